@@ -1,0 +1,6 @@
+export * from "./common.ts";
+export * from "./daemon.ts";
+export * from "./move.ts";
+export * from "./read.ts";
+export * from "./record.ts";
+export * from "./sessions.ts";

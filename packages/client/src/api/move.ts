@@ -1,0 +1,52 @@
+import { partSchema } from "@respool/model";
+import { z } from "zod";
+import { author, changedPath, hostPath, opId, ref, skippedPath, where } from "./common.ts";
+
+const ifHead = opId.optional().describe("Refuse with 409 unless this is the head.");
+
+export const rewindBody = z.strictObject({
+  ...where,
+  to: ref,
+  before: z.boolean().optional().describe("Go to just before that op."),
+  only: partSchema.optional(),
+  dryRun: z.boolean().optional(),
+  others: z.enum(["exact"]).optional().describe("`exact` confirms a rewind that `OTHERS_WORK` or `GIT_MOVED` stopped."),
+  ifHead,
+  author,
+});
+
+const moved = {
+  changed: z.array(changedPath),
+  messages: z.object({ added: z.int(), removed: z.int() }),
+  skipped: z.array(skippedPath).describe("Paths that differ but were left alone."),
+  warnings: z.array(z.string()),
+};
+export const rewindReply = z.object({
+  op: opId.nullable().describe("Null after a dry run."),
+  to: opId,
+  authors: z.array(z.string()).describe("Whose work it takes back."),
+  ...moved,
+});
+
+export const undoBody = z.strictObject({ ...where, ifHead, author });
+export const undoReply = z.object({ op: opId, inverts: opId, ...moved });
+
+export const materializeBody = z.strictObject({
+  ...where,
+  at: ref,
+  dir: hostPath.describe("A new or empty folder."),
+  context: hostPath.optional().describe("A new file for the conversation, as JSON."),
+});
+export const materializeReply = z.object({
+  op: opId,
+  dir: z.string(),
+  files: z.int(),
+  context: z.string().nullable(),
+});
+
+export type RewindBody = z.input<typeof rewindBody>;
+export type RewindReply = z.infer<typeof rewindReply>;
+export type UndoBody = z.input<typeof undoBody>;
+export type UndoReply = z.infer<typeof undoReply>;
+export type MaterializeBody = z.input<typeof materializeBody>;
+export type MaterializeReply = z.infer<typeof materializeReply>;

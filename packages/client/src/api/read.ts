@@ -1,0 +1,99 @@
+import { blockSchema, entrySchema, gitStateSchema, hashSchema, partSchema, roleSchema } from "@respool/model";
+import { z } from "zod";
+import { changedPath, count, cursor, flag, next, opId, ref, where } from "./common.ts";
+
+export const opSummary = z.object({
+  id: opId,
+  kind: z.string(),
+  parents: z.array(opId),
+  author: z.string().nullable(),
+  time: z.number().nullable(),
+  branch: z.string(),
+  role: roleSchema.optional(),
+  preview: z.string().optional().describe("The start of a message, on one line."),
+  isError: z.boolean().optional().describe("The message holds a failed tool result."),
+  label: z.string().optional().describe("A checkpoint's label, or the session's name."),
+  files: z
+    .object({ count: z.int(), first: z.array(changedPath) })
+    .optional()
+    .describe("How many paths it changes, and the first few."),
+  messages: z.object({ added: z.int(), removed: z.int() }).optional(),
+  to: opId.optional().describe("A rewind's target."),
+  only: partSchema.optional(),
+  inverts: opId.optional().describe("The op that an undo or redo inverts."),
+  session: z.string().optional().describe("The other session whose work these changes are."),
+  git: gitStateSchema.optional(),
+  problem: z.string().optional().describe("Why the op is invalid, and has no effect."),
+});
+
+export const opsQuery = z.strictObject({
+  ...where,
+  all: flag.describe("Every op, also those rewound or on other branches."),
+  limit: count(1, 10_000),
+  cursor,
+});
+export const opsReply = z.object({ ops: z.array(opSummary), next, head: opId });
+
+export const showReply = opSummary.extend({
+  op: opId,
+  tree: hashSchema,
+  body: z.unknown().describe("The whole body, also when it is stored as an object."),
+  content: z.array(blockSchema).optional().describe("A message's blocks."),
+});
+
+export const diffQuery = z.strictObject({
+  ...where,
+  from: ref.optional().describe("Defaults to `HEAD`. May be a range, `A..B`."),
+  to: ref.optional().describe("Defaults to the files as they are now."),
+  stat: flag.describe("Only count; leave `diff` empty."),
+});
+export const diffReply = z.object({
+  from: opId,
+  to: opId.nullable(),
+  diff: z.string(),
+  files: z.array(changedPath.extend({ insertions: z.int(), deletions: z.int(), binary: z.boolean() })),
+});
+
+export const contextQuery = z.strictObject({
+  ...where,
+  at: ref.optional(),
+  format: z.enum(["neutral"]).optional(),
+  last: count(0, 1e9).describe("Only the newest n messages."),
+});
+export const neutralMessage = z.object({
+  op: opId,
+  role: roleSchema,
+  author: z.string(),
+  content: z.array(blockSchema),
+});
+export const contextReply = z.object({ at: opId, messages: z.array(neutralMessage) });
+
+export const atQuery = z.strictObject({ ...where, at: ref.optional() });
+export const treeQuery = atQuery.extend({ limit: count(1, 100_000), cursor });
+export const treeReply = z.object({
+  at: opId,
+  tree: hashSchema,
+  entries: z.array(z.intersection(z.object({ path: z.string() }), entrySchema)),
+  next,
+});
+
+export const eventsQuery = z.strictObject({
+  ...where,
+  after: opId
+    .optional()
+    .describe("Start after this op. `Last-Event-ID` does the same. Otherwise only new ops are sent."),
+});
+
+export type OpSummary = z.infer<typeof opSummary>;
+export type OpsQuery = z.infer<typeof opsQuery>;
+export type OpsReply = z.infer<typeof opsReply>;
+export type ShowReply = z.infer<typeof showReply>;
+export type DiffQuery = z.infer<typeof diffQuery>;
+export type DiffReply = z.infer<typeof diffReply>;
+export type ContextQuery = z.infer<typeof contextQuery>;
+export type NeutralMessage = z.infer<typeof neutralMessage>;
+export type ContextReply = z.infer<typeof contextReply>;
+export type AtQuery = z.infer<typeof atQuery>;
+export type TreeQuery = z.infer<typeof treeQuery>;
+export type TreeReply = z.infer<typeof treeReply>;
+export type EventsQuery = z.infer<typeof eventsQuery>;

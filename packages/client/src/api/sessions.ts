@@ -1,0 +1,56 @@
+import { nameSchema } from "@respool/model";
+import { z } from "zod";
+import { author, changedPath, count, cursor, hostPath, next, opId, skippedPath } from "./common.ts";
+
+export const startBody = z.strictObject({
+  dir: hostPath.optional().describe("The folder to record. Without it the session is a conversation alone."),
+  name: nameSchema.optional(),
+  author,
+});
+export const startReply = z.object({
+  session: z.string(),
+  head: opId,
+  branch: z.string(),
+  dir: z.string().nullable(),
+  skipped: z.array(skippedPath),
+});
+
+export const sessionsQuery = z.strictObject({
+  cwd: hostPath.optional().describe("Only the sessions of the checkout that holds this path."),
+  limit: count(1, 1000),
+  cursor,
+});
+export const sessionSummary = z.object({
+  id: z.string(),
+  name: z.string().nullable(),
+  started: z.number(),
+  active: z.number().describe("When it was last written to, in milliseconds since 1970."),
+  messages: z.int().describe("How many entries the conversation on `main` has."),
+  checkouts: z.array(z.object({ dir: z.string(), branch: z.string() })),
+  running: z.array(z.string()).describe("The authors that hold a lease."),
+});
+export const sessionsReply = z.object({ sessions: z.array(sessionSummary), next });
+
+export const statusReply = z.object({
+  session: z.string(),
+  name: z.string().nullable(),
+  branch: z.string(),
+  head: opId,
+  dir: z.string().nullable(),
+  messages: z.int(),
+  changed: z.array(changedPath).describe("What the next capture would record."),
+  conflicts: z.array(z.object({ path: z.string(), sides: z.int() })),
+  skipped: z.array(skippedPath),
+  noisy: z
+    .array(z.object({ path: z.string(), rule: z.string() }))
+    .describe("Paths that change all the time, each with a rule for `.respoolignore`."),
+  leases: z.array(z.object({ author: z.string(), session: z.string(), expires: z.number() })),
+  warnings: z.array(z.string()),
+});
+
+export type StartBody = z.input<typeof startBody>;
+export type StartReply = z.infer<typeof startReply>;
+export type SessionsQuery = z.infer<typeof sessionsQuery>;
+export type SessionSummary = z.infer<typeof sessionSummary>;
+export type SessionsReply = z.infer<typeof sessionsReply>;
+export type StatusReply = z.infer<typeof statusReply>;

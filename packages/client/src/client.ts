@@ -1,0 +1,48 @@
+import type * as api from "./api/index.ts";
+import { type CallOptions, Connection, type ConnectionOptions } from "./connection.ts";
+import { SessionClient, type SessionDefaults } from "./session-client.ts";
+
+/** A daemon's HTTP API. Every failure is a `RespoolError`. */
+export class Client {
+  readonly #connection: Connection;
+
+  constructor(options: ConnectionOptions) {
+    this.#connection = new Connection(options);
+  }
+
+  get url(): string {
+    return this.#connection.url;
+  }
+
+  /** Starts a session, recording `dir` if one is given. */
+  init(body: api.StartBody = {}, options?: CallOptions): Promise<api.StartReply> {
+    return this.#connection.json("POST", "/v1/sessions", { ...options, body });
+  }
+
+  /** A session by its id, a unique prefix of it, or `current`: the most recently active one in the folder of `cwd`. */
+  session(id: string, defaults?: SessionDefaults): SessionClient {
+    return new SessionClient(this.#connection, id, defaults);
+  }
+
+  /** One page of sessions, most recently active first. */
+  sessions(query: api.SessionsQuery = {}, options?: CallOptions): Promise<api.SessionsReply> {
+    return this.#connection.json("GET", "/v1/sessions", { ...options, query });
+  }
+
+  verify(body: api.VerifyBody = {}, options?: CallOptions): Promise<api.VerifyReply> {
+    return this.#connection.json("POST", "/v1/verify", { ...options, body });
+  }
+
+  doctor(options?: CallOptions): Promise<api.DoctorReply> {
+    return this.#connection.json("GET", "/v1/doctor", options);
+  }
+
+  health(options?: CallOptions): Promise<api.HealthReply> {
+    return this.#connection.json("GET", "/health", options);
+  }
+
+  /** Asks the daemon to end. `stopDaemon` also waits until it has. */
+  stop(options?: CallOptions): Promise<api.StopReply> {
+    return this.#connection.json("POST", "/v1/stop", { ...options, body: {} });
+  }
+}

@@ -1,0 +1,83 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { type Failure, messageOf, RespoolError } from "@respool/model/errors";
+import { type DaemonInfo, LOG_FILE } from "./home.ts";
+
+export interface LaunchOptions {
+  home: string;
+  host?: string;
+  /** Defaults to the port of the last start. 0 picks a new one. */
+  port?: number;
+  /** Keep the daemon tied to this process and its terminal. */
+  foreground?: boolean;
+  /** The daemon's script. Defaults to the one in this package. */
+  script?: string;
+}
+
+/** The one message that a starting daemon sends to whoever spawned it. */
+export type LaunchReport = { ready: DaemonInfo } | { error: Failure };
+
+export interface Launched {
+  info: DaemonInfo;
+  child: ChildProcess;
+}
+
+/** Starts a daemon and waits until it is ready. It fails at once, with the daemon's own reason, if it cannot start. */
+export async function launchDaemon({ home, host, port, foreground = false, script }: LaunchOptions): Promise<Launched> {
+  const log = openLog(home);
+  const flags = [...(host === undefined ? [] : ["--host", host]), ...(port === undefined ? [] : ["--port", `${port}`])];
+  const output = foreground ? "inherit" : log;
+  const child = spawn(process.execPath, [script ?? fileURLToPath(new URL("./daemon.js", import.meta.url)), ...flags], {
+    cwd: home,
+    env: { ...process.env, RESPOOL_HOME: home },
+    detached: !foreground,
+    stdio: ["ignore", output, output, "ipc"],
+    windowsHide: true,
+  });
+  closeSync(log);
+
+  const report = await new Promise<LaunchReport>((resolve) => {
+    const failed = (reason: string): void => {
+      const message = `The daemon ended before it was ready: ${reason}.`;
+      resolve({ error: { code: "DAEMON_UNREACHABLE", message, hint: `See ${join(home, LOG_FILE)}.` } });
+    };
+    child.once("message", (message) => resolve(message as LaunchReport));
+    child.once("error", (error) => failed(error.message));
+    child.once("close", (code, signal) => failed(signal ?? `exit code ${code}`));
+  });
+  if (child.connected) child.disconnect();
+  if (!foreground) child.unref();
+  if ("error" in report) throw new RespoolError(report.error.code, report.error.message, report.error.hint);
+  return { info: report.ready, child };
+}
+
+function openLog(home: string): number {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    return openSync(join(home, LOG_FILE), "a", 0o600);
+  } catch (cause) {
+    throw unwritableHome(home, cause);
+  }
+}
+
+export function unwritableHome(home: string, cause: unknown): RespoolError {
+  const message = `Cannot write in the home, ${home}: ${messageOf(cause)}.`;
+  return new RespoolError("HOME_UNWRITABLE", message, "Make it writable, or set RESPOOL_HOME to another folder.", {
+    cause,
+  });
+}
+
+/** Polls for something that another process does. `undefined` if it has not happened within `patience` milliseconds. */
+export async function waitFor<T>(
+  look: () => T | undefined | Promise<T | undefined>,
+  patience: number,
+): Promise<T | undefined> {
+  for (const deadline = performance.now() + patience; performance.now() < deadline; await setTimeout(10)) {
+    const found = await look();
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,116 @@
+import { compareText } from "../files/paths.ts";
+import type { OpId } from "../log/op.ts";
+import { comparePositions, type PositionId, type Positions } from "./positions.ts";
+
+/** One member of a conversation's observed-remove set: `message`, put at `position` by the op `by`. */
+export interface ChatEntry {
+  message: OpId;
+  position: PositionId;
+  by: OpId;
+}
+
+/** Names a conversation by its last cell. `null` is the empty conversation. */
+export type Chat = number | null;
+
+/** Conversations are lists linked from the end. Points share their common start, and an append adds one cell. */
+export interface Cell extends ChatEntry {
+  previous: Chat;
+  /** How many cells there are up to and including this one. */
+  length: number;
+}
+
+export interface Cells extends Positions {
+  cell(id: number): Cell;
+  addCell(cell: Cell): number;
+}
+
+export function entryKey({ message, position, by }: ChatEntry): string {
+  return `${message} ${position} ${by}`;
+}
+
+/** Entries that differ only in who added them show as one message. */
+export function placeKey({ message, position }: ChatEntry): string {
+  return `${message} ${position}`;
+}
+
+/** The conversation's entries, newest first. */
+export function* entriesOf(cells: Cells, chat: Chat): Generator<Cell> {
+  for (let id = chat; id !== null; ) {
+    const cell = cells.cell(id);
+    yield cell;
+    id = cell.previous;
+  }
+}
+
+/** The conversation's messages, newest first, each once. */
+export function* messagesOf(cells: Cells, chat: Chat): Generator<OpId> {
+  let last: OpId | undefined;
+  for (const { message } of entriesOf(cells, chat)) {
+    if (message !== last) yield message;
+    last = message;
+  }
+}
+
+/** Removes and adds entries, rewriting the list only from the first one affected. `undefined` if one to remove is absent. */
+export function editChat(
+  cells: Cells,
+  chat: Chat,
+  added: readonly ChatEntry[],
+  removed: readonly ChatEntry[],
+): Chat | undefined {
+  const compare = (a: ChatEntry, b: ChatEntry): number =>
+    comparePositions(cells, a.position, b.position) || compareText(a.message, b.message) || compareText(a.by, b.by);
+  const toAdd = [...added].sort(compare);
+  const toRemove = new Set(removed.map(entryKey));
+  const kept: ChatEntry[] = [];
+
+  let start = chat;
+  let length = 0;
+  for (const cell of entriesOf(cells, chat)) {
+    if (toRemove.size === 0 && (toAdd[0] === undefined || compare(cell, toAdd[0]) < 0)) {
+      length = cell.length;
+      break;
+    }
+    if (!toRemove.delete(entryKey(cell))) kept.push(cell);
+    start = cell.previous;
+  }
+  if (toRemove.size > 0) return undefined;
+
+  // Two sorted runs, which the sort merges in one pass.
+  const tail = toAdd.length > 0 ? [...kept.reverse(), ...toAdd].sort(compare) : kept.reverse();
+  for (const { message, position, by } of tail) {
+    start = cells.addCell({ message, position, by, previous: start, length: ++length });
+  }
+  return start;
+}
+
+export interface ChatDifference {
+  /** Entries of the first conversation whose message the second lacks at that position, oldest first. */
+  removed: ChatEntry[];
+  /** The other way round, one entry for each message. */
+  added: ChatEntry[];
+}
+
+/** Compares two conversations, reading only back to the start that they share. */
+export function diffChats(cells: Cells, from: Chat, to: Chat): ChatDifference {
+  const [old, now]: [Cell[], Cell[]] = [[], []];
+  let [a, b] = [from, to];
+  while (a !== b) {
+    const [cellA, cellB] = [a === null ? null : cells.cell(a), b === null ? null : cells.cell(b)];
+    if (cellA && cellA.length >= (cellB?.length ?? 0)) {
+      old.push(cellA);
+      a = cellA.previous;
+    } else if (cellB) {
+      now.push(cellB);
+      b = cellB.previous;
+    }
+  }
+  // The last shared cell may be a twin of the first unshared one.
+  const shared = a === null ? [] : [placeKey(cells.cell(a))];
+  const [oldKeys, nowKeys] = [new Set([...shared, ...old.map(placeKey)]), new Set([...shared, ...now.map(placeKey)])];
+  const added = new Map(now.reverse().map((cell) => [placeKey(cell), cell]));
+  return {
+    removed: old.reverse().filter((cell) => !nowKeys.has(placeKey(cell))),
+    added: [...added.values()].filter((cell) => !oldKeys.has(placeKey(cell))),
+  };
+}

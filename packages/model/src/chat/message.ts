@@ -1,0 +1,32 @@
+import { z } from "zod";
+
+const text = z.strictObject({ type: z.literal("text"), text: z.string() });
+const image = z.strictObject({ type: z.literal("image"), mediaType: z.string(), data: z.string() });
+
+export const blockSchema = z.discriminatedUnion("type", [
+  text,
+  image,
+  z.strictObject({ type: z.literal("thinking"), text: z.string(), signature: z.string().optional() }),
+  z.strictObject({ type: z.literal("tool-call"), id: z.string().min(1), name: z.string().min(1), input: z.unknown() }),
+  z.strictObject({
+    type: z.literal("tool-result"),
+    id: z.string().min(1),
+    content: z.union([z.string(), z.array(z.discriminatedUnion("type", [text, image]))]),
+    isError: z.boolean().optional(),
+  }),
+]);
+
+export const roleSchema = z.enum(["user", "assistant", "system", "tool"]);
+
+/** The agent's own records for a message, each as the text that the agent wrote. */
+export const nativeSchema = z.looseObject({ agent: z.string().min(1), records: z.array(z.string()) });
+
+export const messageSchema = z.object({
+  role: roleSchema,
+  content: z.array(blockSchema),
+  native: nativeSchema.optional(),
+});
+
+export type Block = z.infer<typeof blockSchema>;
+export type Role = z.infer<typeof roleSchema>;
+export type Message = z.infer<typeof messageSchema>;

@@ -1,0 +1,30 @@
+import type { Block } from "./message.ts";
+
+const PREVIEW_LENGTH = 200;
+
+/** The start of a message, on one line. Thinking shows only when there is nothing else. */
+export function previewOf(content: readonly Block[]): string {
+  const spoken = content.filter((block) => block.type !== "thinking");
+  const text = (spoken.length > 0 ? spoken : content).map((block) => textOf(block).slice(0, 4 * PREVIEW_LENGTH));
+  return text.join(" ").replace(/\s+/g, " ").trim().slice(0, PREVIEW_LENGTH).toWellFormed();
+}
+
+/** A block as plain text. */
+export function textOf(block: Block): string {
+  switch (block.type) {
+    case "text":
+    case "thinking":
+      return block.text;
+    case "image":
+      return `[${block.mediaType}]`;
+    case "tool-call":
+      return `${block.name}(${inputText(block.input)})`;
+    case "tool-result":
+      return typeof block.content === "string" ? block.content : block.content.map(textOf).join("\n");
+  }
+}
+
+function inputText(input: unknown): string {
+  const values = typeof input === "object" && input !== null ? Object.values(input) : [];
+  return values.length === 1 && typeof values[0] === "string" ? values[0] : (JSON.stringify(input) ?? "");
+}

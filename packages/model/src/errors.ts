@@ -1,0 +1,94 @@
+/** Every failure that Respool reports, with its HTTP status. `docs/errors.md` explains each. */
+export const ERROR_STATUS = {
+  USAGE: 400,
+  BAD_REQUEST: 400,
+  BAD_PATH: 400,
+  BAD_PATCH: 400,
+  AMBIGUOUS_REF: 400,
+  UNAUTHORIZED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  NO_CHECKOUT: 404,
+  UNKNOWN_SESSION: 404,
+  UNKNOWN_BRANCH: 404,
+  UNKNOWN_REF: 404,
+  UNKNOWN_LEASE: 404,
+  AMBIGUOUS_SESSION: 409,
+  AMBIGUOUS_CHECKOUT: 409,
+  HEAD_MOVED: 409,
+  OTHERS_WORK: 409,
+  GIT_MOVED: 409,
+  IN_THE_WAY: 409,
+  FILE_CHANGED: 409,
+  FOLDER_MISSING: 409,
+  FOLDER_NOT_EMPTY: 409,
+  UNSAFE_FOLDER: 409,
+  NEEDS_MERGE: 409,
+  PATCH_FAILED: 409,
+  NOTHING_TO_UNDO: 409,
+  NOTHING_TO_REDO: 409,
+  UPGRADE_NEEDED: 409,
+  TOO_LARGE: 413,
+  KEY_REUSED: 422,
+  CANCELLED: 499,
+  INTERNAL: 500,
+  OBJECT_MISSING: 500,
+  STORE_DAMAGED: 500,
+  STORE_FAILED: 500,
+  READ_FAILED: 500,
+  WRITE_FAILED: 500,
+  BAD_CONFIG: 500,
+  HOME_UNWRITABLE: 500,
+  PORT_IN_USE: 500,
+  ALREADY_RUNNING: 500,
+  DAEMON_UNREACHABLE: 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** A failure as it crosses HTTP and `--json`. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  /** What to do next. */
+  hint: string;
+}
+
+/** A failure with a kind, a cause, and a hint that names the next step. */
+export class RespoolError extends Error implements Failure {
+  override readonly name = "RespoolError";
+  readonly code: ErrorCode;
+  readonly hint: string;
+
+  constructor(code: ErrorCode, message: string, hint: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.hint = hint;
+  }
+
+  toJSON(): Failure {
+    return { code: this.code, message: this.message, hint: this.hint };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function toRespoolError(error: unknown): RespoolError {
+  if (error instanceof RespoolError) return error;
+  return new RespoolError("INTERNAL", messageOf(error), "Run `respool doctor`, and see daemon.log in the home.", {
+    cause: error,
+  });
+}
+
+/** Joins names for a message, cutting a long list short. */
+export function listed(names: readonly string[], most = 3): string {
+  const rest = names.length - most;
+  return names.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}

@@ -1,0 +1,40 @@
+import type { Cells, Chat } from "../chat/conversation.ts";
+import type { Position, PositionId } from "../chat/positions.ts";
+import type { Trees } from "../files/trees.ts";
+import type { Hash } from "../objects.ts";
+import type { Header, OpId, Reading } from "./op.ts";
+
+/** The conversation and the tree at an op, with the op's place in the graph. All of it is derived. */
+export interface Point extends Header {
+  id: OpId;
+  kind: string;
+  /** One more than its greatest parent's, so an op always outranks its ancestors. */
+  generation: number;
+  tree: Hash;
+  chat: Chat;
+  /** The greatest position among this op and its ancestors, removed or not. The next message follows it. */
+  lastPosition: PositionId;
+  /** Why the op is invalid, and so has no effect. */
+  problem: string | null;
+}
+
+/** The points of one session, as the fold reads and extends them. */
+export interface History extends Cells {
+  readonly trees: Trees;
+  findPoint(id: OpId): Point | undefined;
+  /** The point of an op that is known to have arrived. */
+  point(id: OpId): Point;
+  /** The checked body of an op that has arrived. */
+  reading(id: OpId): Reading;
+  findPosition(id: PositionId): Position | undefined;
+  addPosition(position: Position): void;
+}
+
+/** How an invalid op reads. */
+export const NO_EFFECT: Reading = { kind: "unknown", body: {} };
+
+/** Unwraps a look-up that the fold's own rules guarantee. */
+export function present<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new Error(`The history lacks ${what}. \`respool verify --rebuild\` derives it again.`);
+  return value;
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { hashSchema } from "../files/entry.ts";
+import { hashOf, type Objects } from "../objects.ts";
+import {
+  type Action,
+  BODY_SCHEMAS,
+  effectSchema,
+  type Header,
+  type Kind,
+  nameSchema,
+  OP_VERSION,
+  type OpId,
+  type Reading,
+} from "./op.ts";
+
+/** A longer body is stored as an object, which keeps Automerge documents small. */
+const MAX_INLINE_BODY = 4096;
+const MAX_PARENTS = 256;
+
+const envelopeSchema = z.object({
+  v: z.int().min(1),
+  kind: nameSchema,
+  parents: z.array(hashSchema).max(MAX_PARENTS),
+  branch: nameSchema,
+  author: z.unknown().optional(),
+  time: z.unknown().optional(),
+  body: z.unknown().optional(),
+});
+const storedBody = z.strictObject({ object: hashSchema });
+
+/** A well-formed op: it has a place in the graph, whether or not it proves valid. */
+export interface Op extends Header {
+  id: OpId;
+  text: string;
+  v: number;
+  kind: string;
+  /** As written: possibly invalid, possibly a reference to an object. */
+  body: unknown;
+}
+
+/** Writes an op's text, moving a large body into `objects`. */
+export function writeOp(objects: Objects, header: Header, { kind, body }: Action): Op {
+  const json = Buffer.from(JSON.stringify(body));
+  const stored = json.length > MAX_INLINE_BODY ? { object: objects.put(json) } : body;
+  const { parents, branch, author, time } = header;
+  const fields = { v: OP_VERSION, kind, parents, branch, author: author ?? undefined, time: time ?? undefined };
+  const text = JSON.stringify({ ...fields, body: stored });
+  return { ...fields, ...header, id: hashOf(text), text, body: stored };
+}
+
+/** Reads an op's text, or says why it is no op at all. */
+export function parseOp(text: string): Op | { malformed: string } {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return { malformed: "it is not JSON" };
+  }
+  const parsed = envelopeSchema.safeParse(json);
+  if (!parsed.success) return { malformed: firstIssue(parsed.error) };
+  const { author, time, body, ...envelope } = parsed.data;
+  return {
+    ...envelope,
+    id: hashOf(text),
+    text,
+    author: nameSchema.safeParse(author).data ?? null,
+    time: typeof time === "number" && Number.isFinite(time) ? time : null,
+    body,
+  };
+}
+
+/** The object that holds this op's body, if it is stored apart. */
+export function bodyObjectOf(op: Op): string | undefined {
+  const isReference = typeof op.body === "object" && op.body !== null && "object" in op.body;
+  return isReference ? storedBody.safeParse(op.body).data?.object : undefined;
+}
+
+/** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if that object is not JSON. */
+export function rawBodyOf(objects: Objects, op: Op): unknown {
+  const object = bodyObjectOf(op);
+  if (object === undefined) return op.body;
+  const text = objects.get(object).toString();
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Checks an op's body against its kind. */
+export function readOp(objects: Objects, op: Op): Reading | { invalid: string } {
+  if (op.v !== OP_VERSION) return { invalid: `it has version ${op.v}, which needs a newer Respool` };
+  const known = Object.hasOwn(BODY_SCHEMAS, op.kind);
+  const parsed = (known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema).safeParse(rawBodyOf(objects, op));
+  if (!parsed.success) return { invalid: `its body is malformed (${firstIssue(parsed.error)})` };
+  return { kind: known ? op.kind : "unknown", body: parsed.data } as Reading;
+}
+
+function firstIssue({ issues: [issue] }: z.ZodError): string {
+  return issue?.path.length ? `${issue.path.join(".")}: ${issue.message}` : (issue?.message ?? "");
+}

@@ -1,0 +1,21 @@
+import type { History } from "./history.ts";
+import type { Kind, OpId } from "./op.ts";
+
+/** The kinds that `undo` steps back through, and its own. */
+export const UNDO_STACK_KINDS: readonly Kind[] = ["session.rewound", "session.undone", "session.redone"];
+
+/**
+ * The op that an undo or a redo would invert, given one author's ops of those kinds on one branch, newest first.
+ * As in an editor, a new action empties the redo stack.
+ */
+export function nextToInvert(history: History, ops: Iterable<OpId>, step: "undo" | "redo"): OpId | undefined {
+  const inverted = new Set<OpId>();
+  for (const id of ops) {
+    const { kind, body } = history.reading(id);
+    const isUndo = kind === "session.undone";
+    if (step === "redo" && !isUndo && kind !== "session.redone") return undefined;
+    if (!inverted.has(id) && isUndo === (step === "redo")) return id;
+    if ("inverts" in body) inverted.add(body.inverts);
+  }
+  return undefined;
+}

@@ -1,0 +1,15 @@
+import { defineConfig } from "tsdown";
+
+// One build inlines the private workspaces. Chunks stay flat in dist/, where the client expects to find daemon.js.
+export default defineConfig({
+  entry: {
+    cli: "apps/cli/src/main.ts",
+    daemon: "apps/daemon/src/main.ts",
+    client: "packages/client/src/index.ts",
+  },
+  platform: "node",
+  target: "node20.19",
+  fixedExtension: false,
+  dts: { entry: ["packages/client/src/index.ts"] },
+  deps: { onlyBundle: [] },
+});
