@@ -1,0 +1,45 @@
+import type { Definition } from "../command.ts";
+
+export interface Listing {
+  name: string;
+  /** The heading that help lists it under. */
+  group: string;
+  load(): Promise<{ definition: Definition }>;
+}
+
+/** Every command, in the order of `--help`. To add one, write a file that exports its `definition`, and name it here. */
+const GROUPS: Record<string, Record<string, Listing["load"]>> = {
+  Start: {
+    demo: () => import("./demo.ts"),
+    init: () => import("./init.ts"),
+  },
+  Record: {
+    append: () => import("./append.ts"),
+    checkpoint: () => import("./checkpoint.ts"),
+    run: () => import("./run.ts"),
+  },
+  "Look back": {
+    status: () => import("./status.ts"),
+    log: () => import("./log.ts"),
+    show: () => import("./show.ts"),
+    diff: () => import("./diff.ts"),
+    context: () => import("./context.ts"),
+    sessions: () => import("./sessions.ts"),
+  },
+  "Go back": {
+    rewind: () => import("./rewind.ts"),
+    undo: () => import("./undo.ts"),
+    redo: () => import("./redo.ts"),
+    materialize: () => import("./materialize.ts"),
+  },
+  "Daemon and store": {
+    serve: () => import("./serve.ts"),
+    stop: () => import("./stop.ts"),
+    doctor: () => import("./doctor.ts"),
+    verify: () => import("./verify.ts"),
+  },
+};
+
+export const COMMANDS: Listing[] = Object.entries(GROUPS).flatMap(([group, commands]) =>
+  Object.entries(commands).map(([name, load]) => ({ name, group, load })),
+);

@@ -1,0 +1,28 @@
+import { Option } from "commander";
+import type { Definition } from "../command.ts";
+import { dim, line } from "../terminal/text.ts";
+import { skippedWarnings } from "../views/paths.ts";
+import { sessionName } from "../views/sessions.ts";
+import { opId } from "../views/words.ts";
+
+export const definition: Definition<[dir?: string], { name?: string }> = {
+  summary: "Start a new session in a folder",
+  description:
+    "Starts a new session on the branch main, and captures the folder's files. Nothing is written in the folder.",
+  arguments: { "[dir]": "the folder to record (default: the working directory)" },
+  options: [new Option("--name <name>", "a name for the session")],
+  examples: [
+    ["respool init", "record this folder"],
+    ['respool init ../shop --name "fix checkout"', "record another, under a name"],
+  ],
+  async run(cli, [dir = "."], { name }) {
+    const body = { dir: cli.path(dir), name, author: cli.author };
+    const reply = await cli.withClient((client, options) => client.init(body, options));
+    await cli.warn(...skippedWarnings(reply.skipped));
+    const lines = [
+      line`Started session ${sessionName(reply.session, name)} in ${reply.dir ?? body.dir}, at ${opId(reply.head)}.`,
+      dim("Record with `respool append`, `respool run` or `respool checkpoint`. Go back with `respool rewind`."),
+    ];
+    return { reply, lines };
+  },
+};

@@ -1,0 +1,58 @@
+import type { OpSummary, OpsReply } from "@respool/client";
+import { Option } from "commander";
+import type { Definition } from "../command.ts";
+import type { Invocation } from "../invocation.ts";
+import { wholeNumber } from "../option-values.ts";
+import { pages } from "../pages.ts";
+import type { Text } from "../terminal/text.ts";
+import { opLines } from "../views/op.ts";
+
+const PAGE_SIZE = 1000;
+
+interface LogOptions {
+  all?: boolean;
+  limit?: number;
+}
+
+export const definition: Definition<[], LogOptions> = {
+  summary: "Tell the story of the session",
+  description:
+    "Lists the ops that led to the present, newest first: messages, tool calls and their results, file changes, " +
+    "checkpoints and rewinds. The id that starts each line works as a ref.",
+  options: [
+    new Option("--all", "also list ops that were rewound or are on another branch"),
+    new Option("-n, --limit <count>", "list only the newest ops").argParser(wholeNumber(1)),
+  ],
+  examples: [
+    ["respool log -n 20", "what happened last"],
+    ["respool log --all", "find work that a rewind took back"],
+  ],
+  async run(cli, _, options) {
+    if (!cli.json) return { lines: logLines(cli, options), paged: true };
+    const ops: OpSummary[] = [];
+    let reply: OpsReply | undefined;
+    for await (const page of logPages(cli, options)) {
+      ops.push(...page.ops);
+      reply = { ops, next: page.next, head: reply?.head ?? page.head };
+    }
+    return { reply };
+  },
+};
+
+async function* logPages(cli: Invocation, { all, limit: wanted = Infinity }: LogOptions): AsyncGenerator<OpsReply> {
+  const fetchPage = (cursor?: string): Promise<OpsReply> =>
+    cli.withSession((session, { signal }) =>
+      session.log({ all, cursor, limit: Math.min(wanted, PAGE_SIZE) }, { signal }),
+    );
+  for await (const page of pages(fetchPage)) {
+    // A pager may wait long before it asks for more.
+    if (page.next !== null) await cli.pinCurrent();
+    yield page;
+    wanted -= page.ops.length;
+    if (wanted <= 0) return;
+  }
+}
+
+async function* logLines(cli: Invocation, options: LogOptions): AsyncGenerator<Text> {
+  for await (const { ops } of logPages(cli, options)) yield* opLines(ops, cli.out.width);
+}

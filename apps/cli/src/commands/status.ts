@@ -1,0 +1,56 @@
+import type { StatusReply } from "@respool/client";
+import type { Definition } from "../command.ts";
+import { indented } from "../terminal/layout.ts";
+import { bold, dim, green, line, red, type Text } from "../terminal/text.ts";
+import { changedPath } from "../views/paths.ts";
+import { sessionName } from "../views/sessions.ts";
+import { counted, opId, short } from "../views/words.ts";
+
+export const definition: Definition = {
+  summary: "Show where this checkout stands",
+  description:
+    "Shows the session, its branch and head, the changes that the next capture would record, conflicts, and the " +
+    "paths that are skipped.",
+  examples: [
+    ["respool status", "this folder's most recently active session"],
+    ["respool -C ../shop status --json", "another folder's, for a program"],
+  ],
+  async run(cli) {
+    const reply = await cli.withSession((session, options) => session.status(options));
+    await cli.warn(...reply.warnings);
+    return { reply, lines: statusLines(reply) };
+  },
+};
+
+function* statusLines(status: StatusReply): Generator<Text> {
+  const { session, dir, changed, conflicts, skipped, noisy, leases } = status;
+  yield line`Session ${sessionName(session, status.name)}${dir ? ` in ${dir}` : ", with no checkout"}`;
+  yield line`On branch ${green(status.branch)} at ${opId(status.head)}, with ${counted(status.messages, "message")}`;
+  yield* section(
+    "Running a tool:",
+    leases.map((lease) => [lease.author, lease.session === session ? "" : dim(` (session ${short(lease.session)})`)]),
+  );
+  yield* section(
+    "Conflicts:",
+    conflicts.map(({ path, sides }) => line`${red(path)} (${counted(sides, "side")})`),
+  );
+  yield* section(
+    "Not captured yet:",
+    changed.map(changedPath),
+    "`respool diff` shows them; `respool checkpoint` records them",
+  );
+  yield* section(
+    "Skipped:",
+    skipped.flatMap(({ path, reason, hint }) => [line`${path}: ${reason}`, ...(hint ? [dim(`  ${hint}`)] : [])]),
+    "never captured, overwritten or removed",
+  );
+  yield* section(
+    "Changing all the time:",
+    noisy.map(({ path, rule }) => line`${path}: add ${bold(rule)} to .respoolignore to leave it out`),
+  );
+  if (dir && changed.length === 0) yield* ["", "No changes since the last capture."];
+}
+
+function section(heading: string, rows: Text[], note?: string): Text[] {
+  return rows.length === 0 ? [] : ["", [bold(heading), note ? dim(` (${note})`) : ""], ...indented(rows)];
+}

@@ -1,0 +1,14 @@
+import type { Definition } from "../command.ts";
+import { step } from "../moves/step.ts";
+
+export const definition: Definition = {
+  summary: "Take back your latest rewind",
+  description:
+    "Takes back your latest rewind on this branch. Repeat it to step further back. Work done since stays; if it " +
+    "overlaps what would come back, the undo is refused and nothing changes.",
+  examples: [
+    ["respool undo", "bring back what a rewind took"],
+    ["respool undo --author agent", "take back another author's rewind"],
+  ],
+  run: (cli) => step(cli, "undo"),
+};

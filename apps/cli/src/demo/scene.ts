@@ -1,0 +1,22 @@
+import type { Invocation } from "../invocation.ts";
+import type { Text } from "../terminal/text.ts";
+
+export type Say = (...lines: Text[]) => Promise<void>;
+
+/** A command for the reader to try. */
+export interface Suggestion {
+  purpose: string;
+  args: string[];
+}
+
+export interface SceneReport {
+  /** What happened, for `--json`. */
+  facts: object;
+  next: Suggestion[];
+}
+
+/** One part of the demo. It works in scratch folders of its own, and shows only what it reads back. */
+export interface Scene {
+  title: string;
+  play(cli: Invocation, say: Say): Promise<SceneReport>;
+}

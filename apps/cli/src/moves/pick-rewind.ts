@@ -1,0 +1,38 @@
+import { RespoolError, type RewindBody } from "@respool/client";
+import type { Invocation } from "../invocation.ts";
+import { requireYes } from "../terminal/prompts.ts";
+import { line } from "../terminal/text.ts";
+import { moveLines, partName } from "../views/move.ts";
+import { opLines } from "../views/op.ts";
+import { opId } from "../views/words.ts";
+import { Picker } from "./picker.ts";
+import { previewRewind } from "./preview.ts";
+import { askingWhichSession } from "./questions.ts";
+import { Targets } from "./targets.ts";
+
+/** Lets a person pick a point and confirm. Gives the rewind to send, which is refused if the session moves meanwhile. */
+export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">): Promise<RewindBody> {
+  // A dry run is what tells whether the session is in doubt.
+  const probe = { to: "HEAD", dryRun: true };
+  await askingWhichSession(cli, () => cli.withSession((session, options) => session.rewind(probe, options)));
+  await cli.pinCurrent();
+  const session = cli.sessionOn(await cli.client());
+
+  const targets = new Targets(session);
+  await cli.cancellable(targets.load(1));
+  if (targets.ops.length === 0) {
+    throw new RespoolError("UNKNOWN_REF", "This session has no point to go back to.", "Run `respool log --all`.");
+  }
+  const { op, ...mode } = await new Picker(session, targets, wanted).pick(cli.err);
+  const body = { ...wanted, ...mode, to: op.id };
+  await cli.err.print(opLines([op], cli.err.width));
+  if (body.dryRun) return body;
+
+  // The picker's preview may be old by now.
+  const { head } = await cli.withSession((_, options) => session.log({ limit: 1 }, options));
+  const { move, caution } = await cli.withSession((_, options) => previewRewind(session, body, options));
+  await cli.err.print(moveLines(line`Would rewind ${partName(body.only)} to ${opId(move.to)}`, move));
+  if (caution) await cli.warn(caution);
+  await requireYes(cli, "Rewind?", !caution);
+  return { ...body, ifHead: head, others: caution ? "exact" : body.others };
+}

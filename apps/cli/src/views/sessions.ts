@@ -1,0 +1,15 @@
+import type { SessionSummary } from "@respool/client";
+import { bold, dim, green, joined, magenta, type Text } from "../terminal/text.ts";
+import { ago } from "./time.ts";
+import { counted, short } from "./words.ts";
+
+/** A session by its short id, which `--session` takes, and its name. */
+export function sessionName(id: string, name?: string | null): Text {
+  return joined([magenta(short(id)), name && bold(name)], " ");
+}
+
+/** The cells of a session's row in a table. */
+export function sessionCells({ id, name, messages, active, running }: SessionSummary): Text[] {
+  const state = running.length > 0 ? green(`running: ${running.join(", ")}`) : dim(ago(active));
+  return [sessionName(id, name), counted(messages, "message"), state];
+}

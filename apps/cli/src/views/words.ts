@@ -1,0 +1,27 @@
+import { type Text, yellow } from "../terminal/text.ts";
+
+/** Long enough that, among 100,000 ops, one id in 40,000 is ambiguous. */
+export const SHORT_ID_LENGTH = 8;
+
+export function short(id: string): string {
+  return id.slice(0, SHORT_ID_LENGTH);
+}
+
+export function opId(id: string): Text {
+  return yellow(short(id));
+}
+
+/** Groups digits without `Intl`, which is slow to load. */
+export function number(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function bytes(size: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, size)) / 3));
+  return `${(size / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}
