@@ -10,6 +10,6 @@ export default defineConfig({
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
-  dts: { entry: ["packages/client/src/index.ts"] },
+  dts: { eager: true },
   deps: { onlyBundle: [] },
 });

@@ -1,0 +1,85 @@
+import { accessSync, constants, mkdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { DAEMON_FILE, type DaemonInfo, readDaemonInfo } from "@respool/client/home";
+import { unwritableHome } from "@respool/client/launch";
+import { Engine } from "@respool/engine";
+import { RespoolError } from "@respool/model";
+import { tryLock } from "@respool/store";
+import { buildApp } from "./app.ts";
+import { readIdentity, writeIdentity, writePrivate } from "./home-files.ts";
+import { LOOPBACK, listen, localUrl } from "./listen.ts";
+
+const HOME_CHECK_INTERVAL = 2000;
+/** How long requests get to finish once the daemon is stopping. */
+const GRACE = 2000;
+
+export interface DaemonOptions {
+  home: string;
+  /** Both default to those of the last start. */
+  host?: string;
+  port?: number;
+}
+
+export interface Daemon {
+  info: DaemonInfo;
+  stop(): void;
+  /** Settles once everything is closed. */
+  ended: Promise<void>;
+}
+
+/** Starts the one daemon of a home, and writes `daemon.json` once it is ready. */
+export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Daemon> {
+  const lockFile = join(home, "daemon.lock");
+  const lock = lockHome(home, lockFile);
+  /** What to close, in reverse order. */
+  const closers: (() => unknown)[] = [() => lock.release()];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.reverse()) await closer();
+  };
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+
+  try {
+    const engine = await Engine.open({ home });
+    closers.push(() => engine.close());
+    const last = readIdentity(home);
+    const app = await buildApp({ engine, token: last.token, stop });
+    closers.push(async () => {
+      const impatient = setTimeout(() => app.server.closeAllConnections(), GRACE);
+      await app.close().finally(() => clearTimeout(impatient));
+    });
+
+    // A copied home must not fight its original for a port.
+    const moved = last.home !== engine.home;
+    const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
+    const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0);
+    const info = { url: localUrl(host, port), token: last.token, pid: process.pid };
+    writeIdentity(home, { token: last.token, home: engine.home, host, port });
+    writePrivate(home, DAEMON_FILE, info);
+    closers.push(() => readDaemonInfo(home)?.pid === process.pid && rmSync(join(home, DAEMON_FILE), { force: true }));
+
+    // Writes to a deleted store would be acknowledged, and lost.
+    const lockInode = (): number | undefined => statSync(lockFile, { throwIfNoEntry: false })?.ino;
+    const ours = lockInode();
+    const watchHome = setInterval(() => lockInode() === ours || stop(), HOME_CHECK_INTERVAL);
+    closers.push(() => clearInterval(watchHome));
+    return { info, stop, ended: stopped.then(close) };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function lockHome(home: string, lockFile: string): { release(): void } {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    accessSync(home, constants.W_OK);
+  } catch (cause) {
+    throw unwritableHome(home, cause);
+  }
+  const lock = tryLock(lockFile);
+  if (lock) return lock;
+  throw new RespoolError("ALREADY_RUNNING", `A daemon already serves ${home}.`, "Run `respool stop` first.");
+}

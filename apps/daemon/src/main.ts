@@ -1,0 +1,25 @@
+import { parseArgs } from "node:util";
+import { defaultHome } from "@respool/client/home";
+import type { LaunchReport } from "@respool/client/launch";
+import { toRespoolError } from "@respool/model";
+import { startDaemon } from "./daemon.ts";
+
+/** Tells whoever spawned the daemon how the start went. They may have gone already. */
+function report(message: LaunchReport): Promise<unknown> {
+  return new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(undefined)));
+}
+
+try {
+  const { values } = parseArgs({ options: { host: { type: "string" }, port: { type: "string" } } });
+  const port = values.port === undefined ? undefined : Number(values.port);
+  const daemon = await startDaemon({ home: defaultHome(), host: values.host, port });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, daemon.stop);
+  await report({ ready: daemon.info });
+  await daemon.ended;
+  process.exit(0);
+} catch (error) {
+  const failure = toRespoolError(error);
+  if (failure.code === "INTERNAL" || !process.connected) console.error(error);
+  await report({ error: failure.toJSON() });
+  process.exit(1);
+}

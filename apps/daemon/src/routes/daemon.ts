@@ -1,0 +1,61 @@
+import * as api from "@respool/client/api";
+import { doctor, realPath, verify } from "@respool/engine";
+import { RespoolError } from "@respool/model";
+import { z } from "zod";
+import manifest from "../../../../package.json" with { type: "json" };
+import type { Router } from "../router.ts";
+
+export const VERSION: string = manifest.version;
+
+const healthQuery = z.object({ home: api.hostPath.optional().describe("Fail unless this is the daemon's home.") });
+
+export function daemonRoutes(router: Router, stop: () => void): void {
+  const { engine, calls } = router;
+  router.add(
+    {
+      name: "health",
+      method: "GET",
+      path: "/health",
+      summary: "Whether the daemon is up; needs no token",
+      input: healthQuery,
+      reply: api.healthReply,
+    },
+    ({ input }) => {
+      if (input.home === undefined || realPath(input.home) === engine.home)
+        return { ok: true as const, version: VERSION, pid: process.pid };
+      throw new RespoolError("NOT_FOUND", "This daemon serves another home.", "Start that home's own daemon.");
+    },
+  );
+  router.add(
+    {
+      name: "progress",
+      method: "GET",
+      path: "/v1/progress/:call",
+      summary: "How far the request with this `Respool-Progress` header has come",
+      reply: api.progressReply,
+    },
+    ({ params }) => ({ progress: calls.progressOf(params.call ?? "") }),
+  );
+  router.add(
+    { name: "doctor", method: "GET", path: "/v1/doctor", summary: "Diagnose the home", reply: api.doctorReply },
+    () => doctor(engine),
+  );
+  router.add(
+    {
+      name: "verify",
+      method: "POST",
+      path: "/v1/verify",
+      summary: "Check every hash and cache",
+      input: api.verifyBody,
+      reply: api.verifyReply,
+    },
+    ({ call, input }) => verify(engine, call.work, input),
+  );
+  router.add(
+    { name: "stop", method: "POST", path: "/v1/stop", summary: "End the daemon", reply: api.stopReply },
+    ({ reply }) => {
+      reply.raw.once("close", stop);
+      return { pid: process.pid };
+    },
+  );
+}

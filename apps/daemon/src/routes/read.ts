@@ -1,0 +1,79 @@
+import { Readable } from "node:stream";
+import * as api from "@respool/client/api";
+import { type Bytes, context, diff, file, log, object, show, tree } from "@respool/engine";
+import type { FastifyReply } from "fastify";
+import type { Router } from "../router.ts";
+
+const BYTES = "application/octet-stream";
+const reading = { method: "GET", access: "read" } as const;
+
+export function readRoutes(router: Router): void {
+  router.addToSession(
+    {
+      ...reading,
+      name: "log",
+      path: "ops",
+      summary: "List ops, newest first",
+      input: api.opsQuery,
+      reply: api.opsReply,
+    },
+    (scope, { input }) => log(scope, input),
+  );
+  router.addToSession(
+    { ...reading, name: "show", path: "ops/:ref", summary: "One op in full", reply: api.showReply },
+    (scope, { params }) => show(scope, params.ref ?? ""),
+  );
+  router.addToSession(
+    {
+      ...reading,
+      name: "diff",
+      path: "diff",
+      summary: "A diff that `git apply` accepts",
+      input: api.diffQuery,
+      reply: api.diffReply,
+    },
+    (scope, { call, input }) => diff(scope, call, input),
+  );
+  router.addToSession(
+    {
+      ...reading,
+      name: "context",
+      path: "context",
+      summary: "The conversation at a point",
+      input: api.contextQuery,
+      reply: api.contextReply,
+    },
+    (scope, { input }) => context(scope, input),
+  );
+  router.addToSession(
+    {
+      ...reading,
+      name: "tree",
+      path: "tree",
+      summary: "The entries at a point",
+      input: api.treeQuery,
+      reply: api.treeReply,
+    },
+    (scope, { input }) => tree(scope, input),
+  );
+  router.addToSession(
+    {
+      ...reading,
+      name: "file",
+      path: "files/*",
+      summary: "One file's bytes at a point",
+      input: api.atQuery,
+      reply: BYTES,
+    },
+    (scope, { input, params, reply }) => stream(reply, file(scope, params["*"] ?? "", input.at)),
+  );
+  router.addToSession(
+    { ...reading, name: "object", path: "objects/:hash", summary: "An object's bytes", reply: BYTES },
+    (scope, { params, reply }) => stream(reply, object(scope, params.hash ?? "")),
+  );
+}
+
+function stream(reply: FastifyReply, { size, pieces }: Bytes): Readable {
+  reply.type(BYTES).header("content-length", size).header("x-content-type-options", "nosniff");
+  return Readable.from(pieces, { objectMode: false });
+}

@@ -1,0 +1,83 @@
+import type { Stats } from "node:fs";
+import { type FileEntry, type Hash, nameOf, parentPath } from "@respool/model";
+import type { Store } from "@respool/store";
+import { modeOf } from "./read-entry.ts";
+
+type Cached = [size: number, mtime: number, ctime: number, inode: number, mode: number, hash: Hash];
+
+/** File times come from a coarse clock: a kernel tick, or two seconds where they have no fraction. */
+const FINE_TICK = 20;
+const COARSE_TICK = 2100;
+
+/** Remembers what each file held when it had a given stat. It is only a cache: losing it costs a reading. */
+export class StatCache {
+  readonly #store: Store;
+  readonly #folder: string;
+  readonly #byFolder = new Map<string, Map<string, Cached>>();
+  readonly #unsaved = new Set<string>();
+
+  constructor(store: Store, folder: string) {
+    this.#store = store;
+    this.#folder = folder;
+  }
+
+  get unsaved(): number {
+    return this.#unsaved.size;
+  }
+
+  get(path: string, stats: Stats): FileEntry | undefined {
+    const cached = this.#in(parentPath(path)).get(nameOf(path));
+    if (!cached) return undefined;
+    const [size, mtime, ctime, inode, mode, hash] = cached;
+    const same = size === stats.size && mtime === stats.mtimeMs && ctime === stats.ctimeMs && inode === stats.ino;
+    return same && mode === stats.mode ? { type: "file", hash, size, mode: modeOf(stats) } : undefined;
+  }
+
+  /** Keeps a reading that began at `readAt`, unless the file was so new that another write could leave the same stat. */
+  set(path: string, stats: Stats, hash: Hash, readAt: number): void {
+    const tick = stats.ctimeMs % 1000 === 0 ? COARSE_TICK : FINE_TICK;
+    if (Math.max(stats.ctimeMs, stats.mtimeMs) + tick > readAt) {
+      this.delete(path);
+      return;
+    }
+    this.#in(parentPath(path)).set(nameOf(path), [
+      stats.size,
+      stats.mtimeMs,
+      stats.ctimeMs,
+      stats.ino,
+      stats.mode,
+      hash,
+    ]);
+    this.#unsaved.add(parentPath(path));
+  }
+
+  delete(path: string): void {
+    if (this.#in(parentPath(path)).delete(nameOf(path))) this.#unsaved.add(parentPath(path));
+  }
+
+  /** Commits with the staged objects, so a saved stat never names content that the store lacks. */
+  save(): void {
+    if (this.#unsaved.size === 0) return;
+    this.#store.transaction(() => {
+      for (const path of this.#unsaved) {
+        const files = this.#in(path);
+        this.#store.folders.setStats(this.#folder, path, files.size > 0 ? JSON.stringify([...files]) : null);
+      }
+    }, false);
+    this.#unsaved.clear();
+  }
+
+  forget(): void {
+    this.#byFolder.clear();
+    this.#unsaved.clear();
+  }
+
+  #in(path: string): Map<string, Cached> {
+    let files = this.#byFolder.get(path);
+    if (!files) {
+      files = new Map(JSON.parse(this.#store.folders.stats(this.#folder, path) ?? "[]") as [string, Cached][]);
+      this.#byFolder.set(path, files);
+    }
+    return files;
+  }
+}

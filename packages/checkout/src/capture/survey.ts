@@ -1,0 +1,126 @@
+import { join, relative, sep } from "node:path";
+import { childPath, foldersOf, isWithin, nameOf, parentPath } from "@respool/model";
+import { stampOf } from "../disk.ts";
+import { Repository } from "../git/repository.ts";
+import { type Inherited, Rules } from "./rules.ts";
+import type { Watcher } from "./watcher.ts";
+
+/** One folder that a scan has entered. */
+export interface Surveyed {
+  rules: Rules;
+  above: Inherited;
+  subfolders: Set<string>;
+  /** Its ignored names, and whether each is a folder. */
+  ignored: Map<string, boolean>;
+}
+
+/** Files outside the watchers' sight that decide what a repository's part of the checkout ignores. */
+interface Outside {
+  repository: Repository;
+  files: string[];
+  stamp: string;
+}
+
+/** What scans have learnt about a checkout besides its entries: its folders, their rules, and what is left out. */
+export class Survey {
+  /** Paths that cannot be captured, with the reason. */
+  readonly skipped = new Map<string, string>();
+  /** The repository that holds the checkout's root. */
+  repository: Repository | null = null;
+  readonly #root: string;
+  readonly #watcher: Watcher;
+  readonly #folders = new Map<string, Surveyed>();
+  readonly #outside = new Map<string, Outside>();
+
+  constructor(root: string, watcher: Watcher) {
+    this.#root = root;
+    this.#watcher = watcher;
+  }
+
+  folder(path: string): Surveyed | undefined {
+    return this.#folders.get(path);
+  }
+
+  paths(): string[] {
+    return [...this.#folders.keys()];
+  }
+
+  /** Reads the rules of a folder whose parent is known, and remembers it. */
+  add(path: string, names: ReadonlySet<string>): Surveyed {
+    const parent = path === "" ? undefined : this.#folders.get(parentPath(path));
+    const around = parent ? null : Repository.around(this.#root);
+    const { inherited: above, sources } = parent
+      ? { inherited: parent.rules.enter(nameOf(path)), sources: [] }
+      : Rules.above(this.#root, around);
+    const rules = new Rules(join(this.#root, path), above, (name) => names.has(name));
+    const repository = rules.started ?? around;
+    if (!parent) this.repository = rules.started ?? above.repository;
+    if (repository) {
+      const files = [repository.configFile, ...repository.excludeFiles, ...sources];
+      this.#outside.set(path, { repository, files, stamp: files.map(stampOf).join() });
+    }
+    const folder = { rules, above, subfolders: new Set<string>(), ignored: new Map<string, boolean>() };
+    this.#folders.set(path, folder);
+    parent?.subfolders.add(nameOf(path));
+    return folder;
+  }
+
+  /** Forgets what was known of a path and of all below it, and stops watching there. */
+  forget(path: string): void {
+    const parent = this.#folders.get(parentPath(path));
+    parent?.ignored.delete(nameOf(path));
+    parent?.subfolders.delete(nameOf(path));
+    this.skipped.delete(path);
+    if (this.#folders.has(path)) {
+      for (const skipped of this.skipped.keys()) if (isWithin(skipped, path)) this.skipped.delete(skipped);
+    }
+    this.#forgetFolder(path);
+  }
+
+  /** Whether this folder's own rule files differ from those that it was scanned under. */
+  rulesChanged(path: string): boolean {
+    const folder = this.#folders.get(path);
+    return (
+      folder !== undefined && new Rules(join(this.#root, path), folder.above).fingerprint !== folder.rules.fingerprint
+    );
+  }
+
+  /** Paths to look at again because git's exclude files or its index changed. */
+  staleByGit(): string[] {
+    return [...this.#outside].flatMap(([path, { repository, files, stamp }]) => {
+      if (files.map(stampOf).join() !== stamp) return [path];
+      const inside = repository.retracked().map((tracked) => relative(this.#root, join(repository.dir, tracked)));
+      return inside.map((tracked) => tracked.split(sep).join("/"));
+    });
+  }
+
+  /** The path at or above `path` that is not captured, if there is one. `reason` is absent where it is ignored. */
+  leftOut(path: string): { path: string; reason?: string } | undefined {
+    for (const at of [path, ...foldersOf(path)]) {
+      const reason = this.skipped.get(at);
+      if (reason !== undefined) return { path: at, reason };
+      if (this.#folders.get(parentPath(at))?.ignored.has(nameOf(at))) return { path: at };
+    }
+    return undefined;
+  }
+
+  /** The paths below `path` that were ignored at the last scan, and that the rule files now on disk would capture. */
+  *exposed(path: string, above = this.#folders.get(path)?.above): Generator<string> {
+    const folder = this.#folders.get(path);
+    if (!folder || !above) return;
+    const rules = new Rules(join(this.#root, path), above);
+    for (const [name, isFolder] of folder.ignored) {
+      if (rules.verdict(name, isFolder) === "captured") yield childPath(path, name);
+    }
+    for (const name of folder.subfolders) {
+      if (rules.verdict(name, true) !== "ignored") yield* this.exposed(childPath(path, name), rules.enter(name));
+    }
+  }
+
+  #forgetFolder(path: string): void {
+    for (const name of this.#folders.get(path)?.subfolders ?? []) this.#forgetFolder(childPath(path, name));
+    this.#folders.delete(path);
+    this.#outside.delete(path);
+    this.#watcher.unwatch(path);
+  }
+}

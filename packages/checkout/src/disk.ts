@@ -1,0 +1,69 @@
+import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import { messageOf, RespoolError, systemCode } from "@respool/model";
+
+/** Whether an error means that nothing is at the path. */
+export function isAbsence(error: unknown): boolean {
+  const code = systemCode(error);
+  return code === "ENOENT" || code === "ENOTDIR";
+}
+
+export function isDenial(error: unknown): boolean {
+  const code = systemCode(error);
+  return code === "EACCES" || code === "EPERM";
+}
+
+export function lstatOrNull(path: string): Stats | null {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    if (isAbsence(error)) return null;
+    throw error;
+  }
+}
+
+function isUnusable(error: unknown): boolean {
+  return isAbsence(error) || isDenial(error) || systemCode(error) === "ELOOP";
+}
+
+function statOrNull(path: string): Stats | null {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    if (isUnusable(error)) return null;
+    throw error;
+  }
+}
+
+/** A small file of settings. One that is absent, unreadable or no plain file (a pipe would block) counts as empty. */
+export function readOrEmpty(path: string): Buffer {
+  try {
+    return statOrNull(path)?.isFile() ? readFileSync(path) : Buffer.alloc(0);
+  } catch (error) {
+    if (isUnusable(error)) return Buffer.alloc(0);
+    throw error;
+  }
+}
+
+/** Changes whenever the file does. */
+export function stampOf(path: string): string {
+  const stats = statOrNull(path);
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+}
+
+/** What went wrong, without the absolute or staged path that Node puts in its messages. */
+function reasonOf(cause: unknown): string {
+  return messageOf(cause).replace(/^(E[A-Z]+): ([^,]+),.*$/s, "$2 ($1)");
+}
+
+export function readFailed(path: string, cause: unknown): RespoolError {
+  if (cause instanceof RespoolError) return cause;
+  const hint = "Nothing was recorded. Remove the cause, or leave the path out in .respoolignore, and try again.";
+  return new RespoolError("READ_FAILED", `Cannot read ${path || "."}: ${reasonOf(cause)}.`, hint, { cause });
+}
+
+export function writeFailed(path: string, cause: unknown): RespoolError {
+  if (cause instanceof RespoolError) return cause;
+  const hint =
+    "Neither chat nor files moved. Check its folder's permissions and the disk's free space, then try again.";
+  return new RespoolError("WRITE_FAILED", `Cannot write ${path || "."}: ${reasonOf(cause)}.`, hint, { cause });
+}

@@ -1,0 +1,227 @@
+import { randomBytes } from "node:crypto";
+import type { Stats } from "node:fs";
+import { type Change, compareText, type GitState, type Hash, nameOf, parentPath, RespoolError } from "@respool/model";
+import { type FolderRow, type Store, Work } from "@respool/store";
+import { audit } from "./capture/audit.ts";
+import type { Barrier } from "./capture/barrier.ts";
+import { Noise } from "./capture/noise.ts";
+import type { Reader } from "./capture/read-entry.ts";
+import { ruleFor, shapesRules } from "./capture/rules.ts";
+import { Scan, type ScanParts } from "./capture/scan.ts";
+import { StatCache } from "./capture/stat-cache.ts";
+import { Survey } from "./capture/survey.ts";
+import { Watcher } from "./capture/watcher.ts";
+import { lstatOrNull, readFailed } from "./disk.ts";
+import { LeftAlone } from "./left-alone.ts";
+import { type Plan, planMove, type Skipped } from "./move/plan.ts";
+import { rollBack } from "./move/roll-back.ts";
+import { FileChanged, type Intent } from "./move/step.ts";
+import { writeSteps } from "./move/write.ts";
+
+/** A scan that learnt about more folders than this saves its stats at once; less waits for an idle moment. */
+const SAVE_STATS_AFTER = 50;
+
+export interface FolderOptions {
+  barrier: Barrier;
+  maxFileSize: number;
+}
+
+/** A folder on disk, and the tree that was last read from it or written to it. One caller at a time. */
+export class Folder {
+  readonly id: string;
+  readonly dir: string;
+  readonly #store: Store;
+  readonly #maxFileSize: number;
+  readonly #parts: ScanParts;
+  readonly #noise = new Noise();
+  #row: FolderRow;
+  /** Paths that were found to differ, and are looked at again until a capture records them. */
+  #uncaptured = new Set<string>();
+  #rootId = "";
+
+  constructor(store: Store, row: FolderRow, { barrier, maxFileSize }: FolderOptions) {
+    this.id = row.id;
+    this.dir = row.dir;
+    this.#store = store;
+    this.#row = row;
+    this.#maxFileSize = maxFileSize;
+    const watcher = new Watcher(barrier);
+    this.#parts = {
+      root: row.dir,
+      trees: store.trees,
+      watcher,
+      survey: new Survey(row.dir, watcher),
+      stats: new StatCache(store, row.id),
+      leftAlone: new LeftAlone(store, row.id),
+    };
+  }
+
+  get tree(): Hash {
+    return this.#row.tree;
+  }
+
+  /** How many times `tree` has changed. */
+  get captured(): number {
+    return this.#row.captured;
+  }
+
+  /** Why every capture scans the whole folder, if it does. */
+  get scanReason(): string | undefined {
+    return this.#parts.watcher.problem;
+  }
+
+  /** Finds the tree that is on disk now, and stores its content. Nothing is recorded until `advance`. */
+  async observe(work: Work, scan = false): Promise<Hash> {
+    const { watcher, survey, stats } = this.#parts;
+    await this.recover();
+    try {
+      if (scan) watcher.retry();
+      const marks = await watcher.take();
+      const root = this.#root();
+      const rootId = `${root.dev} ${root.ino} ${root.birthtimeMs}`;
+      const paths =
+        marks && !scan && rootId === this.#rootId ? [...marks, ...this.#uncaptured, ...survey.staleByGit()] : [""];
+      this.#rootId = rootId;
+      if (paths.length === 0) return this.tree;
+      work.begin("Capturing files");
+      const pass = new Scan(this.#parts, this.#reader(work), this.tree);
+      const tree = await pass.run(paths, root);
+      this.#uncaptured = pass.differing;
+      if (stats.unsaved > SAVE_STATS_AFTER) stats.save();
+      return tree;
+    } catch (error) {
+      watcher.distrust();
+      throw readFailed(this.dir, error);
+    } finally {
+      watcher.sweep();
+    }
+  }
+
+  /** Records that the disk holds `tree`, as `observe` found or a move made it. Call in a transaction. */
+  advance(tree: Hash): void {
+    const before = this.#row;
+    this.#parts.leftAlone.save();
+    this.#store.database.afterCommit(() => {
+      this.#noise.captured(this.#uncaptured);
+      this.#uncaptured = new Set();
+    });
+    if (tree === before.tree && before.captured > 0) return;
+    this.#row = { ...before, tree, captured: before.captured + 1 };
+    this.#store.folders.put(this.#row);
+    this.#store.database.onRollback(() => (this.#row = before));
+  }
+
+  /** Checks that `changes` can be made to the disk, which `observe` has just found to hold `present`. */
+  plan(work: Work, present: Hash, changes: readonly Change[]): Promise<Plan> {
+    return planMove(this.#parts, this.#reader(work), present, changes).catch((error: unknown) => this.#rethrow(error));
+  }
+
+  /**
+   * Carries out a plan as a transaction. `begin` commits with the intent, before the disk is touched. `end` commits as
+   * the intent is cleared, once the files are durable. If anything fails the disk is put back, and `end` has no effect.
+   */
+  async move<T>(work: Work, plan: Plan, begin: () => void, end: () => T): Promise<T> {
+    const [store, { survey, leftAlone }] = [this.#store, this.#parts];
+    const finish = (held: string[]): T => {
+      for (const { path } of plan.spared) leftAlone.add(path, false);
+      for (const path of held) leftAlone.add(path, true);
+      return end();
+    };
+    if (plan.steps.length === 0) {
+      return store.transaction(() => {
+        begin();
+        return finish([]);
+      });
+    }
+
+    const steps = plan.steps.map(({ path, before, after }) => ({ path, before, after }));
+    const intent: Intent = { id: randomBytes(8).toString("hex"), steps };
+    store.transaction(() => {
+      begin();
+      store.folders.setIntent(this.id, JSON.stringify(intent));
+    });
+    try {
+      await writeSteps({ root: this.dir, objects: store.objects, work }, intent.id, plan.steps);
+      const ruled = steps.filter(({ path }) => shapesRules(nameOf(path))).map(({ path }) => parentPath(path));
+      const held = [...new Set(ruled)].flatMap((folder) => [...survey.exposed(folder)]);
+      return store.transaction(() => {
+        store.folders.setIntent(this.id, null);
+        return finish(held);
+      });
+    } catch (error) {
+      // If this fails too, the intent stays, and every later call starts by trying again.
+      await this.recover().catch(() => {});
+      return this.#rethrow(error);
+    }
+  }
+
+  /** Rolls back a move that an error or a crash left unfinished. */
+  async recover(): Promise<void> {
+    const intent = this.#store.folders.intent(this.id);
+    if (intent === undefined) return;
+    this.#root();
+    await rollBack(this.dir, this.#reader(new Work()), JSON.parse(intent) as Intent);
+    this.#store.transaction(() => this.#store.folders.setIntent(this.id, null));
+  }
+
+  /** Where git stands, as of now, in the repository that the last scan found around the folder. */
+  git(): GitState | null {
+    return this.#parts.survey.repository?.state() ?? null;
+  }
+
+  skipped(): Skipped[] {
+    const held = this.#parts.leftAlone.held().map((path) => ({
+      path,
+      reason: "still ignored, though a rewind took its rule away",
+      hint: `To capture it, add the line \`!${ruleFor(path)}\` to .respoolignore.`,
+    }));
+    const skipped = [...this.#parts.survey.skipped].map(([path, reason]) => ({ path, reason }));
+    return [...skipped, ...held].sort((a, b) => compareText(a.path, b.path));
+  }
+
+  noisy(): { path: string; rule: string }[] {
+    return this.#noise.paths().map((path) => ({ path, rule: ruleFor(path) }));
+  }
+
+  /** Upkeep for an idle moment. Unlike the other methods, it may run beside them. */
+  async tidy(work: Work): Promise<void> {
+    this.#parts.stats.save();
+    if (this.scanReason === undefined) await audit(this.#parts, this.tree, work);
+  }
+
+  /** Makes the next capture read every file. */
+  forgetStats(): void {
+    this.#parts.stats.forget();
+    this.#parts.watcher.distrust();
+  }
+
+  close(): void {
+    this.#parts.watcher.close();
+    try {
+      this.#parts.stats.save();
+    } catch {
+      // Only a cache: the next start reads those files again.
+    }
+  }
+
+  #root(): Stats {
+    const stats = lstatOrNull(this.dir);
+    if (stats?.isDirectory()) return stats;
+    const hint =
+      "If it was deleted, make an empty folder there and run `respool rewind HEAD` in it to bring its files back.";
+    throw new RespoolError("FOLDER_MISSING", `The checkout's folder, ${this.dir}, is gone.`, hint);
+  }
+
+  #reader(work: Work): Reader {
+    return { objects: this.#store.objects, maxFileSize: this.#maxFileSize, work };
+  }
+
+  /** A change that no event told of is marked, so that the next capture reads it. */
+  #rethrow(error: unknown): never {
+    if (error instanceof FileChanged) {
+      this.#parts.stats.delete(error.path);
+      this.#parts.watcher.distrust();
+    }
+    throw error;
+  }
+}

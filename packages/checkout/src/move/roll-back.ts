@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { type Change, sameContent } from "@respool/model";
+import { type Found, type Reader, readEntry } from "../capture/read-entry.ts";
+import { readFailed } from "../disk.ts";
+import { Obstacles } from "./obstacles.ts";
+import { unstage } from "./stage.ts";
+import { type Intent, isVersion, Parents, type Step } from "./step.ts";
+import { writeSteps } from "./write.ts";
+
+/**
+ * Takes back as much of a move as reached the disk, after an error or a crash. It can be interrupted and run again.
+ * A path that someone has edited since is left as it is, for the next capture to record.
+ */
+export async function rollBack(root: string, reader: Reader, intent: Intent): Promise<void> {
+  unstage(root, intent);
+  const parents = new Parents(root);
+  const steps: Step[] = [];
+  for (const change of intent.steps) {
+    try {
+      const step = reverse(
+        change,
+        parents.reach(change.path) ? await readEntry(reader, join(root, change.path)) : { kind: "absent" },
+      );
+      if (step) steps.push(step);
+    } catch (error) {
+      throw readFailed(change.path, error);
+    }
+  }
+  const obstacles = new Obstacles(root, steps);
+  const possible = steps.filter((step) => obstacles.of(step) === undefined);
+  await writeSteps({ root, objects: reader.objects, work: reader.work }, intent.id, possible);
+}
+
+function reverse({ path, before, after }: Change, found: Found): Step | undefined {
+  if (found.kind === "skipped") return undefined;
+  if (found.kind === "entry") {
+    return sameContent(found.entry, after)
+      ? { path, before: found.entry, after: before, stats: found.stats }
+      : undefined;
+  }
+  // A file replaces another in one rename, so a move never leaves that path without one.
+  if (isVersion(before) && isVersion(after)) return undefined;
+  // With nothing to restore, the step still clears away folders that the move had made.
+  return { path, before: after?.type === "folder" ? after : null, after: before };
+}

@@ -1,0 +1,105 @@
+import { mkdirSync, openSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
+import { compareText, foldersOf, parentPath, systemCode } from "@respool/model";
+import { sameStats } from "../capture/read-entry.ts";
+import { isAbsence, lstatOrNull, writeFailed } from "../disk.ts";
+import { Syncs, stage, type Writer } from "./stage.ts";
+import { FileChanged, isVersion, Parents, type Step } from "./step.ts";
+
+/** Takes checked steps, and returns once they are durable. On an error some may have been taken; `rollBack` undoes those. */
+export async function writeSteps(writer: Writer, id: string, steps: readonly Step[]): Promise<void> {
+  const { root, work } = writer;
+  work.begin("Writing files", steps.length);
+  const staged = await stage(writer, id, steps);
+  work.throwIfCancelled();
+
+  /** Folders whose list of names changed. */
+  const touched = new Set<string>();
+  const attempt = async (path: string, action: (file: string) => void): Promise<void> => {
+    try {
+      action(join(root, path));
+    } catch (error) {
+      throw writeFailed(path, error);
+    }
+    touched.add(parentPath(path));
+    await work.advance(0);
+  };
+
+  for (const step of steps) {
+    if (!isVersion(step.before) || isVersion(step.after)) continue;
+    await attempt(step.path, (file) => {
+      requireUnchanged(file, step);
+      unlinkSync(file);
+    });
+  }
+  const parents = new Parents(root);
+  for (const folder of leftBehind(steps)) if (parents.reach(folder)) await attempt(folder, removeIfEmpty);
+
+  const ready = new Set<string>();
+  for (const step of steps) {
+    if (step.after === null) continue;
+    const file = staged.get(step.path);
+    for (const folder of [...(file ? [] : [step.path]), ...foldersOf(step.path)].reverse()) {
+      if (ready.has(folder)) continue;
+      ready.add(folder);
+      if (!lstatOrNull(join(root, folder))?.isDirectory()) await attempt(folder, (dir) => mkdirSync(dir));
+    }
+    if (!file) continue;
+    await attempt(step.path, (target) => {
+      if (!isVersion(step.before) && lstatOrNull(target)?.isDirectory()) removeEmptyFolders(target);
+      requireUnchanged(target, step);
+      renameSync(file, target);
+    });
+  }
+  await syncFolders(root, touched);
+}
+
+/** The last look before a path is replaced, with nothing awaited in between. */
+function requireUnchanged(file: string, { path, stats }: Step): void {
+  const now = lstatOrNull(file);
+  if (stats ? !now || !sameStats(stats, now) : now) throw new FileChanged(path);
+}
+
+/** The folders that removals may have emptied and that no step needs, innermost first. */
+function leftBehind(steps: readonly Step[]): string[] {
+  const folders = new Set<string>();
+  for (const { path, before, after } of steps) {
+    if (after !== null) continue;
+    if (before?.type === "folder") folders.add(path);
+    for (const folder of foldersOf(path)) folders.add(folder);
+  }
+  for (const { path, after } of steps)
+    if (after !== null) for (const kept of [path, ...foldersOf(path)]) folders.delete(kept);
+  return [...folders].sort(compareText).reverse();
+}
+
+/** A folder that still holds something, or is a mount point, stays. */
+function removeIfEmpty(dir: string): void {
+  try {
+    rmdirSync(dir);
+  } catch (error) {
+    if (isAbsence(error) || ["ENOTEMPTY", "EEXIST", "EBUSY"].includes(systemCode(error) ?? "")) return;
+    // The system checks permission before it checks emptiness.
+    if (readdirSync(dir).length === 0) throw error;
+  }
+}
+
+function removeEmptyFolders(dir: string): void {
+  for (const child of readdirSync(dir, { withFileTypes: true }))
+    if (child.isDirectory()) removeEmptyFolders(join(dir, child.name));
+  rmdirSync(dir);
+}
+
+/** A rename is durable only once its folder is synced. Windows cannot open a folder, and journals renames itself. */
+async function syncFolders(root: string, folders: Iterable<string>): Promise<void> {
+  if (process.platform === "win32") return;
+  const syncs = new Syncs();
+  for (const folder of folders) {
+    try {
+      await syncs.add(folder, openSync(join(root, folder), "r"));
+    } catch (error) {
+      if (!isAbsence(error)) throw writeFailed(folder, error);
+    }
+  }
+  await syncs.finish();
+}

@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, RespoolError, systemCode } from "@respool/model";
+import { z } from "zod";
+
+const configSchema = z.strictObject({
+  /** Larger files are skipped. */
+  maxFileSize: z
+    .int()
+    .positive()
+    .default(256 * 1024 * 1024),
+  /** With false, every capture scans. */
+  watch: z.boolean().default(true),
+});
+
+export type Config = z.infer<typeof configSchema>;
+
+/** The home's optional `config.json`. */
+export function readConfig(home: string): Config {
+  const file = join(home, "config.json");
+  try {
+    return configSchema.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch (cause) {
+    if (systemCode(cause) === "ENOENT") return configSchema.parse({});
+    const reason = cause instanceof z.ZodError ? z.prettifyError(cause).replace(/\s+/g, " ") : messageOf(cause);
+    throw new RespoolError("BAD_CONFIG", `Cannot use ${file}: ${reason}.`, "Correct that file, or remove it.", {
+      cause,
+    });
+  }
+}

@@ -1,0 +1,108 @@
+import { existsSync, statfsSync, statSync } from "node:fs";
+import { messageOf } from "@respool/model";
+import { STORE_FORMAT } from "@respool/store";
+import type { Engine } from "../engine.ts";
+
+const LOW_SPACE = 500 * 1024 * 1024;
+
+export interface Check {
+  name: string;
+  status: "ok" | "warning" | "failed";
+  detail: string;
+  hint?: string;
+}
+
+/** Quick checks of what recording depends on. `verify` is the thorough one. */
+export async function doctor(engine: Engine): Promise<{ ok: boolean; checks: Check[] }> {
+  const checks = [
+    checkStore(engine),
+    checkSpace(engine),
+    await checkJournal(engine),
+    checkWatching(engine),
+    ...checkFolders(engine),
+  ];
+  return { ok: checks.every(({ status }) => status !== "failed"), checks };
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+}
+
+function checkStore({ store }: Engine): Check {
+  const { path } = store.database;
+  try {
+    store.probe();
+    return {
+      name: "store",
+      status: "ok",
+      detail: `${path} takes durable writes (format ${STORE_FORMAT}, ${megabytes(statSync(path).size)})`,
+    };
+  } catch (error) {
+    return {
+      name: "store",
+      status: "failed",
+      detail: messageOf(error),
+      hint: "Check that the home's disk has room and is writable.",
+    };
+  }
+}
+
+function checkSpace({ home }: Engine): Check {
+  const { bavail, bsize } = statfsSync(home);
+  const detail = `${megabytes(bavail * bsize)} free for the home`;
+  if (bavail * bsize >= LOW_SPACE) return { name: "space", status: "ok", detail };
+  return {
+    name: "space",
+    status: "warning",
+    detail,
+    hint: "On a full disk, recording fails with an error until there is room.",
+  };
+}
+
+async function checkJournal({ replica }: Engine): Promise<Check> {
+  try {
+    await replica.fold();
+    return { name: "journal", status: "ok", detail: "every op is in its Automerge document" };
+  } catch (error) {
+    return {
+      name: "journal",
+      status: "failed",
+      detail: messageOf(error),
+      hint: "The ops are safe in the journal. Run `respool verify`.",
+    };
+  }
+}
+
+function checkWatching({ barrier }: Engine): Check {
+  if (barrier.problem === undefined)
+    return { name: "watching", status: "ok", detail: "a capture reads only the files that changed" };
+  return { name: "watching", status: "warning", detail: `every capture scans its folder, because ${barrier.problem}` };
+}
+
+function checkFolders({ store, folders, barrier }: Engine): Check[] {
+  const checks = store.folders.all().flatMap(({ id, dir }): Check[] => {
+    if (!existsSync(dir))
+      return [
+        {
+          name: "folder",
+          status: "warning",
+          detail: `${dir} is gone`,
+          hint: "`respool materialize` can still write its files.",
+        },
+      ];
+    if (store.folders.intent(id) === undefined) return [];
+    return [
+      {
+        name: "folder",
+        status: "warning",
+        detail: `${dir} has an unfinished move`,
+        hint: "Run `respool status` there, which rolls it back or says why it cannot.",
+      },
+    ];
+  });
+  for (const { dir, scanReason } of barrier.problem ? [] : folders.all()) {
+    if (scanReason)
+      checks.push({ name: "folder", status: "warning", detail: `every capture scans ${dir}, because ${scanReason}` });
+  }
+  return checks;
+}

@@ -1,0 +1,80 @@
+import { FileChanged, type Folder, type Plan, type Skipped } from "@respool/checkout";
+import { type Change, type ChatDifference, editTree, type OpId, placeKey } from "@respool/model";
+import { type Call, settle } from "../call.ts";
+import { type ChangedPath, changedPaths } from "../changed-paths.ts";
+import { advanceCheckout, observe, type Present } from "../record/capture.ts";
+import type { Scope } from "../scope.ts";
+
+const ATTEMPTS = 3;
+
+/** What every move reports. */
+export interface Moved {
+  changed: ChangedPath[];
+  messages: { added: number; removed: number };
+  skipped: Skipped[];
+}
+
+/** What a use case decides to do, given the present. */
+export interface Move<T> {
+  /** From the present tree. */
+  changes: Change[];
+  chat?: ChatDifference;
+  /** Appends the op and gives the result. It runs in the transaction that ends the move. */
+  commit(moved: Moved): T;
+  /** If given, the move is checked against the disk but not made, and this gives the result. */
+  preview?: (moved: Moved) => T;
+}
+
+/**
+ * The one path by which files reach a checkout: capture the present, plan the difference, write it, and append the op.
+ * Chat and files both move, or neither does. If the disk changes meanwhile, it starts again.
+ */
+export function move<T>(
+  scope: Scope,
+  call: Call,
+  ifHead: OpId | undefined,
+  prepare: () => (present: Present) => Move<T>,
+): Promise<T> {
+  return scope.exclusive(async (folder) => {
+    scope.requireHead(ifHead);
+    // Refs are read once, before any capture can move the head.
+    const decide = prepare();
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const present = await observe(scope, folder, call);
+        return await carryOut(scope, folder, call, present, decide(present));
+      } catch (error) {
+        if (!(error instanceof FileChanged) || attempt === ATTEMPTS) throw error;
+      }
+    }
+  });
+}
+
+async function carryOut<T>(
+  scope: Scope,
+  folder: Folder | null,
+  call: Call,
+  present: Present,
+  decided: Move<T>,
+): Promise<T> {
+  const { store } = scope.engine;
+  const { changes, chat } = decided;
+  const plan: Plan = (await folder?.plan(call.work, present.disk, changes)) ?? { steps: [], spared: [] };
+  const spared = new Set(plan.spared.map(({ path }) => path));
+  const moved: Moved = {
+    changed: changedPaths(changes).filter(({ path }) => !spared.has(path)),
+    messages: { added: chat?.added.length ?? 0, removed: new Set(chat?.removed.map(placeKey)).size },
+    skipped: plan.spared,
+  };
+  if (decided.preview) return decided.preview(moved);
+
+  call.work.throwIfCancelled();
+  if (!folder) return store.transaction(() => settle(call, decided.commit(moved)));
+  return folder.move(call.work, plan, present.record, () => {
+    const others = folder.skipped().filter(({ path }) => !spared.has(path));
+    const result = decided.commit({ ...moved, skipped: [...plan.spared, ...others] });
+    const disk = present.disk === present.tree ? scope.head.tree : editTree(store.trees, present.disk, changes);
+    advanceCheckout(scope, folder, disk, { author: call.author, session: scope.log.id });
+    return settle(call, result);
+  });
+}

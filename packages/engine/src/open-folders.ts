@@ -1,0 +1,74 @@
+import { randomBytes } from "node:crypto";
+import { Folder, type FolderOptions } from "@respool/checkout";
+import { EMPTY_TREE, Queue } from "@respool/model";
+import { type Store, Work } from "@respool/store";
+
+const TIDY_AFTER = 30_000;
+const CLOSE_AFTER = 60 * 60_000;
+
+interface Open {
+  folder: Folder;
+  queue: Queue;
+  timers: NodeJS.Timeout[];
+}
+
+/** The folders being watched. Work on one folder takes turns; an idle one is tidied, and in time closed. */
+export class OpenFolders {
+  readonly #store: Store;
+  readonly #options: FolderOptions;
+  readonly #open = new Map<string, Open>();
+  readonly #closing = new AbortController();
+
+  constructor(store: Store, options: FolderOptions) {
+    this.#store = store;
+    this.#options = options;
+  }
+
+  all(): Folder[] {
+    return [...this.#open.values()].map(({ folder }) => folder);
+  }
+
+  /** Runs `task` with the folder at `dir` to itself. A new folder is stored by its first capture. */
+  async use<T>(dir: string, task: (folder: Folder) => T | Promise<T>): Promise<T> {
+    const open = this.#open.get(dir) ?? this.#openAt(dir);
+    for (const timer of open.timers) timer.refresh();
+    try {
+      return await open.queue.run(() => task(open.folder));
+    } finally {
+      if (open.folder.captured === 0) this.#closeIfIdle(open);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const open of [...this.#open.values()]) await open.queue.run(() => this.#close(open));
+  }
+
+  #openAt(dir: string): Open {
+    const row = this.#store.folders.at(dir) ?? {
+      id: randomBytes(8).toString("hex"),
+      dir,
+      tree: EMPTY_TREE,
+      captured: 0,
+    };
+    const open: Open = { folder: new Folder(this.#store, row, this.#options), queue: new Queue(), timers: [] };
+    // Upkeep that fails costs nothing but speed, and the next capture reports any real fault.
+    const tidy = (): Promise<void> => open.folder.tidy(new Work(this.#closing.signal)).catch(() => {});
+    open.timers = [
+      setTimeout(tidy, TIDY_AFTER).unref(),
+      setTimeout(() => this.#closeIfIdle(open), CLOSE_AFTER).unref(),
+    ];
+    this.#open.set(dir, open);
+    return open;
+  }
+
+  #closeIfIdle(open: Open): void {
+    if (open.queue.isIdle) this.#close(open);
+  }
+
+  #close({ folder, timers }: Open): void {
+    for (const timer of timers) clearTimeout(timer);
+    folder.close();
+    this.#open.delete(folder.dir);
+  }
+}

@@ -1,0 +1,57 @@
+import { type Entry, HASH_PATTERN, type Hash, type OpId, RespoolError, requireSafePath } from "@respool/model";
+import { z } from "zod";
+import type { Scope } from "../scope.ts";
+import { readCursor, writeCursor } from "./cursor.ts";
+
+const DEFAULT_LIMIT = 100_000;
+
+export interface TreePage {
+  at: OpId;
+  tree: Hash;
+  entries: (Entry & { path: string })[];
+  next: string | null;
+}
+
+/** Content that is read as it is sent. */
+export interface Bytes {
+  size: number;
+  pieces: Iterable<Buffer>;
+}
+
+/** One page of a point's entries. The cursor holds on to the point, so later pages are of the same tree. */
+export function tree(
+  scope: Scope,
+  { at, limit = DEFAULT_LIMIT, cursor }: { at?: string; limit?: number; cursor?: string },
+): TreePage {
+  const [ref, after] = cursor === undefined ? [at] : readCursor(cursor, z.tuple([z.string(), z.string()]));
+  const point = scope.resolve(ref);
+  const page: TreePage = { at: point.id, tree: point.tree, entries: [], next: null };
+  for (const [path, entry] of scope.engine.store.trees.entries(point.tree, "", after?.split("/"))) {
+    if (page.entries.length === limit) return { ...page, next: writeCursor([point.id, page.entries.at(-1)?.path]) };
+    page.entries.push({ path, ...entry });
+  }
+  return page;
+}
+
+/** One file's bytes at a point. A symlink gives its target, and is never followed. */
+export function file(scope: Scope, path: string, at?: string): Bytes {
+  const { trees, objects } = scope.engine.store;
+  const entry = trees.entry(scope.resolve(at).tree, requireSafePath(path));
+  if (entry?.type === "file") return { size: objects.size(entry.hash), pieces: objects.stream(entry.hash) };
+  if (entry?.type === "symlink") return { size: Buffer.byteLength(entry.target), pieces: [Buffer.from(entry.target)] };
+  throw new RespoolError(
+    "NOT_FOUND",
+    `There is no file ${path} at ${at ?? "HEAD"}.`,
+    "The `tree` route lists the files.",
+  );
+}
+
+export function object({ engine: { store } }: Scope, hash: string): Bytes {
+  if (HASH_PATTERN.test(hash) && store.objects.has(hash))
+    return { size: store.objects.size(hash), pieces: store.objects.stream(hash) };
+  throw new RespoolError(
+    "NOT_FOUND",
+    `There is no object ${hash}.`,
+    "Give the full hash, as the `tree` route lists it.",
+  );
+}

@@ -1,0 +1,110 @@
+import type { Folder } from "@respool/checkout";
+import { type Action, type Change, diffTrees, editTree, type GitState, type Hash } from "@respool/model";
+import type { CaptureRow } from "@respool/store";
+import type { Call, Credit } from "../call.ts";
+import type { Scope } from "../scope.ts";
+
+export interface CaptureOptions {
+  scan?: boolean;
+  /** Who gets the credit when no lease is held. Defaults to the caller. */
+  credit?: Credit;
+}
+
+/** The present state of a checkout: read and stored, but not in the log until `record`. A refusal can still change nothing. */
+export interface Present {
+  /** The session's tree once this is recorded. */
+  tree: Hash;
+  /** The folder's tree. It lacks entries that could not be written there. */
+  disk: Hash;
+  git: GitState | null;
+  /** The ops that `record` will append. */
+  ops: { author: string; action: Action }[];
+  /** How the tree differs from the head's. */
+  changes: Change[];
+  /** Call in a transaction, at most once. */
+  record(): void;
+}
+
+/** Reads what has changed in the folder since this session last looked, be it the caller's work or another session's. */
+export async function observe(
+  scope: Scope,
+  folder: Folder | null,
+  call: Call,
+  options: CaptureOptions = {},
+): Promise<Present> {
+  const { store, leases } = scope.engine;
+  const disk = await folder?.observe(call.work, options.scan);
+  const [checkout, start] = [scope.checkout, scope.head.tree];
+  if (!folder || !checkout || !disk)
+    return { tree: start, disk: start, git: null, ops: [], changes: [], record: () => {} };
+
+  const caller = { author: call.author, session: scope.log.id };
+  const credit = leases.creditFor(folder.id, caller, options.credit ?? caller);
+  const captures: Omit<CaptureRow, "seq">[] =
+    checkout.absorbed < folder.captured ? store.folders.capturesAfter(folder.id, checkout.absorbed) : [];
+  captures.push({ tree: disk, ...credit });
+
+  const ops: Present["ops"] = [];
+  const git = folder.git();
+  const gitMoved = git !== null && (git.branch !== checkout.git?.branch || git.commit !== checkout.git?.commit);
+  if (gitMoved)
+    ops.push({ author: credit.author, action: { kind: "git.moved", body: { git: { ...git, folder: folder.id } } } });
+
+  let [seen, tree] = [checkout.seen, start];
+  for (const [index, { tree: captured, author, session }] of captures.entries()) {
+    const next = captures[index + 1];
+    if (captured === seen || (next?.author === author && next.session === session)) continue;
+    const onDisk = diffTrees(store.trees, seen, captured);
+    const after = tree === seen ? captured : editTree(store.trees, tree, onDisk);
+    const changes = tree === seen ? onDisk : diffTrees(store.trees, tree, after);
+    const body = session === null || session === scope.log.id ? { changes } : { changes, session };
+    if (changes.length > 0) ops.push({ author, action: { kind: "file.patched", body } });
+    [seen, tree] = [captured, after];
+  }
+
+  const record = (): void => {
+    for (const { author, action } of ops) scope.add(author, action);
+    advanceCheckout(scope, folder, disk, credit, gitMoved ? git : undefined);
+  };
+  return { tree, disk, git, ops, changes: diffTrees(store.trees, start, tree), record };
+}
+
+/** Notes that the folder now holds `tree`, and that this session's log says so. Call in a transaction. */
+export function advanceCheckout(scope: Scope, folder: Folder, tree: Hash, credit: Credit, git?: GitState): void {
+  const { folders } = scope.engine.store;
+  const behind = scope.checkout?.absorbed !== folder.captured;
+  advanceFolder(scope, folder, tree, credit);
+  const checkout = scope.checkout;
+  if (!checkout || (checkout.absorbed === folder.captured && !git)) return;
+  folders.putCheckout({ ...checkout, absorbed: folder.captured, seen: tree, git: git ?? checkout.git });
+  if (behind) folders.dropAbsorbedCaptures(folder.id);
+}
+
+/** Notes that the folder now holds `tree`, for its other sessions to record in their turn. Call in a transaction. */
+export function advanceFolder(
+  { engine, log }: Pick<Scope, "engine" | "log">,
+  folder: Folder,
+  tree: Hash,
+  credit: Credit,
+): void {
+  const changed = tree !== folder.tree;
+  folder.advance(tree);
+  if (changed) engine.store.folders.addCapture(folder.id, log.id, { seq: folder.captured, tree, ...credit });
+}
+
+/** Captures, then runs `then` in the same durable transaction. */
+export function afterCapture<T>(
+  scope: Scope,
+  call: Call,
+  options: CaptureOptions,
+  then: (present: Present, folder: Folder | null) => T,
+): Promise<T> {
+  return scope.exclusive(async (folder) => {
+    const present = await observe(scope, folder, call, options);
+    call.work.throwIfCancelled();
+    return scope.engine.store.transaction(() => {
+      present.record();
+      return then(present, folder);
+    });
+  });
+}

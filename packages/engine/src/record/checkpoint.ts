@@ -1,0 +1,27 @@
+import type { Skipped } from "@respool/checkout";
+import { type OpId, RespoolError, requireRefName } from "@respool/model";
+import { type Call, settle } from "../call.ts";
+import { type ChangedPath, changedPaths } from "../changed-paths.ts";
+import type { Scope } from "../scope.ts";
+import { afterCapture } from "./capture.ts";
+
+export interface Checkpointed {
+  op: OpId;
+  changed: ChangedPath[];
+  skipped: Skipped[];
+}
+
+/** Captures, then takes a snapshot. A label that is used again moves to the newer one. */
+export async function checkpoint(
+  scope: Scope,
+  call: Call,
+  { label, scan }: { label?: string; scan?: boolean },
+): Promise<Checkpointed> {
+  if (label !== undefined && scope.log.branch(requireRefName(label))) {
+    throw new RespoolError("BAD_REQUEST", `"${label}" is the name of a branch.`, "Choose another label.");
+  }
+  return afterCapture(scope, call, { scan }, ({ tree, changes }, folder) => {
+    const { id } = scope.add(call.author, { kind: "snapshot.taken", body: { tree, label } });
+    return settle(call, { op: id, changed: changedPaths(changes), skipped: folder?.skipped() ?? [] });
+  });
+}

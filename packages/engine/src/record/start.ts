@@ -1,0 +1,77 @@
+import { randomBytes } from "node:crypto";
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import type { Folder, Skipped } from "@respool/checkout";
+import { EMPTY_TREE, type Hash, type OpId, RespoolError, writeOp } from "@respool/model";
+import { sessionIdOf } from "@respool/store";
+import { type Call, OUTSIDE, settle } from "../call.ts";
+import type { Engine } from "../engine.ts";
+import { contains, realPath } from "../host-paths.ts";
+import { DEFAULT_BRANCH } from "../locate.ts";
+import { advanceFolder } from "./capture.ts";
+
+export interface Started {
+  session: string;
+  head: OpId;
+  branch: string;
+  dir: string | null;
+  skipped: Skipped[];
+}
+
+/** Starts a session. Its first op only names the folder's tree, so in a known folder this costs almost nothing. */
+export async function start(
+  engine: Engine,
+  call: Call,
+  { dir, name }: { dir?: string; name?: string },
+): Promise<Started> {
+  const { store } = engine;
+  const begin = (folder: Folder | null, tree: Hash): Started => {
+    const git = folder?.git() ?? null;
+    const body = {
+      tree,
+      name,
+      nonce: randomBytes(12).toString("hex"),
+      git: folder && git ? { ...git, folder: folder.id } : undefined,
+    };
+    const header = { parents: [], branch: DEFAULT_BRANCH, author: call.author, time: engine.clock() };
+    const op = writeOp(store.objects, header, { kind: "session.started", body });
+    const log = store.sessions.create(sessionIdOf(op.id));
+    log.append(op);
+    const started = { session: log.id, head: op.id, branch: DEFAULT_BRANCH };
+    if (folder) {
+      advanceFolder({ engine, log }, folder, tree, engine.leases.creditFor(folder.id, OUTSIDE, OUTSIDE));
+      store.folders.putCheckout({ ...started, folder: folder.id, absorbed: folder.captured, seen: tree, git });
+    }
+    return settle(call, { ...started, dir: folder?.dir ?? null, skipped: folder?.skipped() ?? [] });
+  };
+
+  if (dir === undefined) return store.transaction(() => begin(null, EMPTY_TREE));
+  const real = requireRecordable(engine, dir);
+  if (!statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new RespoolError("BAD_PATH", `${dir} is not a folder.`, "Create it first, or name another.");
+  }
+  return engine.folders.use(real, async (folder) => {
+    const tree = await folder.observe(call.work);
+    call.work.throwIfCancelled();
+    return store.transaction(() => begin(folder, tree));
+  });
+}
+
+/** The real path of a folder that is fit to be a checkout. */
+export function requireRecordable({ home }: Engine, dir: string): string {
+  const real = realPath(dir);
+  if (dirname(real) === real || contains(real, realPath(homedir()))) {
+    const message = `${real} is your home folder or holds it, and a rewind there would move everything that you own.`;
+    throw new RespoolError("UNSAFE_FOLDER", message, "Run `respool init` in a project's own folder.");
+  }
+  if (contains(real, home) || contains(home, real)) {
+    const message = `${real} overlaps Respool's home, ${home}, which must stay outside every checkout.`;
+    throw new RespoolError(
+      "UNSAFE_FOLDER",
+      message,
+      "Record another folder, or set RESPOOL_HOME to a place outside this one.",
+    );
+  }
+  return real;
+}

@@ -1,0 +1,79 @@
+import type { Folder } from "@respool/checkout";
+import { type Action, type OpId, type Point, RespoolError, resolveRef, writeOp } from "@respool/model";
+import type { CheckoutRow, Log } from "@respool/store";
+import type { Engine } from "./engine.ts";
+
+/** Where a request acts: one branch of a session, through one of its checkouts or through none. */
+export class Scope {
+  readonly engine: Engine;
+  readonly log: Log;
+  readonly branch: string;
+  /** The checkout's folder. */
+  readonly at: { id: string; dir: string } | null;
+
+  constructor(engine: Engine, log: Log, branch: string, at: { id: string; dir: string } | null) {
+    this.engine = engine;
+    this.log = log;
+    this.branch = branch;
+    this.at = at;
+  }
+
+  /** The checkout's stored state, as of now. */
+  get checkout(): CheckoutRow | undefined {
+    return this.at ? this.engine.store.folders.checkout(this.log.id, this.at.id) : undefined;
+  }
+
+  /** The current point. */
+  get head(): Point {
+    return this.log.history.point(this.checkout?.head ?? this.#requireBranch(this.branch));
+  }
+
+  resolve(ref = "HEAD"): Point {
+    const { history, index } = this.log;
+    const names = {
+      head: () => this.head.id,
+      branch: (name: string) => this.#branchPoint(name),
+      label: (name: string) => index.withLabel(name),
+      withPrefix: (prefix: string) => index.withPrefix(prefix),
+    };
+    return history.point(resolveRef(history, names, ref));
+  }
+
+  requireHead(expected: OpId | undefined): void {
+    const { id } = this.head;
+    if (expected === undefined || expected === id) return;
+    const message = `The head is ${id.slice(0, 12)}, not ${expected.slice(0, 12)}.`;
+    throw new RespoolError("HEAD_MOVED", message, "Read the log again, and decide afresh. Nothing was changed.");
+  }
+
+  /** Runs `task` while nothing else works in the checkout's folder. Without a checkout, turns are taken by session. */
+  exclusive<T>(task: (folder: Folder | null) => Promise<T>): Promise<T> {
+    return this.at ? this.engine.folders.use(this.at.dir, task) : this.engine.turns.run(this.log.id, () => task(null));
+  }
+
+  /** Appends an op at the head. Call in a transaction. */
+  add(author: string, action: Action): Point {
+    const { store, clock } = this.engine;
+    const checkout = this.checkout;
+    const parents = [checkout?.head ?? this.#requireBranch(this.branch)];
+    const point = this.log.append(
+      writeOp(store.objects, { parents, branch: this.branch, author, time: clock() }, action),
+    );
+    if (checkout) store.folders.putCheckout({ ...checkout, head: point.id });
+    return point;
+  }
+
+  #branchPoint(name: string): OpId | undefined {
+    return this.log.branch(name)?.heads[0];
+  }
+
+  #requireBranch(name: string): OpId {
+    const head = this.#branchPoint(name);
+    if (head) return head;
+    throw new RespoolError(
+      "UNKNOWN_BRANCH",
+      `The session has no branch "${name}".`,
+      "Run `respool log --all` to see its ops.",
+    );
+  }
+}

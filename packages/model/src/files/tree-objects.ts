@@ -1,0 +1,40 @@
+import type { Hash } from "../objects.ts";
+import { conflictOf, type Entry } from "./entry.ts";
+import { childPath } from "./paths.ts";
+import { EMPTY_TREE, type Trees } from "./trees.ts";
+
+/** The content that an entry needs, the sides of its conflict included. */
+export function objectsOfEntry(entry: Entry | null): Hash[] {
+  const { sides = [], bases = [] } = conflictOf(entry) ?? {};
+  return [entry, ...sides, ...bases].flatMap((version) => (version?.type === "file" ? [version.hash] : []));
+}
+
+/**
+ * Each node and file content of a tree that is not in `seen`, with its path, adding it to `seen`.
+ * A node is yielded before it is read, and one that the store lacks is not entered.
+ */
+export function* objectsOfTree(
+  trees: Trees,
+  tree: Hash,
+  seen: Set<Hash>,
+  path = "",
+): Generator<[hash: Hash, path: string]> {
+  if (tree === EMPTY_TREE || seen.has(`node ${tree}`)) return;
+  seen.add(`node ${tree}`);
+  yield [tree, path];
+  if (!trees.objects.has(tree)) return;
+  const node = trees.node(tree);
+  if ("shards" in node) {
+    for (const shard of node.shards) if (shard) yield* objectsOfTree(trees, shard.hash, seen, path);
+    return;
+  }
+  for (const [name, child] of node.children) {
+    if (child.type === "tree") yield* objectsOfTree(trees, child.hash, seen, childPath(path, name));
+    else {
+      for (const hash of objectsOfEntry(child)) {
+        if (!seen.has(hash)) yield [hash, childPath(path, name)];
+        seen.add(hash);
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import { DatabaseSync } from "@photostructure/sqlite";
+import { messageOf, RespoolError } from "@respool/model";
+
+export type Value = string | number | Uint8Array | null;
+
+type Connection = InstanceType<typeof DatabaseSync>;
+type Statement = ReturnType<Connection["prepare"]>;
+
+const SQLITE_BUSY = 5;
+const SQLITE_CORRUPT = 11;
+const SQLITE_NOTADB = 26;
+
+/**
+ * One SQLite file; the only code that knows the driver. The driver cuts text at a NUL character,
+ * so text columns hold only JSON and checked names.
+ */
+export class Database {
+  readonly path: string;
+  readonly #connection: Connection;
+  readonly #statements = new Map<string, Statement>();
+  #outcomes: { committed?: () => void; rolledBack?: () => void }[] | undefined;
+  #durable = true;
+
+  constructor(path: string) {
+    this.path = path;
+    this.#connection = this.#attempt(() => new DatabaseSync(path));
+  }
+
+  get inTransaction(): boolean {
+    return this.#outcomes !== undefined;
+  }
+
+  exec(sql: string): void {
+    this.#attempt(() => this.#connection.exec(sql));
+  }
+
+  /** Runs a statement, and gives the id of the last row inserted. */
+  run(sql: string, ...values: Value[]): number {
+    return this.#attempt(() => Number(this.#prepare(sql).run(...values).lastInsertRowid));
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.#attempt(() => this.#prepare(sql).get(...values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#attempt(() => this.#prepare(sql).all(...values) as Row[]);
+  }
+
+  /** The first column of every row. */
+  column<T extends Value>(sql: string, ...values: Value[]): T[] {
+    return this.all<Record<string, T>>(sql, ...values).map((row) => Object.values(row)[0] as T);
+  }
+
+  /**
+   * Runs `work` atomically; inside another transaction it becomes part of that one. Unless `durable` is false, the
+   * data is on disk when this returns. The log is written in order, so a durable commit covers all earlier ones.
+   */
+  transaction<T>(work: () => T, durable = true): T {
+    if (this.#outcomes) return work();
+    if (durable !== this.#durable) this.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`);
+    this.#durable = durable;
+    this.run("BEGIN IMMEDIATE");
+    const outcomes: { committed?: () => void; rolledBack?: () => void }[] = [];
+    this.#outcomes = outcomes;
+    let result: T;
+    try {
+      result = work();
+      this.run("COMMIT");
+    } catch (error) {
+      this.#outcomes = undefined;
+      for (const outcome of outcomes.reverse()) outcome.rolledBack?.();
+      if (this.#connection.isTransaction) this.exec("ROLLBACK");
+      throw error;
+    }
+    this.#outcomes = undefined;
+    for (const outcome of outcomes) outcome.committed?.();
+    return result;
+  }
+
+  /** Runs `committed` once the open transaction has committed, or now if there is none. It must not throw. */
+  afterCommit(committed: () => void): void {
+    if (this.#outcomes) this.#outcomes.push({ committed });
+    else committed();
+  }
+
+  /** Lets state in memory be put back if the open transaction fails. */
+  onRollback(rolledBack: () => void): void {
+    this.#outcomes?.push({ rolledBack });
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #prepare(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #attempt<T>(action: () => T): T {
+    try {
+      return action();
+    } catch (cause) {
+      const message = `The store, ${this.path}, failed: ${messageOf(cause)}.`;
+      const code = resultCode(cause);
+      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB) {
+        throw new RespoolError("STORE_DAMAGED", message, "Copy the home aside, then run `respool verify`.", { cause });
+      }
+      const hint = "Check that the home's disk has room and is writable, then try again.";
+      throw new RespoolError("STORE_FAILED", message, hint, { cause });
+    }
+  }
+}
+
+function resultCode(error: unknown): number | undefined {
+  return error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+}
+
+/** Takes a lock that the system drops when this process ends, however it ends. `undefined` if another holds it. */
+export function tryLock(path: string): { release(): void } | undefined {
+  const database = new Database(path);
+  try {
+    database.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    return { release: () => database.close() };
+  } catch (error) {
+    database.close();
+    if (error instanceof Error && resultCode(error.cause) === SQLITE_BUSY) return undefined;
+    throw error;
+  }
+}

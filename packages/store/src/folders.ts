@@ -1,0 +1,139 @@
+import type { GitState, Hash, OpId } from "@respool/model";
+import type { Database } from "./database.ts";
+
+export interface FolderRow {
+  id: string;
+  dir: string;
+  /** What was last read from the folder or written to it. */
+  tree: Hash;
+  /** The number of its latest capture. */
+  captured: number;
+}
+
+/** A session's hold on a folder. */
+export interface CheckoutRow {
+  session: string;
+  folder: string;
+  branch: string;
+  /** The point whose files were last put on disk or read from it. */
+  head: OpId;
+  /** The number of the folder's last capture that this session has recorded, and the folder's tree then. */
+  absorbed: number;
+  seen: Hash;
+  /** Where git stood when the log last noted it. */
+  git: GitState | null;
+}
+
+/** A change to a folder, kept until each session there has recorded it. */
+export interface CaptureRow {
+  seq: number;
+  tree: Hash;
+  author: string;
+  /** Whose work it is; null for `outside`. */
+  session: string | null;
+}
+
+/** Folders and their checkouts. Writes belong in a transaction. */
+export class Folders {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  all(): FolderRow[] {
+    return this.#database.all("SELECT * FROM folders ORDER BY dir");
+  }
+
+  at(dir: string): FolderRow | undefined {
+    return this.#database.get("SELECT * FROM folders WHERE dir = ?", dir);
+  }
+
+  find(id: string): FolderRow | undefined {
+    return this.#database.get("SELECT * FROM folders WHERE id = ?", id);
+  }
+
+  put({ id, dir, tree, captured }: FolderRow): void {
+    const update = "ON CONFLICT (id) DO UPDATE SET tree = excluded.tree, captured = excluded.captured";
+    this.#database.run(`INSERT INTO folders VALUES (?, ?, ?, ?) ${update}`, id, dir, tree, captured);
+  }
+
+  checkoutsOf(session: string): CheckoutRow[] {
+    const rows = this.#database.all<CheckoutRow & { git: string }>(
+      "SELECT * FROM checkouts WHERE session = ?",
+      session,
+    );
+    return rows.map((row) => ({ ...row, git: JSON.parse(row.git) as GitState | null }));
+  }
+
+  checkout(session: string, folder: string): CheckoutRow | undefined {
+    return this.checkoutsOf(session).find((checkout) => checkout.folder === folder);
+  }
+
+  putCheckout({ session, folder, branch, head, absorbed, seen, git }: CheckoutRow): void {
+    const sql = "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?)";
+    this.#database.run(sql, session, folder, branch, head, absorbed, seen, JSON.stringify(git));
+  }
+
+  /** Keeps a capture for the folder's other sessions, if it has any. */
+  addCapture(folder: string, by: string, { seq, tree, author, session }: CaptureRow): void {
+    const sql = `INSERT INTO captures SELECT ?1, ?2, ?3, ?4, ?5
+      WHERE EXISTS (SELECT 1 FROM checkouts WHERE folder = ?1 AND session != ?6)`;
+    this.#database.run(sql, folder, seq, tree, author, session, by);
+  }
+
+  capturesAfter(folder: string, seq: number): CaptureRow[] {
+    return this.#database.all(
+      "SELECT seq, tree, author, session FROM captures WHERE folder = ? AND seq > ? ORDER BY seq",
+      folder,
+      seq,
+    );
+  }
+
+  dropAbsorbedCaptures(folder: string): void {
+    const sql =
+      "DELETE FROM captures WHERE folder = ?1 AND seq <= (SELECT min(absorbed) FROM checkouts WHERE folder = ?1)";
+    this.#database.run(sql, folder);
+  }
+
+  /** Paths that a move left alone, and whether each is held: kept ignored though its rule has gone. */
+  leftAlone(folder: string): Map<string, boolean> {
+    const rows = this.#database.all<{ path: string; held: number }>(
+      "SELECT path, held FROM left_alone WHERE folder = ?",
+      folder,
+    );
+    return new Map(rows.map(({ path, held }) => [path, held === 1]));
+  }
+
+  /** `null` forgets the path. */
+  setLeftAlone(folder: string, path: string, held: boolean | null): void {
+    if (held === null) this.#database.run("DELETE FROM left_alone WHERE folder = ? AND path = ?", folder, path);
+    else this.#database.run("INSERT OR REPLACE INTO left_alone VALUES (?, ?, ?)", folder, path, Number(held));
+  }
+
+  /** The stored intent of an unfinished move, as JSON. */
+  intent(folder: string): string | undefined {
+    return this.#database.column<string>("SELECT intent FROM intents WHERE folder = ?", folder)[0];
+  }
+
+  /** `null` clears it. */
+  setIntent(folder: string, intent: string | null): void {
+    if (intent === null) this.#database.run("DELETE FROM intents WHERE folder = ?", folder);
+    else this.#database.run("INSERT INTO intents VALUES (?, ?)", folder, intent);
+  }
+
+  /** The cached stats of the files directly in `path`, as JSON. */
+  stats(folder: string, path: string): string | undefined {
+    return this.#database.column<string>("SELECT data FROM stats WHERE folder = ? AND path = ?", folder, path)[0];
+  }
+
+  /** `null` forgets them. */
+  setStats(folder: string, path: string, data: string | null): void {
+    if (data === null) this.#database.run("DELETE FROM stats WHERE folder = ? AND path = ?", folder, path);
+    else this.#database.run("INSERT OR REPLACE INTO stats VALUES (?, ?, ?)", folder, path, data);
+  }
+
+  forgetStats(): void {
+    this.#database.run("DELETE FROM stats");
+  }
+}

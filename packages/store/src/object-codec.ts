@@ -1,0 +1,46 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import type { Hash } from "@respool/model";
+
+export const RAW = 0;
+export const BROTLI = 1;
+/** `data` lists the hashes of index pages. Each page is an object that lists the hashes of chunks. */
+export const CHUNKED = 2;
+
+const HASH_BYTES = 32;
+const WORTH_COMPRESSING = 128;
+
+/** An object as the store keeps it. */
+export interface Encoded {
+  encoding: number;
+  size: number;
+  data: Uint8Array;
+}
+
+/** Brotli's level 1 is nearly twice as fast as deflate's fastest, at about the same size. */
+export function encode(content: Buffer): Encoded {
+  const size = content.length;
+  if (size >= WORTH_COMPRESSING) {
+    const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: size };
+    const data = brotliCompressSync(content, { params, chunkSize: size + 64 });
+    if (data.length < size) return { encoding: BROTLI, size, data };
+  }
+  return { encoding: RAW, size, data: content };
+}
+
+/** The content of an object that is not chunked. Never yields more than its stated size. */
+export function decode({ encoding, size, data }: Encoded): Buffer {
+  if (encoding === RAW) return Buffer.from(data.buffer, data.byteOffset, data.length);
+  if (encoding === BROTLI) return brotliDecompressSync(data, { maxOutputLength: size, chunkSize: size + 64 });
+  throw new RangeError(`unknown encoding ${encoding}`);
+}
+
+export function packHashes(hashes: readonly Hash[]): Buffer {
+  return Buffer.from(hashes.join(""), "hex");
+}
+
+export function unpackHashes(data: Uint8Array): Hash[] {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  return Array.from({ length: Math.ceil(bytes.length / HASH_BYTES) }, (_, index) =>
+    bytes.toString("hex", index * HASH_BYTES, (index + 1) * HASH_BYTES),
+  );
+}

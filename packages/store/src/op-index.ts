@@ -1,0 +1,85 @@
+import type { OpId } from "@respool/model";
+import type { Database } from "./database.ts";
+
+/** An op's place in the order in which this home learnt of ops. Parents always come first. */
+export interface Arrival {
+  seq: number;
+  id: OpId;
+}
+
+const PAGE = 200;
+/** Repeats the condition of the index `ops_by_kind`, which is how SQLite knows that it may use it. */
+const RARE_KIND = "kind NOT IN ('message.appended', 'file.patched', 'snapshot.taken')";
+
+/** Finds one session's ops by something other than their id. */
+export class OpIndex {
+  readonly #database: Database;
+  readonly #key: number;
+
+  constructor(database: Database, key: number) {
+    this.#database = database;
+    this.#key = key;
+  }
+
+  seqOf(id: OpId): number | undefined {
+    return this.#database.column<number>("SELECT seq FROM ops WHERE session = ? AND id = ?", this.#key, id)[0];
+  }
+
+  count(): number {
+    return this.#database.column<number>("SELECT count(*) FROM ops WHERE session = ?", this.#key)[0] ?? 0;
+  }
+
+  first(): Arrival | undefined {
+    return this.after(0, 1)[0];
+  }
+
+  last(): Arrival | undefined {
+    return this.before(Number.MAX_SAFE_INTEGER, 1)[0];
+  }
+
+  /** Oldest first. */
+  after(seq: number, limit: number): Arrival[] {
+    return this.#database.all(
+      "SELECT seq, id FROM ops WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?",
+      this.#key,
+      seq,
+      limit,
+    );
+  }
+
+  /** Newest first. */
+  before(seq: number, limit: number): Arrival[] {
+    const sql = "SELECT seq, id FROM ops WHERE session = ? AND seq < ? ORDER BY seq DESC LIMIT ?";
+    return this.#database.all(sql, this.#key, seq, limit);
+  }
+
+  /** Every op, oldest first, including any that arrive meanwhile. */
+  *all(): Generator<OpId> {
+    for (let page = this.after(0, PAGE); page.length > 0; page = this.after(page.at(-1)?.seq ?? 0, PAGE)) {
+      for (const { id } of page) yield id;
+    }
+  }
+
+  withPrefix(prefix: string): OpId[] {
+    const sql = "SELECT id FROM ops WHERE session = ? AND id >= ? AND id < ? LIMIT 4";
+    return this.#database.column(sql, this.#key, prefix, `${prefix}g`);
+  }
+
+  withLabel(label: string): OpId | undefined {
+    const sql = "SELECT id FROM ops WHERE session = ? AND label = ? ORDER BY generation DESC, id DESC LIMIT 1";
+    return this.#database.column<OpId>(sql, this.#key, label)[0];
+  }
+
+  /** The ops of these kinds up to `seq`, newest first. Not for messages, patches or snapshots, which are not indexed. */
+  *ofKinds(kinds: readonly string[], seq: number = Number.MAX_SAFE_INTEGER): Generator<OpId> {
+    const one = `SELECT * FROM (SELECT seq, id FROM ops INDEXED BY ops_by_kind
+      WHERE session = ?1 AND ${RARE_KIND} AND kind = KIND AND seq <= ?2 ORDER BY seq DESC LIMIT ${PAGE})`;
+    const each = kinds.map((_, index) => one.replace("KIND", `?${index + 3}`));
+    const sql = `${each.join(" UNION ALL ")} ORDER BY seq DESC LIMIT ${PAGE}`;
+    for (let upTo = seq; upTo > 0; ) {
+      const page = this.#database.all<Arrival>(sql, this.#key, upTo, ...kinds);
+      for (const { id } of page) yield id;
+      upTo = page.length < PAGE ? 0 : (page.at(-1)?.seq ?? 0) - 1;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { RespoolError } from "@respool/model";
+import type { Database } from "./database.ts";
+
+export const STORE_FORMAT = 1;
+
+/** What cannot be derived: the log, its objects, and what only this home knows about its folders. */
+const PRIMARY = `
+CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE) WITHOUT ROWID;
+CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, root INTEGER NOT NULL, heads TEXT NOT NULL);
+CREATE INDEX documents_of_session ON documents (session);
+CREATE TABLE document_chunks (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE folders (id TEXT PRIMARY KEY, dir TEXT NOT NULL UNIQUE, tree TEXT NOT NULL, captured INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE checkouts (
+  session TEXT NOT NULL, folder TEXT NOT NULL, branch TEXT NOT NULL, head TEXT NOT NULL,
+  absorbed INTEGER NOT NULL, seen TEXT NOT NULL, git TEXT NOT NULL, PRIMARY KEY (session, folder)
+) WITHOUT ROWID;
+CREATE TABLE captures (
+  folder TEXT NOT NULL, seq INTEGER NOT NULL, tree TEXT NOT NULL, author TEXT NOT NULL, session TEXT, PRIMARY KEY (folder, seq)
+) WITHOUT ROWID;
+CREATE TABLE left_alone (folder TEXT NOT NULL, path TEXT NOT NULL, held INTEGER NOT NULL, PRIMARY KEY (folder, path)) WITHOUT ROWID;
+CREATE TABLE intents (folder TEXT PRIMARY KEY, intent TEXT NOT NULL);
+CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL);
+`;
+
+/** What the fold derives from the ops. `session` is the session's integer key. */
+const DERIVED = `
+CREATE TABLE ops (
+  seq INTEGER PRIMARY KEY, session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
+  kind TEXT NOT NULL, branch TEXT NOT NULL, author TEXT, label TEXT, generation INTEGER NOT NULL, point TEXT NOT NULL
+);
+CREATE UNIQUE INDEX ops_by_id ON ops (session, id);
+CREATE INDEX ops_in_order ON ops (session, seq);
+CREATE INDEX ops_by_label ON ops (session, label, generation) WHERE label IS NOT NULL;
+CREATE INDEX ops_by_kind ON ops (session, kind, seq) WHERE kind NOT IN ('message.appended', 'file.patched', 'snapshot.taken');
+CREATE TABLE positions (session INTEGER NOT NULL, id TEXT NOT NULL, position TEXT NOT NULL, UNIQUE (session, id));
+CREATE TABLE cells (
+  id INTEGER PRIMARY KEY, session INTEGER NOT NULL, previous INTEGER, length INTEGER NOT NULL,
+  message TEXT NOT NULL, position TEXT, by TEXT
+);
+CREATE TABLE branches (
+  session INTEGER NOT NULL, name TEXT NOT NULL, heads TEXT NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (session, name)
+) WITHOUT ROWID;
+CREATE TABLE waiting (session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL, needs TEXT NOT NULL, isObject INTEGER NOT NULL, UNIQUE (session, id));
+CREATE INDEX waiting_by_need ON waiting (session, needs);
+CREATE TABLE stats (folder TEXT NOT NULL, path TEXT NOT NULL, data TEXT NOT NULL, UNIQUE (folder, path));
+`;
+
+/** The tables that hold a session's derived rows. */
+export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting"] as const;
+
+/** Creates the tables in a new store. A store of a later format is refused before anything is written to it. */
+export function prepareStore(database: Database): void {
+  const [format = 0] = database.column<number>("PRAGMA user_version");
+  if (format > STORE_FORMAT) {
+    const message = `The store, ${database.path}, has format ${format}; this Respool reads up to ${STORE_FORMAT}.`;
+    throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool. The store was left untouched.");
+  }
+  database.exec(`
+    PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304; PRAGMA busy_timeout = 2000`);
+  if (format === 0)
+    database.transaction(() => database.exec(`${PRIMARY}${DERIVED}PRAGMA user_version = ${STORE_FORMAT}`));
+}

@@ -1,0 +1,61 @@
+import { EventEmitter } from "node:events";
+import type { Trees } from "@respool/model";
+import type { Database } from "./database.ts";
+import { Log } from "./log.ts";
+import { HistoryCache } from "./stored-history.ts";
+
+const LAST_SEQ = "coalesce((SELECT max(seq) FROM ops WHERE ops.session = sessions.key), 0)";
+
+/** The sessions of a store. Emits `grew` with each log that a commit has added to. */
+export class Sessions extends EventEmitter<{ grew: [Log] }> {
+  readonly #database: Database;
+  readonly #trees: Trees;
+  readonly #cache = new HistoryCache();
+  readonly #logs = new Map<string, Log>();
+
+  constructor(database: Database, trees: Trees) {
+    super();
+    this.#database = database;
+    this.#trees = trees;
+  }
+
+  /** Call in a transaction. */
+  create(id: string): Log {
+    const sql = "INSERT INTO sessions VALUES (?, (SELECT coalesce(max(key), 0) + 1 FROM sessions))";
+    this.#database.run(sql, id);
+    this.#database.onRollback(() => this.#logs.delete(id));
+    return this.get(id);
+  }
+
+  find(id: string): Log | undefined {
+    const open = this.#logs.get(id);
+    if (open) return open;
+    const [key] = this.#database.column<number>("SELECT key FROM sessions WHERE id = ?", id);
+    if (key === undefined || id.includes("\0")) return undefined;
+    const log = new Log(this.#database, this.#trees, this.#cache, { id, key });
+    log.on("grew", () => this.emit("grew", log));
+    this.#logs.set(id, log);
+    return log;
+  }
+
+  get(id: string): Log {
+    const log = this.find(id);
+    if (!log) throw new Error(`The store lacks session ${id}.`);
+    return log;
+  }
+
+  withPrefix(prefix: string): string[] {
+    return this.#database.column("SELECT id FROM sessions WHERE id >= ? AND id < ? LIMIT 4", prefix, `${prefix}g`);
+  }
+
+  /** Most recently written first, with the number that orders them. With `folder`, only those checked out there. */
+  byActivity(folder?: string): { id: string; seq: number }[] {
+    const select = `SELECT id, ${LAST_SEQ} AS seq FROM sessions`;
+    return folder === undefined
+      ? this.#database.all(`${select} ORDER BY seq DESC`)
+      : this.#database.all(
+          `${select} WHERE id IN (SELECT session FROM checkouts WHERE folder = ?) ORDER BY seq DESC`,
+          folder,
+        );
+  }
+}

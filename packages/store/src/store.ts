@@ -1,0 +1,58 @@
+import { Trees } from "@respool/model";
+import { Database } from "./database.ts";
+import { Documents } from "./documents.ts";
+import { Folders } from "./folders.ts";
+import { ObjectStore } from "./object-store.ts";
+import { Replies } from "./replies.ts";
+import { prepareStore, STORE_FORMAT } from "./schema.ts";
+import { Sessions } from "./sessions.ts";
+
+/** Everything that a home keeps, in one SQLite file. */
+export class Store {
+  readonly database: Database;
+  readonly objects: ObjectStore;
+  readonly trees: Trees;
+  readonly sessions: Sessions;
+  readonly documents: Documents;
+  readonly folders: Folders;
+  readonly replies: Replies;
+
+  constructor(path: string) {
+    this.database = new Database(path);
+    try {
+      prepareStore(this.database);
+    } catch (error) {
+      this.database.close();
+      throw error;
+    }
+    this.objects = new ObjectStore(this.database);
+    this.trees = new Trees(this.objects);
+    this.sessions = new Sessions(this.database, this.trees);
+    this.documents = new Documents(this.database);
+    this.folders = new Folders(this.database);
+    this.replies = new Replies(this.database);
+  }
+
+  /** Commits `work` together with every staged object. Unless `durable` is false, all of it is on disk on return. */
+  transaction<T>(work: () => T, durable = true): T {
+    return this.database.transaction(() => {
+      const result = work();
+      this.objects.flush();
+      return result;
+    }, durable);
+  }
+
+  /** Makes a durable write that changes nothing, to find out whether one can be made. */
+  probe(): void {
+    this.transaction(() => this.database.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
+  }
+
+  /** What SQLite finds wrong with its own file. */
+  check(): string[] {
+    return this.database.column<string>("PRAGMA integrity_check(20)").filter((line) => line !== "ok");
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}

@@ -1,0 +1,138 @@
+import {
+  type Cell,
+  type Folded,
+  type History,
+  NO_EFFECT,
+  type Op,
+  type OpId,
+  type Point,
+  type Position,
+  type PositionId,
+  parseOp,
+  present,
+  type Reading,
+  readOp,
+  type Trees,
+} from "@respool/model";
+import { LRUCache } from "lru-cache";
+import type { Database } from "./database.ts";
+
+/** Recently used rows of all sessions, so that memory follows the work in hand and not the length of history. */
+export class HistoryCache {
+  readonly points = new LRUCache<string, Point>({ max: 20_000 });
+  readonly positions = new LRUCache<string, Position>({ max: 20_000 });
+  readonly cells = new LRUCache<number, Cell>({ max: 20_000 });
+  readonly readings = new LRUCache<string, Reading>({ maxSize: 16 * 1024 * 1024 });
+
+  clear(): void {
+    for (const cache of [this.points, this.positions, this.cells, this.readings]) cache.clear();
+  }
+}
+
+type CellRow = Omit<Cell, "position" | "by"> & { position: string | null; by: string | null };
+
+/** One session's points in SQLite. Writes belong in a transaction. */
+export class StoredHistory implements History {
+  readonly trees: Trees;
+  readonly #database: Database;
+  readonly #cache: HistoryCache;
+  readonly #key: number;
+
+  constructor(database: Database, trees: Trees, cache: HistoryCache, key: number) {
+    this.trees = trees;
+    this.#database = database;
+    this.#cache = cache;
+    this.#key = key;
+  }
+
+  add(op: Op, { point, reading }: Folded): void {
+    const { id, kind, branch, author, generation, parents, time, tree, chat, lastPosition, problem } = point;
+    const label = reading.kind === "snapshot.taken" ? (reading.body.label ?? null) : null;
+    const rest = JSON.stringify({ parents, time, tree, chat, lastPosition, problem });
+    this.#database.run(
+      "INSERT INTO ops (session, id, text, kind, branch, author, label, generation, point) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[this.#key, id, op.text, kind, branch, author, label, generation, rest],
+    );
+    this.#cache.points.set(this.#key + id, point);
+  }
+
+  findPoint(id: OpId): Point | undefined {
+    let point = this.#cache.points.get(this.#key + id);
+    if (point) return point;
+    const sql = "SELECT id, kind, branch, author, generation, point FROM ops WHERE session = ? AND id = ?";
+    const row = this.#database.get<{ point: string }>(sql, this.#key, id);
+    if (!row) return undefined;
+    const { point: rest, ...columns } = row;
+    point = { ...columns, ...JSON.parse(rest) } as Point;
+    this.#cache.points.set(this.#key + id, point);
+    return point;
+  }
+
+  point(id: OpId): Point {
+    return present(this.findPoint(id), `op ${id}`);
+  }
+
+  op(id: OpId): Op {
+    const row = this.#database.get<{ text: string }>(
+      "SELECT text FROM ops WHERE session = ? AND id = ?",
+      this.#key,
+      id,
+    );
+    const op = row && parseOp(row.text);
+    return present(op && "id" in op ? op : undefined, `op ${id}`);
+  }
+
+  reading(id: OpId): Reading {
+    const cached = this.#cache.readings.get(this.#key + id);
+    if (cached) return cached;
+    if (this.point(id).problem !== null) return NO_EFFECT;
+    const read = readOp(this.trees.objects, this.op(id));
+    const reading = present("invalid" in read ? undefined : read, `the body of op ${id}`);
+    this.#cache.readings.set(this.#key + id, reading, { size: 256 + JSON.stringify(reading.body).length });
+    return reading;
+  }
+
+  findPosition(id: PositionId): Position | undefined {
+    let position = this.#cache.positions.get(this.#key + id);
+    if (position) return position;
+    const [json] = this.#database.column<string>(
+      "SELECT position FROM positions WHERE session = ? AND id = ?",
+      this.#key,
+      id,
+    );
+    if (json === undefined) return undefined;
+    position = { id, ...JSON.parse(json) } as Position;
+    this.#cache.positions.set(this.#key + id, position);
+    return position;
+  }
+
+  position(id: PositionId): Position {
+    return present(this.findPosition(id), `position ${id}`);
+  }
+
+  addPosition(position: Position): void {
+    const { id, ...rest } = position;
+    this.#database.run("INSERT OR REPLACE INTO positions VALUES (?, ?, ?)", this.#key, id, JSON.stringify(rest));
+    this.#cache.positions.set(this.#key + id, position);
+  }
+
+  cell(id: number): Cell {
+    let cell = this.#cache.cells.get(id);
+    if (cell) return cell;
+    const sql = "SELECT previous, length, message, position, by FROM cells WHERE id = ?";
+    const row = present(this.#database.get<CellRow>(sql, id), "part of a conversation");
+    cell = { ...row, position: row.position ?? row.message, by: row.by ?? row.message };
+    this.#cache.cells.set(id, cell);
+    return cell;
+  }
+
+  addCell(cell: Cell): number {
+    const { previous, length, message, position, by } = cell;
+    const id = this.#database.run(
+      "INSERT INTO cells (session, previous, length, message, position, by) VALUES (?, ?, ?, ?, ?, ?)",
+      ...[this.#key, previous, length, message, position === message ? null : position, by === message ? null : by],
+    );
+    this.#cache.cells.set(id, cell);
+    return id;
+  }
+}

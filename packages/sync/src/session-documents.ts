@@ -1,0 +1,114 @@
+import { decodeChange, getAllChanges, getHeads } from "@automerge/automerge";
+import { Queue } from "@respool/model";
+import type { Store } from "@respool/store";
+import { insertionsOf, newDocument, pushOps, pushSegment, roomFor } from "./log-document.ts";
+import type { Handle, Shelf } from "./shelf.ts";
+
+const BATCH = 1000;
+const MAX_OPEN = 4;
+
+/** One session's Automerge documents: a root, and the segments that it names. Work on them takes turns. */
+export class SessionDocuments {
+  readonly #store: Store;
+  readonly #shelf: Shelf;
+  readonly #session: string;
+  readonly #queue = new Queue();
+  /** The documents in memory, least recently used first. */
+  readonly #open = new Set<string>();
+
+  constructor(store: Store, shelf: Shelf, session: string) {
+    this.#store = store;
+    this.#shelf = shelf;
+    this.#session = session;
+  }
+
+  /** Moves the session's journal rows into its documents. A row goes in the commit that saves its op. */
+  async fold(): Promise<void> {
+    while (await this.#turn(() => this.#foldBatch()));
+  }
+
+  /** Gives `use` the whole log, read afresh: every entry ever inserted in any of the documents, then the journal. */
+  read<T>(use: (texts: string[]) => T): Promise<T> {
+    return this.#turn(async () => {
+      await this.#trim(0);
+      const texts: string[][] = [];
+      for (const { id } of this.#store.documents.of(this.#session)) {
+        const handle = await this.#use(id);
+        texts.push(insertionsOf(getAllChanges(handle.doc()).map(decodeChange)).ops);
+        await this.#trim(0);
+      }
+      return use([...texts.flat(), ...this.#store.documents.journal(this.#session).map(({ text }) => text)]);
+    });
+  }
+
+  /** Frees the memory that the documents take. */
+  close(): Promise<void> {
+    return this.#queue.run(() => this.#trim(0));
+  }
+
+  /** After a failure, memory may be ahead of the store: forget it, so that the next turn starts from what is durable. */
+  #turn<T>(work: () => Promise<T>): Promise<T> {
+    return this.#queue.run(async () => {
+      try {
+        const result = await work();
+        await this.#trim(MAX_OPEN);
+        return result;
+      } catch (error) {
+        await this.#trim(0);
+        throw error;
+      }
+    });
+  }
+
+  async #foldBatch(): Promise<boolean> {
+    const { documents } = this.#store;
+    const rows = documents.journal(this.#session, BATCH);
+    if (rows.length === 0) return false;
+    const texts = rows.map(({ text }) => text);
+    const known = documents.of(this.#session);
+    const newest = known.at(-1);
+    let segment = newest ? await this.#use(newest.id) : this.#create(true);
+    const rootId = known[0]?.id ?? segment.documentId;
+    const changed = [segment];
+    if (roomFor(segment.doc(), texts) === 0) {
+      const root = await this.#use(rootId);
+      segment = this.#create(false);
+      root.change((document) => pushSegment(document, segment.url));
+      changed.splice(0, 1, root, segment);
+    }
+    const room = roomFor(segment.doc(), texts);
+    segment.change((document) => pushOps(document, texts.slice(0, room)));
+    await this.#shelf.save(changed, () => {
+      for (const handle of changed) {
+        const heads = getHeads(handle.doc()).toSorted().join(" ");
+        documents.put({
+          id: handle.documentId,
+          session: this.#session,
+          root: Number(handle.documentId === rootId),
+          heads,
+        });
+      }
+      documents.clearJournal(this.#session, rows[room - 1]?.seq ?? 0);
+    });
+    return true;
+  }
+
+  #create(isRoot: boolean): Handle {
+    const handle = this.#shelf.create(newDocument(isRoot));
+    this.#open.add(handle.documentId);
+    return handle;
+  }
+
+  #use(id: string): Promise<Handle> {
+    this.#open.delete(id);
+    this.#open.add(id);
+    return this.#shelf.open(id);
+  }
+
+  async #trim(keep: number): Promise<void> {
+    for (const id of [...this.#open].slice(0, Math.max(0, this.#open.size - keep))) {
+      await this.#shelf.close(id);
+      this.#open.delete(id);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client, findDaemon, stopDaemon } from "@respool/client";
+import { isRunning, readDaemonInfo } from "@respool/client/home";
+import { type LaunchReport, waitFor } from "@respool/client/launch";
+import { onTestFinished } from "vitest";
+import { tempDir, write } from "./files.ts";
+
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const DAEMON = fileURLToPath(new URL("../../dist/daemon.js", import.meta.url));
+
+/** Root ignores permission bits. This takes that power away, and leaves the process the owner of its files. */
+const AS_PLAIN_USER = process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+
+export interface RunOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  input?: string | Uint8Array;
+}
+
+/** A temporary home, with the built daemon and CLI. Whatever daemon serves it is ended with the test. */
+export class TestHome {
+  /** A scratch folder that holds the home, the user's own folder, and the checkouts made by `folder`. */
+  readonly root = tempDir();
+  readonly home = join(this.root, "home");
+  readonly env = { PATH: process.env.PATH ?? "", HOME: join(this.root, "user"), RESPOOL_HOME: this.home };
+  #folders = 0;
+
+  constructor(config?: object) {
+    mkdirSync(this.env.HOME);
+    if (config) {
+      mkdirSync(this.home);
+      writeFileSync(join(this.home, "config.json"), JSON.stringify(config));
+    }
+    onTestFinished(() => this.kill());
+  }
+
+  /** A new folder that holds these files. */
+  folder(files: Record<string, string | Uint8Array> = {}) {
+    const dir = join(this.root, `work${++this.#folders}`);
+    mkdirSync(dir);
+    write(dir, files);
+    return dir;
+  }
+
+  /** A client of the daemon, which is started if none runs. `node` gives flags to its Node. */
+  async connect({ node = [], env = {} }: { node?: string[]; env?: Record<string, string> } = {}) {
+    const running = await findDaemon(this.home);
+    if (running) return new Client(running);
+    const [command = "", ...args] = [...AS_PLAIN_USER, process.execPath, ...node, DAEMON];
+    const child = spawn(command, args, { env: { ...this.env, ...env }, stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    const [report] = (await Promise.race([once(child, "message"), once(child, "close")])) as [LaunchReport | null];
+    if (child.connected) child.disconnect();
+    if (!report || typeof report !== "object" || "error" in report)
+      throw new Error(`No daemon: ${JSON.stringify(report)}`);
+    return new Client(report.ready);
+  }
+
+  /** Starts a session in a new folder with these files. */
+  async start(files: Record<string, string | Uint8Array> = {}, dir = this.folder(files)) {
+    const client = await this.connect();
+    const { session: id, head } = await client.init({ dir });
+    return { client, dir, id, head, session: client.session(id) };
+  }
+
+  /** Starts the CLI, and does not wait for it. */
+  spawn(args: string[], { cwd = this.root, env }: RunOptions = {}): ChildProcess {
+    const [command = "", ...rest] = [...AS_PLAIN_USER, process.execPath, CLI, ...args];
+    return spawn(command, rest, { cwd, env: { ...this.env, ...env } });
+  }
+
+  /** Runs the CLI to its end. */
+  async run(args: string[], options: RunOptions = {}) {
+    const child = this.spawn(args, options);
+    const [out, err]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout?.on("data", (chunk) => out.push(chunk));
+    child.stderr?.on("data", (chunk) => err.push(chunk));
+    child.stdin?.on("error", () => {}).end(options.input);
+    const [code] = await once(child, "close");
+    return {
+      code: code as number | null,
+      stdout: Buffer.concat(out).toString(),
+      stderr: Buffer.concat(err).toString(),
+    };
+  }
+
+  /** Runs the CLI with `--json`, and gives what it printed, be that a reply or `{error}`. */
+  async json(args: string[], options: RunOptions = {}) {
+    return JSON.parse((await this.run(["--json", ...args], options)).stdout);
+  }
+
+  async stop() {
+    await stopDaemon(this.home);
+  }
+
+  /** Ends the daemon with SIGKILL, and waits until it has gone. */
+  async kill() {
+    const info = await findDaemon(this.home);
+    if (info) process.kill(info.pid, "SIGKILL");
+    if (info) await this.ended(info.pid);
+  }
+
+  async ended(pid = readDaemonInfo(this.home)?.pid) {
+    if (pid && !(await waitFor(() => !isRunning(pid) || undefined, 30_000)))
+      throw new Error(`Process ${pid} has not ended.`);
+  }
+}
