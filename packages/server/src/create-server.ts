@@ -9,7 +9,6 @@ const MAX_BODY = 64 * 1024 * 1024;
 export function createServer(logger: FastifyServerOptions["logger"]): FastifyInstance {
   const app = fastify({
     logger,
-    disableRequestLogging: true,
     bodyLimit: MAX_BODY,
     routerOptions: { maxParamLength: 4096 },
     frameworkErrors: replyWithFailure,
