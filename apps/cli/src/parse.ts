@@ -24,7 +24,7 @@ export async function parseCommandLine(argv: string[], globals: GlobalOptions): 
   let action: Action | undefined;
   for (const [command, definition] of commands) {
     command.action(() => {
-      action = (cli) => definition.run(cli, command.processedArgs, command.opts());
+      action = (cli) => definition.run(cli, command.processedArgs, ownOptions(command));
     });
   }
   for (const command of [root, ...commands.keys()]) collectGlobals(command, globals);
@@ -60,6 +60,12 @@ function collectGlobals(command: Command, globals: GlobalOptions): void {
       Object.assign(globals, { [option.attributeName()]: value ?? !option.negate });
     });
   }
+}
+
+/** A command's options without the global ones, so that it can pass them on whole. */
+function ownOptions(command: Command): object {
+  const shared = globalOptions().map((option) => option.attributeName());
+  return Object.fromEntries(Object.entries(command.opts()).filter(([name]) => !shared.includes(name)));
 }
 
 function usageError(error: CommanderError, command?: string): RespoolError {

@@ -13,7 +13,7 @@ import { Targets } from "./targets.ts";
 /** Lets a person pick a point and confirm. Gives the rewind to send, which is refused if the session moves meanwhile. */
 export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">): Promise<RewindBody> {
   // A dry run is what tells whether the session is in doubt.
-  const probe = { to: "HEAD", dryRun: true };
+  const probe: RewindBody = { to: "HEAD", only: "chat", dryRun: true };
   await askingWhichSession(cli, () => cli.withSession((session, options) => session.rewind(probe, options)));
   await cli.pinCurrent();
   const session = cli.sessionOn(await cli.client());

@@ -1,0 +1,41 @@
+import { execSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { expect, test } from "vitest";
+import { read } from "../support/files.ts";
+import { CLI, TestHome } from "../support/home.ts";
+
+test("the demo shows real damage and its rewind, and the commands that it suggests work", async () => {
+  const home = new TestHome();
+  const { code, stdout, stderr } = await home.run(["demo"], { env: { TMPDIR: home.folder(), RESPOOL_AUTHOR: "dev" } });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+
+  const [before, after] = stdout.split(/POST http:\S+\/v1\/sessions\/\w+\/rewind/);
+  expect(before).toMatch(/12 messages[\s\S]*FAILED[\s\S]*prices\.csv +empty\n +prices\.csv\.bak +gone/);
+  expect(after).toMatch(/6 messages\n[\s\S]*prices\.csv +4 lines[\s\S]*\$ node test\.mjs\n +ok/);
+  const dir = `${/works in (\S+)\.\n/.exec(stdout)?.[1]}`;
+  expect(read(dir, "prices.csv")).toContain("kettle");
+
+  const suggested = (name: string) => {
+    const line = stdout.split("\n").find((text) => text.includes("cli.js") && text.endsWith(` ${name}`));
+    const { PATH, HOME } = home.env;
+    return execSync(`${line}`, { cwd: home.root, env: { PATH, HOME }, encoding: "utf8" });
+  };
+  expect(suggested("log --all")).toContain("I cannot restore it.");
+  suggested("undo");
+  expect(read(dir, "prices.csv")).toBe("");
+  expect(suggested("stop")).toMatch(/^Stopped/);
+});
+
+test("the demo says plain `respool` when that is on PATH, and has a JSON form", async () => {
+  const home = new TestHome();
+  const bin = home.folder();
+  symlinkSync(CLI, join(bin, "respool"));
+  const env = { TMPDIR: home.folder(), PATH: bin + delimiter + home.env.PATH };
+  expect((await home.run(["demo"], { env })).stdout).toMatch(/ respool -C \S+ undo\n/);
+
+  const [scene] = (await home.json(["demo"], { env })).scenes;
+  expect(scene.before.files["prices.csv"]).toBe("");
+  expect(scene.after.files["prices.csv"]).toBe(read(scene.dir, "prices.csv"));
+  expect(scene.after.messages).toEqual((await (await home.connect()).session(scene.session).context()).messages);
+});
