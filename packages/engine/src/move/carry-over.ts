@@ -12,12 +12,15 @@ import {
 /** Makes `changes`, which were made to some other tree, to `tree`. Refuses where `tree` has changed the same path. */
 export function carryOver(trees: Trees, tree: Hash, changes: readonly Change[]): Change[] {
   const overlaps = new Set<string>();
-  const edits = changes.filter(({ path, before, after }) => {
+  const edits = changes.map(({ path, before, after }) => {
     const now = trees.entry(tree, path);
-    // An empty folder that has since filled, or the other way round, is no one's work.
-    const holdsWork = now !== null ? now.type !== "folder" : before !== null && before.type !== "folder";
-    if (holdsWork && !sameEntry(now, before) && !sameEntry(now, after)) overlaps.add(path);
-    return !sameEntry(now, after);
+    // An empty folder is no one's work: it never overlaps, and it gives way to a file.
+    const [ours, base, theirs] = [now, before, after].map((entry) => (entry?.type === "folder" ? null : entry));
+    const untouched = sameEntry(base ?? null, theirs ?? null);
+    if (!untouched && !sameEntry(ours ?? null, base ?? null) && !sameEntry(ours ?? null, theirs ?? null))
+      overlaps.add(path);
+    const folder = (before?.type === "folder") === (after?.type === "folder") ? now : after;
+    return { path, after: (untouched ? ours : theirs) ?? (folder?.type === "folder" ? folder : null) };
   });
   const result = editTree(trees, tree, edits, (path) => overlaps.add(path));
   if (overlaps.size === 0) return diffTrees(trees, tree, result);
