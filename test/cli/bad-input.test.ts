@@ -56,6 +56,12 @@ test("outside every checkout, the error goes to stderr and names `respool init`"
   expect(stderr).toMatch(/^error: .*\[NO_CHECKOUT\]\nhint: .*respool init/);
 });
 
+test("an argument that only the daemon can refuse still points to the command's help", async () => {
+  const { json } = await world.project();
+  const { error } = await json(["checkpoint", "two\nlines"]);
+  expect(error).toMatchObject({ code: "BAD_REQUEST", hint: expect.stringContaining("`respool checkpoint --help`") });
+});
+
 test("a mistyped command gets a suggestion", async () => {
   expect(await world.run(["rewnd"])).toMatchObject({
     code: 2,

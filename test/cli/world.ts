@@ -13,7 +13,7 @@ type Files = Record<string, string | Uint8Array>;
 
 export type Project = Awaited<ReturnType<World["project"]>>;
 
-/** A home and a daemon that the tests of one file share, each in a folder of its own. `TestHome` gives one to a test. */
+/** A home and a daemon that one file's tests share, each in its own folder. `TestHome` is for a single test. */
 export class World {
   root = "";
   client!: Client;

@@ -24,7 +24,10 @@ export async function parseCommandLine(argv: string[], globals: GlobalOptions): 
   let action: Action | undefined;
   for (const [command, definition] of commands) {
     command.action(() => {
-      action = (cli) => definition.run(cli, command.processedArgs, ownOptions(command));
+      action = (cli) =>
+        definition
+          .run(cli, command.processedArgs, ownOptions(command))
+          .catch((error: unknown) => Promise.reject(forCommandLine(error, command.name())));
     });
   }
   for (const command of [root, ...commands.keys()]) collectGlobals(command, globals);
@@ -72,10 +75,20 @@ function usageError(error: CommanderError, command?: string): RespoolError {
   const [problem = "", suggestion] = error.message.replace(/^error: /, "").split(/\n\((Did you mean .*)\)$/);
   const sentence = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, ".");
   const message = error.code === "commander.help" ? "Name one of Respool's commands." : sentence;
-  const hint = command
+  const hint = helpHint(command);
+  return new RespoolError("USAGE", message, suggestion ? `${suggestion} ${hint}` : hint);
+}
+
+/** The daemon sends a caller with a bad request to the API's description. Here it came from a bad argument. */
+function forCommandLine(error: unknown, command: string): unknown {
+  if (!(error instanceof RespoolError) || !error.hint.includes("/openapi.json")) return error;
+  return new RespoolError(error.code, error.message, helpHint(command));
+}
+
+function helpHint(command?: string): string {
+  return command
     ? `Run \`respool ${command} --help\` for its options and examples.`
     : "Run `respool --help` for the list of commands.";
-  return new RespoolError("USAGE", message, suggestion ? `${suggestion} ${hint}` : hint);
 }
 
 async function showVersion(): Promise<Outcome> {

@@ -7,7 +7,7 @@ export interface Listing {
   load(): Promise<{ definition: Definition }>;
 }
 
-/** Every command, in the order of `--help`. To add one, write a file that exports its `definition`, and name it here. */
+/** Every command, in the order of `--help`. To add one, export its `definition` from a file, and name it here. */
 const GROUPS: Record<string, Record<string, Listing["load"]>> = {
   Start: {
     demo: () => import("./demo.ts"),

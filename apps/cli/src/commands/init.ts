@@ -3,7 +3,6 @@ import type { Definition } from "../command.ts";
 import { dim, line } from "../terminal/text.ts";
 import { skippedWarnings } from "../views/paths.ts";
 import { sessionName } from "../views/sessions.ts";
-import { opId } from "../views/words.ts";
 
 export const definition: Definition<[dir?: string], { name?: string }> = {
   summary: "Start a new session in a folder",
@@ -20,8 +19,8 @@ export const definition: Definition<[dir?: string], { name?: string }> = {
     const reply = await cli.withClient((client, options) => client.init(body, options));
     await cli.warn(...skippedWarnings(reply.skipped));
     const lines = [
-      line`Started session ${sessionName(reply.session, name)} in ${reply.dir ?? body.dir}, at ${opId(reply.head)}.`,
-      dim("Record with `respool append`, `respool run` or `respool checkpoint`. Go back with `respool rewind`."),
+      line`Started session ${sessionName(reply.session, name)} in ${reply.dir ?? body.dir}.`,
+      dim("Record with `respool append`, `run` or `checkpoint`. Go back with `rewind`."),
     ];
     return { reply, lines };
   },

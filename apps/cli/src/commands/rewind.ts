@@ -45,7 +45,7 @@ export const definition: Definition<[ref?: string], RewindOptions> = {
     const heading = line`${body.dryRun ? "Would rewind" : "Rewound"} ${partName(body.only)} to ${opId(reply.to)}`;
     const lines = body.dryRun
       ? moveLines(heading, reply, { most: Infinity })
-      : moveLines(heading, reply, { next: "Run `respool undo` to take this back." });
+      : moveLines(heading, reply, { next: "To reverse this, run `respool undo`." });
     return { reply, lines };
   },
 };

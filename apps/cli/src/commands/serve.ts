@@ -2,7 +2,7 @@ import { type DaemonInfo, defaultHome, findDaemon, RespoolError } from "@respool
 import { launchDaemon, waitFor } from "@respool/client/launch";
 import { systemCode } from "@respool/model/errors";
 import { Option } from "commander";
-import { followChild } from "../child-process.ts";
+import { exitCodeOf, forwardSignals } from "../child-process.ts";
 import type { Definition, Outcome } from "../command.ts";
 import { wholeNumber } from "../option-values.ts";
 
@@ -38,10 +38,11 @@ export const definition: Definition<[], ServeOptions> = {
     if (running) return alreadyRunning(running, options);
     try {
       const { info, child } = await cli.cancellable(launchDaemon({ home, host, port, foreground: !detach }));
+      if (!detach) forwardSignals(child);
       return {
         reply: { url: info.url, pid: info.pid, started: true },
         lines: [`Serving ${home} at ${info.url}, as process ${info.pid}.`],
-        exitCode: detach ? 0 : followChild(child),
+        exitCode: detach ? 0 : exitCodeOf(child),
       };
     } catch (error) {
       const lostRace = systemCode(error) === "ALREADY_RUNNING";

@@ -20,7 +20,8 @@ export const definition: Definition<[], { here?: boolean }> = {
       ...sessionCells(session),
       session.checkouts.map(({ dir }) => dir).join(", ") || dim("no checkout"),
     ]);
-    const lines = rows.length > 0 ? table(rows) : ["No sessions yet. Start one with `respool init`."];
+    const lines =
+      rows.length > 0 ? table(rows) : [`No sessions ${here ? "here" : "yet"}. Start one with \`respool init\`.`];
     return { reply: { sessions, next: null }, lines, paged: true };
   },
 };

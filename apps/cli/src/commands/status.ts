@@ -27,30 +27,26 @@ function* statusLines(status: StatusReply): Generator<Text> {
   yield line`Session ${sessionName(session, status.name)}${dir ? ` in ${dir}` : ", with no checkout"}`;
   yield line`On branch ${green(status.branch)} at ${opId(status.head)}, with ${counted(status.messages, "message")}`;
   yield* section(
-    "Running a tool:",
+    "Running a tool",
     leases.map((lease) => [lease.author, lease.session === session ? "" : dim(` (session ${short(lease.session)})`)]),
   );
   yield* section(
-    "Conflicts:",
+    "Conflicts",
     conflicts.map(({ path, sides }) => line`${red(path)} (${counted(sides, "side")})`),
   );
+  yield* section("Not captured yet", changed.map(changedPath), "`respool checkpoint` records them");
   yield* section(
-    "Not captured yet:",
-    changed.map(changedPath),
-    "`respool diff` shows them; `respool checkpoint` records them",
-  );
-  yield* section(
-    "Skipped:",
+    "Skipped",
     skipped.flatMap(({ path, reason, hint }) => [line`${path}: ${reason}`, ...(hint ? [dim(`  ${hint}`)] : [])]),
     "never captured, overwritten or removed",
   );
   yield* section(
-    "Changing all the time:",
+    "Changing all the time",
     noisy.map(({ path, rule }) => line`${path}: add ${bold(rule)} to .respoolignore to leave it out`),
   );
   if (dir && changed.length === 0) yield* ["", "No changes since the last capture."];
 }
 
 function section(heading: string, rows: Text[], note?: string): Text[] {
-  return rows.length === 0 ? [] : ["", [bold(heading), note ? dim(` (${note})`) : ""], ...indented(rows)];
+  return rows.length === 0 ? [] : ["", [bold(heading), note ? dim(` (${note})`) : "", ":"], ...indented(rows)];
 }

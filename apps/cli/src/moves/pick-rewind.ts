@@ -10,7 +10,10 @@ import { previewRewind } from "./preview.ts";
 import { askingWhichSession } from "./questions.ts";
 import { Targets } from "./targets.ts";
 
-/** Lets a person pick a point and confirm. Gives the rewind to send, which is refused if the session moves meanwhile. */
+/** The picker has shown more of them, and the result lists them again. */
+const PATHS_TO_CONFIRM = 4;
+
+/** Lets a person pick a point and confirm. Gives the rewind to send, which is refused if the head moves first. */
 export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">): Promise<RewindBody> {
   // A dry run is what tells whether the session is in doubt.
   const probe: RewindBody = { to: "HEAD", only: "chat", dryRun: true };
@@ -31,7 +34,8 @@ export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">
   // The picker's preview may be old by now.
   const { head } = await cli.withSession((_, options) => session.log({ limit: 1 }, options));
   const { move, caution } = await cli.withSession((_, options) => previewRewind(session, body, options));
-  await cli.err.print(moveLines(line`Would rewind ${partName(body.only)} to ${opId(move.to)}`, move));
+  const heading = line`Would rewind ${partName(body.only)} to ${body.before ? "just before " : ""}${opId(op.id)}`;
+  await cli.err.print(moveLines(heading, move, { most: PATHS_TO_CONFIRM }));
   if (caution) await cli.warn(caution);
   await requireYes(cli, "Rewind?", !caution);
   return { ...body, ifHead: head, others: caution ? "exact" : body.others };

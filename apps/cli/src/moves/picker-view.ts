@@ -72,7 +72,8 @@ function detailLines({ op, preview }: PickerRow, mode: Mode, room: number): Text
   if (!preview) return [dim("Working out what would change…")];
   if (preview instanceof RespoolError) return failureLines(preview);
   const { move, caution } = preview;
-  const warnings = [...(caution ? [caution] : []), ...moveWarnings(move)].slice(0, 2).map(warningLine);
+  const isNews = caution && !move.warnings.some((warning) => warning.startsWith(caution));
+  const warnings = [...(isNews ? [caution] : []), ...moveWarnings(move)].slice(0, 2).map(warningLine);
   const heading = line`${mode.before ? "Just before" : "At"} ${opId(op.id)}`;
   return [...warnings, ...moveLines(heading, move, { most: Math.max(1, room - warnings.length - 2) })];
 }

@@ -13,6 +13,6 @@ export async function step(cli: Invocation, direction: "undo" | "redo"): Promise
   await cli.warn(...moveWarnings(reply));
   const inverted = opId(reply.inverts);
   const heading = direction === "undo" ? line`Undid ${inverted}` : line`Redid what ${inverted} undid`;
-  const next = `Run \`respool ${direction === "undo" ? "redo" : "undo"}\` to take this back.`;
+  const next = `To reverse this, run \`respool ${direction === "undo" ? "redo" : "undo"}\`.`;
   return { reply, lines: moveLines(heading, reply, { next }) };
 }

@@ -4,7 +4,7 @@ import { closeSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { messageOf, systemCode } from "@respool/model/errors";
-import { followChild } from "../child-process.ts";
+import { exitCodeOf, forwardSignals } from "../child-process.ts";
 import { escaped } from "../terminal/text.ts";
 import { BoundedOutput } from "./bounded-output.ts";
 import { realPipes } from "./pipes.ts";
@@ -12,7 +12,7 @@ import { realPipes } from "./pipes.ts";
 /** Milliseconds to go on reading after the exit, if a process left in the background holds the output open. */
 const GRACE = 250;
 
-/** Where a command's output is also sent. A command with an echo reads this process's standard input. */
+/** Where a command's output is also sent. A command with an echo gets this process's input and signals. */
 export interface Echo {
   stdout: Writable;
   stderr: Writable;
@@ -36,7 +36,8 @@ export async function execute(
   let started = false;
   try {
     const child = spawn(program, args, { cwd, env, stdio: [echo ? "inherit" : "ignore", stdout, stderr] });
-    const exited = followChild(child);
+    const exited = exitCodeOf(child);
+    if (echo) forwardSignals(child);
     await once(child, "spawn");
     started = true;
     for (const { writer } of pipes) closeSync(writer);

@@ -65,7 +65,7 @@ function resultBlock(id: string, { exitCode, output }: Execution): Block {
   return { type: "tool-result", id, content: `${output}${separator}[exit code ${exitCode}]`, isError: true };
 }
 
-/** Calls whichever daemon serves the home now. It takes no signal: the Ctrl-C that ended a command must not lose its result. */
+/** Calls whichever daemon serves the home now, with no signal: Ctrl-C on a command must not lose its result. */
 async function persistently<T>(cli: Invocation, call: (session: SessionClient) => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
