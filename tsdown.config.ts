@@ -1,4 +1,7 @@
 import { defineConfig } from "tsdown";
+import { hashSources, markBuilt } from "./scripts/lib/build.mjs";
+
+const sources = hashSources();
 
 // One build inlines the private workspaces. Chunks stay flat in dist/, where the client expects to find daemon.js.
 export default defineConfig({
@@ -12,4 +15,5 @@ export default defineConfig({
   fixedExtension: false,
   dts: { eager: true },
   deps: { onlyBundle: [] },
+  hooks: { "build:done": () => markBuilt(sources) },
 });
