@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { messageOf, RespoolError, systemCode } from "@respool/model";
 
-/** Whether an error means that nothing is at the path. */
+/** Whether an error means that nothing is at the path, or that nothing can be. */
 export function isAbsence(error: unknown): boolean {
   const code = systemCode(error);
-  return code === "ENOENT" || code === "ENOTDIR";
+  return code === "ENOENT" || code === "ENOTDIR" || code === "ENAMETOOLONG";
 }
 
 export function isDenial(error: unknown): boolean {
@@ -44,6 +44,11 @@ export function readOrEmpty(path: string): Buffer {
   }
 }
 
+/** The same for a file in the checkout, where a symlink is never followed. */
+export function readUnfollowed(path: string): Buffer {
+  return statOrNull(path)?.isFile() && lstatOrNull(path)?.isFile() ? readOrEmpty(path) : Buffer.alloc(0);
+}
+
 /** Changes whenever the file does. */
 export function stampOf(path: string): string {
   const stats = statOrNull(path);
@@ -59,6 +64,13 @@ export function readFailed(path: string, cause: unknown): RespoolError {
   if (cause instanceof RespoolError) return cause;
   const hint = "Nothing was recorded. Remove the cause, or leave the path out in .respoolignore, and try again.";
   return new RespoolError("READ_FAILED", `Cannot read ${path || "."}: ${reasonOf(cause)}.`, hint, { cause });
+}
+
+/** A move failed, and so did putting its files back. */
+export function rollBackFailed(cause: unknown): RespoolError {
+  const message = `A move that did not finish could not be taken back. ${messageOf(cause)}`;
+  const hint = "Nothing is lost, but some files have moved. Remove the cause; the next command here puts them back.";
+  return new RespoolError(cause instanceof RespoolError ? cause.code : "WRITE_FAILED", message, hint, { cause });
 }
 
 export function writeFailed(path: string, cause: unknown): RespoolError {

@@ -4,6 +4,7 @@ import { type Change, compareText, type GitState, type Hash, nameOf, parentPath,
 import { type FolderRow, type Store, Work } from "@respool/store";
 import { audit } from "./capture/audit.ts";
 import type { Barrier } from "./capture/barrier.ts";
+import { HardLinks } from "./capture/hard-links.ts";
 import { Noise } from "./capture/noise.ts";
 import type { Reader } from "./capture/read-entry.ts";
 import { ruleFor, shapesRules } from "./capture/rules.ts";
@@ -11,7 +12,7 @@ import { Scan, type ScanParts } from "./capture/scan.ts";
 import { StatCache } from "./capture/stat-cache.ts";
 import { Survey } from "./capture/survey.ts";
 import { Watcher } from "./capture/watcher.ts";
-import { lstatOrNull, readFailed } from "./disk.ts";
+import { lstatOrNull, readFailed, rollBackFailed } from "./disk.ts";
 import { LeftAlone } from "./left-alone.ts";
 import { type Plan, planMove, type Skipped } from "./move/plan.ts";
 import { rollBack } from "./move/roll-back.ts";
@@ -53,6 +54,7 @@ export class Folder {
       survey: new Survey(row.dir, watcher),
       stats: new StatCache(store, row.id),
       leftAlone: new LeftAlone(store, row.id),
+      links: new HardLinks(),
     };
   }
 
@@ -149,18 +151,21 @@ export class Folder {
         return finish(held);
       });
     } catch (error) {
-      // If this fails too, the intent stays, and every later call starts by trying again.
-      await this.recover().catch(() => {});
+      await this.recover();
       return this.#rethrow(error);
     }
   }
 
-  /** Rolls back a move that an error or a crash left unfinished. */
+  /** Rolls back a move that an error or a crash left unfinished. If it cannot, the intent stays for the next call. */
   async recover(): Promise<void> {
     const intent = this.#store.folders.intent(this.id);
     if (intent === undefined) return;
     this.#root();
-    await rollBack(this.dir, this.#reader(new Work()), JSON.parse(intent) as Intent);
+    try {
+      await rollBack(this.dir, this.#reader(new Work()), JSON.parse(intent) as Intent);
+    } catch (error) {
+      throw rollBackFailed(error);
+    }
     this.#store.transaction(() => this.#store.folders.setIntent(this.id, null));
   }
 

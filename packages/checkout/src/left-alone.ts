@@ -39,6 +39,11 @@ export class LeftAlone {
     if (this.#paths.delete(path)) this.#released.add(path);
   }
 
+  /** Releases each path for which `isGone` holds. */
+  releaseAll(isGone: (path: string) => boolean): void {
+    for (const path of this.#paths.keys()) if (isGone(path)) this.release(path);
+  }
+
   /** Call in a transaction. */
   add(path: string, held: boolean): void {
     const before = this.#paths.get(path);

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { type Entry, MissingObject, RespoolError, systemCode } from "@respool/model";
 import { writeFailed } from "./disk.ts";
 import { createFile, type Writer } from "./move/stage.ts";
+import { removeIfEmpty } from "./move/write.ts";
 
 /** Writes entries into `writer.root`, a new or empty folder, then runs `finish`. If either fails, all of it is removed. */
 export async function writeTree(
@@ -37,15 +38,15 @@ export async function writeTree(
     }
     finish();
   } catch (error) {
-    const written = created
-      ? [created]
-      : [...new Set(entries.map(([path]) => join(root, path.split("/", 1)[0] ?? path)))];
-    for (const path of current === root ? [] : written) rmSync(path, { recursive: true, force: true });
+    const names = new Set(current === root ? [] : entries.map(([path]) => path.split("/", 1)[0] ?? path));
+    for (const name of names) rmSync(join(root, name), { recursive: true, force: true });
+    // Others may have put something in the new folders meanwhile.
+    for (let dir = root; created && dir.length >= created.length; dir = dirname(dir)) removeIfEmpty(dir);
     throw writeFailed(current, error);
   }
 }
 
-export function requireEmpty(dir: string): void {
+function requireEmpty(dir: string): void {
   try {
     if (readdirSync(dir).length === 0) return;
   } catch (error) {

@@ -7,7 +7,7 @@ import { isAbsence, isDenial, lstatOrNull } from "../disk.ts";
 const BLOCK = 1024 * 1024;
 const ATTEMPTS = 3;
 /** Never follow a link, and never wait on a pipe that took the file's place. */
-const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+export const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 export const UNREADABLE = "unreadable";
 
@@ -102,7 +102,7 @@ async function readFile(
 }
 
 /** Shorter than `length` only at the end of the file. */
-function readBlock(fd: number, length: number): Buffer {
+export function readBlock(fd: number, length: number): Buffer {
   const block = Buffer.allocUnsafe(length);
   let filled = 0;
   for (let read = 1; read > 0 && filled < length; filled += read)

@@ -19,14 +19,18 @@ export class RuleFile {
   /** No file or an empty one gives no rules. */
   static parse(text: string): RuleFile[] {
     if (text === "") return [];
-    const negations = text.split(/\r?\n/).filter((line) => line.startsWith("!") && !line.startsWith("!**"));
+    const lines = text
+      .replace(/^\ufeff/, "")
+      .split(/\r?\n/)
+      .map(byByte);
+    const negations = lines.filter((line) => line.startsWith("!") && !line.startsWith("!**"));
     const reaches = negations.map((line) => line.slice(1).split("/").filter(Boolean));
-    return [new RuleFile(ignore(OPTIONS).add(text), "", reaches)];
+    return [new RuleFile(ignore(OPTIONS).add(lines), "", reaches)];
   }
 
   /** True if it ignores the name, false if it includes it with `!`, and `undefined` if it says nothing. */
   verdict(name: string, isFolder: boolean): boolean | undefined {
-    const { ignored, unignored } = this.#patterns.test(this.#lead + name + (isFolder ? "/" : ""));
+    const { ignored, unignored } = this.#patterns.test(this.#lead + byByte(name) + (isFolder ? "/" : ""));
     return ignored ? true : unignored ? false : undefined;
   }
 
@@ -36,9 +40,9 @@ export class RuleFile {
   }
 
   enter(name: string): RuleFile {
-    const lead = `${this.#lead}${name}/`;
+    const lead = `${this.#lead}${byByte(name)}/`;
     // The library ignores all that is under an ignored folder. Another file has overruled that, so lift it here.
-    const lifted = `!/${lead.replace(/[\\*?[\]]/g, "\\$&").replace(/[\r\n]/g, "?")}`;
+    const lifted = `!/${lead.replace(/[\\*?[\]]/g, "\\$&")}`;
     const patterns = this.verdict(name, true) ? ignore(OPTIONS).add(this.#patterns).add(lifted) : this.#patterns;
     return new RuleFile(patterns, lead, this.#reachesOf(name));
   }
@@ -46,7 +50,17 @@ export class RuleFile {
   #reachesOf(name: string): string[][] {
     return this.#reaches.flatMap(([first = "", ...rest]) => {
       if (first === "**") return [[first, ...rest]];
-      return rest.length > 0 && (first === name || /[*?[\\]/.test(first)) ? [rest] : [];
+      return rest.length > 0 && (first === byByte(name) || /[*?[\\]/.test(first)) ? [rest] : [];
     });
   }
+}
+
+/**
+ * Git matches bytes, so `?` is not an `é`. This gives each byte of a wide character or a line break a private code
+ * point, which no regular expression takes for white space.
+ */
+function byByte(text: string): string {
+  return text.replace(/[\r\n\P{ASCII}]/gu, (wide) =>
+    String.fromCharCode(...[...Buffer.from(wide)].map((byte) => 0xe000 + byte)),
+  );
 }

@@ -1,5 +1,5 @@
 import { join, relative, sep } from "node:path";
-import { readOrEmpty } from "../disk.ts";
+import { readOrEmpty, readUnfollowed } from "../disk.ts";
 import { Repository } from "../git/repository.ts";
 import { RuleFile } from "./rule-file.ts";
 
@@ -40,7 +40,7 @@ export class Rules {
 
   /** `has` says which names the folder holds, to spare looking for the others. */
   constructor(dir: string, above: Inherited, has: (name: string) => boolean = () => true) {
-    const read = (name: string): string => (has(name) ? readOrEmpty(join(dir, name)).toString() : "");
+    const read = (name: string): string => (has(name) ? readUnfollowed(join(dir, name)).toString() : "");
     const [git, own] = [read(GIT_RULES), read(OWN_RULES)];
     this.started = has(".git") ? Repository.at(dir) : null;
     this.fingerprint = JSON.stringify([git, own, this.started !== null]);
@@ -115,5 +115,5 @@ function firstVerdict(files: readonly RuleFile[], name: string, isFolder: boolea
 
 /** The line of an ignore file that matches exactly this path. */
 export function ruleFor(path: string): string {
-  return `/${path.replace(/[\\*?[\]]| $/g, "\\$&")}`;
+  return `/${path.replace(/[\\*?[\]]| $/g, "\\$&").replace(/[\r\n]/g, "?")}`;
 }

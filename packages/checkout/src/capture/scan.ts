@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { sep } from "node:path";
 import {
   type Child,
@@ -20,6 +20,7 @@ import {
 import { isAbsence, isDenial, lstatOrNull, readFailed } from "../disk.ts";
 import type { LeftAlone } from "../left-alone.ts";
 import { isStagedName } from "../move/stage.ts";
+import type { HardLinks } from "./hard-links.ts";
 import { type Found, type Reader, readEntry, UNREADABLE } from "./read-entry.ts";
 import { shapesRules } from "./rules.ts";
 import type { StatCache } from "./stat-cache.ts";
@@ -36,6 +37,7 @@ export interface ScanParts {
   watcher: Watcher;
   stats: StatCache;
   leftAlone: LeftAlone;
+  links: HardLinks;
 }
 
 /** One comparison of the disk with `base`, the tree that was last read or written. A path that is left out keeps its entry. */
@@ -47,6 +49,10 @@ export class Scan {
   readonly #base: Hash;
   readonly #edits = new Map<string, Entry | null>();
   readonly #scanned = new Set<string>();
+  /** Folders that were known before, and whose contents were looked at afresh. */
+  readonly #revisited = new Set<string>();
+  /** Other names of the files that were visited. The root stands for names that are not known. */
+  readonly #linked = new Set<string>();
 
   constructor(parts: ScanParts, reader: Reader, base: Hash) {
     this.#parts = parts;
@@ -56,21 +62,14 @@ export class Scan {
 
   /** Looks at the marked paths, a folder with all that is in it, and gives the tree on disk. The root is `""`. */
   async run(marks: Iterable<string>, root: Stats): Promise<Hash> {
-    const { survey, trees } = this.#parts;
+    const { survey, trees, leftAlone } = this.#parts;
     const paths = new Set(marks);
     for (const path of paths) {
       if (shapesRules(nameOf(path)) && survey.rulesChanged(parentPath(path))) paths.add(parentPath(path));
     }
-    if (paths.has("")) {
-      survey.forget("");
-      await this.#scanFolder("", root, { type: "tree", hash: this.#base, count: 0, conflicts: 0 });
-    } else {
-      for (const path of [...paths].sort(compareText)) {
-        const parent = survey.folder(parentPath(path));
-        if (parent && !this.#scanned.has(parentPath(path)))
-          await this.#visit(parent, path, trees.find(this.#base, path));
-      }
-    }
+    await this.#visitAll(paths, root);
+    if (!paths.has("")) await this.#visitAll(new Set([...this.#linked].filter((path) => !paths.has(path))), root);
+    if (this.#revisited.size > 0) leftAlone.releaseAll((path) => this.#hasGone(path));
     const tree = editTree(
       trees,
       this.#base,
@@ -83,14 +82,30 @@ export class Scan {
     );
   }
 
+  async #visitAll(paths: ReadonlySet<string>, root: Stats): Promise<void> {
+    const { survey, trees, links } = this.#parts;
+    if (paths.has("")) {
+      this.#edits.clear();
+      this.#revisited.add("");
+      survey.forget("");
+      links.clear();
+      return this.#scanFolder("", root, { type: "tree", hash: this.#base, count: 0, conflicts: 0 });
+    }
+    for (const path of [...paths].sort(compareText)) {
+      const parent = survey.folder(parentPath(path));
+      if (parent && !this.#scanned.has(parentPath(path))) await this.#visit(parent, path, trees.find(this.#base, path));
+    }
+  }
+
   async #visit(parent: Surveyed, path: string, known: Child | null): Promise<void> {
     const { survey, leftAlone } = this.#parts;
     const name = nameOf(path);
     if (NEVER_CAPTURED.has(name) || isStagedName(name)) return;
+    if (survey.folder(path) || parent.ignored.get(name)) this.#revisited.add(path);
     survey.forget(path);
     await this.#reader.work.advance();
     try {
-      const stats = lstatOrNull(this.#file(path));
+      const stats = lstatSync(this.#file(path), { throwIfNoEntry: false });
       if (!stats) return this.#absent(path, known);
       const verdict = parent.rules.verdict(name, stats.isDirectory());
       if (leftAlone.holds(path, verdict) || verdict === "ignored") parent.ignored.set(name, stats.isDirectory());
@@ -98,14 +113,15 @@ export class Scan {
       else if (Buffer.byteLength(path) > MAX_PATH_BYTES) survey.skipped.set(path, "its path is too long");
       else await this.#take(path, await this.#read(path, stats, known), known);
     } catch (error) {
-      if (isAbsence(error)) this.#absent(path, known);
+      if (systemCode(error) === "ENAMETOOLONG") survey.skipped.set(path, "its path is too long");
+      else if (isAbsence(error)) this.#absent(path, known);
       else if (isDenial(error)) survey.skipped.set(path, UNREADABLE);
-      else if (systemCode(error) === "ENAMETOOLONG") survey.skipped.set(path, "its path is too long");
       else throw readFailed(path, error);
     }
   }
 
   async #read(path: string, stats: Stats, known: Child | null): Promise<Found> {
+    if (stats.isFile()) for (const other of this.#parts.links.note(path, stats) ?? [""]) this.#linked.add(other);
     const entry =
       stats.isFile() && stats.size <= this.#reader.maxFileSize ? this.#parts.stats.get(path, stats) : undefined;
     // Content that is about to be recorded must be in the store, whatever the cache remembers.
@@ -175,6 +191,17 @@ export class Scan {
     );
     for (const path of emptied) this.differing.add(path);
     return emptied;
+  }
+
+  /** Whether a path went with a folder, or while no watcher looked. */
+  #hasGone(path: string): boolean {
+    if (!["", ...foldersOf(path)].some((folder) => this.#revisited.has(folder))) return false;
+    try {
+      return lstatOrNull(this.#file(path)) === null;
+    } catch (error) {
+      if (isDenial(error)) return false;
+      throw readFailed(path, error);
+    }
   }
 
   #list(path: string): Buffer[] | undefined {

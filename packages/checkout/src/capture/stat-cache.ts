@@ -9,6 +9,11 @@ type Cached = [size: number, mtime: number, ctime: number, inode: number, mode: 
 const FINE_TICK = 20;
 const COARSE_TICK = 2100;
 
+/** Whether a file was old enough at `time` that any later write must change its stat. */
+export function isSettled({ ctimeMs, mtimeMs }: Stats, time: number): boolean {
+  return Math.max(ctimeMs, mtimeMs) + (ctimeMs % 1000 === 0 ? COARSE_TICK : FINE_TICK) <= time;
+}
+
 /** Remembers what each file held when it had a given stat. It is only a cache: losing it costs a reading. */
 export class StatCache {
   readonly #store: Store;
@@ -35,8 +40,7 @@ export class StatCache {
 
   /** Keeps a reading that began at `readAt`, unless the file was so new that another write could leave the same stat. */
   set(path: string, stats: Stats, hash: Hash, readAt: number): void {
-    const tick = stats.ctimeMs % 1000 === 0 ? COARSE_TICK : FINE_TICK;
-    if (Math.max(stats.ctimeMs, stats.mtimeMs) + tick > readAt) {
+    if (!isSettled(stats, readAt)) {
       this.delete(path);
       return;
     }

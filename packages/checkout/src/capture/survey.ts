@@ -56,7 +56,7 @@ export class Survey {
     const repository = rules.started ?? around;
     if (!parent) this.repository = rules.started ?? above.repository;
     if (repository) {
-      const files = [repository.configFile, ...repository.excludeFiles, ...sources];
+      const files = [...repository.configFiles, ...repository.excludeFiles, ...sources];
       this.#outside.set(path, { repository, files, stamp: files.map(stampOf).join() });
     }
     const folder = { rules, above, subfolders: new Set<string>(), ignored: new Map<string, boolean>() };

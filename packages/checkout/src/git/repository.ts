@@ -10,7 +10,8 @@ export class Repository {
   readonly dir: string;
   /** The files that hold its exclude rules, weakest first. */
   readonly excludeFiles: string[];
-  readonly configFile: string;
+  /** The config files that may name them. */
+  readonly configFiles: string[];
   readonly #gitDir: string;
   /** Where refs are kept. In a linked worktree it is not the git directory. */
   readonly #commonDir: string;
@@ -24,8 +25,8 @@ export class Repository {
     this.dir = dir;
     this.#gitDir = gitDir;
     this.#commonDir = resolve(gitDir, readLine(join(gitDir, "commondir")));
-    this.configFile = join(this.#commonDir, "config");
-    const config = readConfig([...userConfigFiles(), this.configFile]);
+    this.configFiles = [...userConfigFiles(), join(this.#commonDir, "config")];
+    const config = readConfig(this.configFiles);
     const excludes = config.get("core.excludesfile");
     this.excludeFiles = [
       excludes ? configPath(dir, excludes) : join(userGitFolder(), "ignore"),

@@ -1,14 +1,12 @@
 import { dirname, join } from "node:path";
 import { readOrEmpty } from "../disk.ts";
+import { readBitmap } from "./bitmap.ts";
 
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
 const EXTENDED_FLAG = 0x4000;
 
-/**
- * The paths in a git index (versions 2 to 4), sorted, as Latin-1 so that they compare by byte as git sorted them.
- * A split index also yields all of its shared half, so a path that was since untracked may still be listed.
- */
+/** The paths in a git index (versions 2 to 4, whole or split), sorted, as Latin-1 so that they compare by byte. */
 export function readTrackedPaths(file: string, hashBytes: number): string[] {
   const index = readOrEmpty(file);
   if (index.length < HEADER_BYTES || index.toString("latin1", 0, 4) !== "DIRC") return [];
@@ -36,7 +34,11 @@ export function readTrackedPaths(file: string, hashBytes: number): string[] {
   for (; at + 8 + hashBytes <= index.length; at += 8 + index.readUInt32BE(at + 4)) {
     if (index.toString("latin1", at, at + 4) !== "link") continue;
     const shared = join(dirname(file), `sharedindex.${index.toString("hex", at + 8, at + 8 + hashBytes)}`);
-    if (shared !== file) return [...paths, ...readTrackedPaths(shared, hashBytes)].sort();
+    if (shared === file) break;
+    const isDeleted = readBitmap(index.subarray(at + 8 + hashBytes, at + 8 + index.readUInt32BE(at + 4)));
+    const kept = readTrackedPaths(shared, hashBytes).filter((_, position) => !isDeleted(position));
+    // An entry that only updates a shared one has no name.
+    return [...paths.filter((path) => path !== ""), ...kept].sort();
   }
   return paths;
 }

@@ -68,8 +68,10 @@ export async function planMove(
 /** Holds the disk to `step.before`, and makes sure that the bytes about to be replaced can be read back from the store. */
 async function checked({ root }: ScanParts, reader: Reader, parents: Parents, step: Change): Promise<Step> {
   const replace = step.before?.type === "file" && !reader.objects.isIntact(step.before.hash);
+  const at = Date.now();
   const found = parents.reach(step.path) ? await readEntry({ ...reader, replace }, join(root, step.path)) : undefined;
-  if (found?.kind === "entry" && sameContent(found.entry, step.before)) return { ...step, stats: found.stats };
+  if (found?.kind === "entry" && sameContent(found.entry, step.before))
+    return { ...step, checked: { stats: found.stats, at } };
   if (found?.kind === "entry" || found?.kind === "skipped" || isVersion(step.before)) throw new FileChanged(step.path);
   return step;
 }
@@ -91,7 +93,7 @@ function spare(
   return { path, reason: leftOut.reason ?? "ignored" };
 }
 
-function inTheWay(path: string, obstacle: string, reason = "ignored or not captured"): RespoolError {
+export function inTheWay(path: string, obstacle: string, reason = "ignored or not captured"): RespoolError {
   const subject = obstacle === path ? `what is there now` : obstacle;
   return new RespoolError(
     "IN_THE_WAY",

@@ -16,11 +16,14 @@ export async function rollBack(root: string, reader: Reader, intent: Intent): Pr
   const parents = new Parents(root);
   const steps: Step[] = [];
   for (const change of intent.steps) {
+    // A move may write a file that a capture would skip.
+    const maxFileSize = Math.max(reader.maxFileSize, change.after?.type === "file" ? change.after.size : 0);
+    const [file, at] = [join(root, change.path), Date.now()];
     try {
-      const step = reverse(
-        change,
-        parents.reach(change.path) ? await readEntry(reader, join(root, change.path)) : { kind: "absent" },
-      );
+      const found: Found = parents.reach(change.path)
+        ? await readEntry({ ...reader, maxFileSize }, file)
+        : { kind: "absent" };
+      const step = reverse(change, found, at);
       if (step) steps.push(step);
     } catch (error) {
       throw readFailed(change.path, error);
@@ -31,11 +34,11 @@ export async function rollBack(root: string, reader: Reader, intent: Intent): Pr
   await writeSteps({ root, objects: reader.objects, work: reader.work }, intent.id, possible);
 }
 
-function reverse({ path, before, after }: Change, found: Found): Step | undefined {
+function reverse({ path, before, after }: Change, found: Found, at: number): Step | undefined {
   if (found.kind === "skipped") return undefined;
   if (found.kind === "entry") {
     return sameContent(found.entry, after)
-      ? { path, before: found.entry, after: before, stats: found.stats }
+      ? { path, before: found.entry, after: before, checked: { stats: found.stats, at } }
       : undefined;
   }
   // A file replaces another in one rename, so a move never leaves that path without one.

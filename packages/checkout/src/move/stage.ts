@@ -75,7 +75,7 @@ export class Syncs {
 export async function stage(writer: Writer, id: string, steps: readonly Step[]): Promise<Map<string, string>> {
   const staged = new Map<string, string>();
   const [parents, syncs] = [new Parents(writer.root), new Syncs()];
-  for (const { path, after, stats } of steps) {
+  for (const { path, after, checked } of steps) {
     await writer.work.advance();
     if (!isVersion(after)) continue;
     try {
@@ -84,7 +84,7 @@ export async function stage(writer: Writer, id: string, steps: readonly Step[]):
       if (after.type === "symlink") symlinkSync(after.target, file);
       else {
         const fd = await createFile(writer, file, path, after);
-        if (stats) keepOwner(fd, stats);
+        if (checked) keepOwner(fd, checked.stats);
         await syncs.add(path, fd);
       }
     } catch (error) {

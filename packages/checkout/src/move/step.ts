@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { type Change, type Entry, foldersOf, parentPath, RespoolError, type Version } from "@respool/model";
 import { lstatOrNull } from "../disk.ts";
 
-/** A change to make on disk. `stats` are those of the file or symlink that was checked to be `before`. */
+/** A change to make on disk. */
 export interface Step extends Change {
-  stats?: Stats;
+  /** The file or symlink that was found to be `before`, and when that reading began. */
+  checked?: { stats: Stats; at: number };
 }
 
 /** What is stored before a move touches the disk: enough to take it back after a crash. */

@@ -1,10 +1,10 @@
 import { mkdirSync, openSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { compareText, foldersOf, parentPath, systemCode } from "@respool/model";
-import { sameStats } from "../capture/read-entry.ts";
 import { isAbsence, lstatOrNull, writeFailed } from "../disk.ts";
+import { requireUnchanged } from "./last-look.ts";
 import { Syncs, stage, type Writer } from "./stage.ts";
-import { FileChanged, isVersion, Parents, type Step } from "./step.ts";
+import { isVersion, Parents, type Step } from "./step.ts";
 
 /** Takes checked steps, and returns once they are durable. On an error some may have been taken; `rollBack` undoes those. */
 export async function writeSteps(writer: Writer, id: string, steps: readonly Step[]): Promise<void> {
@@ -54,12 +54,6 @@ export async function writeSteps(writer: Writer, id: string, steps: readonly Ste
   await syncFolders(root, touched);
 }
 
-/** The last look before a path is replaced, with nothing awaited in between. */
-function requireUnchanged(file: string, { path, stats }: Step): void {
-  const now = lstatOrNull(file);
-  if (stats ? !now || !sameStats(stats, now) : now) throw new FileChanged(path);
-}
-
 /** The folders that removals may have emptied and that no step needs, innermost first. */
 function leftBehind(steps: readonly Step[]): string[] {
   const folders = new Set<string>();
@@ -74,7 +68,7 @@ function leftBehind(steps: readonly Step[]): string[] {
 }
 
 /** A folder that still holds something, or is a mount point, stays. */
-function removeIfEmpty(dir: string): void {
+export function removeIfEmpty(dir: string): void {
   try {
     rmdirSync(dir);
   } catch (error) {
