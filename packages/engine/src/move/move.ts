@@ -1,4 +1,4 @@
-import { FileChanged, type Folder, type Plan, type Skipped } from "@respool/checkout";
+import { FileChanged, type Folder, inTheWay, type Plan, type Skipped } from "@respool/checkout";
 import { type Change, type ChatDifference, editTree, type OpId, placeKey } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
@@ -19,6 +19,8 @@ export interface Move<T> {
   /** From the present tree. */
   changes: Change[];
   chat?: ChatDifference;
+  /** Refuse if a path would be left alone, where a rewind goes on without it. */
+  whole?: boolean;
   /** Appends the op and gives the result. It runs in the transaction that ends the move. */
   commit(moved: Moved): T;
   /** If given, the move is checked against the disk but not made, and this gives the result. */
@@ -60,6 +62,7 @@ async function carryOut<T>(
   const { store } = scope.engine;
   const { changes, chat } = decided;
   const plan: Plan = (await folder?.plan(call.work, present.disk, changes)) ?? { steps: [], spared: [] };
+  if (decided.whole && plan.spared[0]) throw inTheWay(plan.spared[0].path, plan.spared[0].path, plan.spared[0].reason);
   const spared = new Set(plan.spared.map(({ path }) => path));
   const moved: Moved = {
     changed: changedPaths(changes).filter(({ path }) => !spared.has(path)),

@@ -49,7 +49,7 @@ export function patch(
         op: scope.add(call.author, { kind: "file.patched", body: { changes } }).id,
         changed,
       });
-      return { changes, commit };
+      return { changes, whole: true, commit };
     };
   });
 }
