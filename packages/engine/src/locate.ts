@@ -3,7 +3,7 @@ import { listed, RespoolError } from "@respool/model";
 import type { FolderRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
 import { realPath } from "./host-paths.ts";
-import { Scope } from "./scope.ts";
+import { Scope, unknownBranch } from "./scope.ts";
 
 export const DEFAULT_BRANCH = "main";
 /** Stands for the most recently active session in the caller's folder. */
@@ -26,6 +26,7 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
   if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(path);
   const log = folder && session === CURRENT ? currentSession(engine, folder, access) : sessionNamed(engine, session);
 
+  if (where.branch !== undefined && !log.branch(where.branch)) throw unknownBranch(where.branch);
   const checkouts = folders.checkoutsOf(log.id);
   const here = checkouts.filter((checkout) => checkout.folder === folder?.id);
   if (where.checkout !== undefined && here.length === 0) {

@@ -36,7 +36,8 @@ export class Scope {
       label: (name: string) => index.withLabel(name),
       withPrefix: (prefix: string) => index.withPrefix(prefix),
     };
-    return history.point(resolveRef(history, names, ref));
+    // The store would look up only what comes before a NUL.
+    return history.point(resolveRef(history, names, ref.replaceAll("\0", "\ufffd")));
   }
 
   requireHead(expected: OpId | undefined): void {
@@ -70,10 +71,11 @@ export class Scope {
   #requireBranch(name: string): OpId {
     const head = this.#branchPoint(name);
     if (head) return head;
-    throw new RespoolError(
-      "UNKNOWN_BRANCH",
-      `The session has no branch "${name}".`,
-      "Run `respool log --all` to see its ops.",
-    );
+    throw unknownBranch(name);
   }
+}
+
+export function unknownBranch(name: string): RespoolError {
+  const hint = "Run `respool log --all` to see its ops.";
+  return new RespoolError("UNKNOWN_BRANCH", `The session has no branch "${name}".`, hint);
 }

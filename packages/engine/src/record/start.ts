@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { Folder, Skipped } from "@respool/checkout";
@@ -48,7 +48,7 @@ export async function start(
 
   if (dir === undefined) return store.transaction(() => begin(null, EMPTY_TREE));
   const real = requireRecordable(engine, dir);
-  if (!statSync(real, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(real) || !statSync(real).isDirectory()) {
     throw new RespoolError("BAD_PATH", `${dir} is not a folder.`, "Create it first, or name another.");
   }
   return engine.folders.use(real, async (folder) => {
