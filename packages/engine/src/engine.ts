@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Barrier } from "@respool/checkout";
 import { Store } from "@respool/store";
@@ -40,7 +40,10 @@ export class Engine {
   /** Opens the home, and rolls back any move that a crash interrupted. */
   static async open(options: EngineOptions): Promise<Engine> {
     const config = readConfig(options.home);
-    const store = new Store(join(options.home, "store.db"));
+    const file = join(options.home, "store.db");
+    // It holds private files, and the home may be open to others. SQLite gives its log the same mode.
+    if (!existsSync(file)) writeFileSync(file, "", { mode: 0o600 });
+    const store = new Store(file);
     const engine = new Engine(options, config, store, await Barrier.open(join(options.home, "cookies"), config.watch));
     for (const { id, dir } of store.folders.all()) {
       // One folder that cannot be put back must not stop the rest. Its next call tries again, and reports why.
