@@ -35,7 +35,11 @@ export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
     // Where nothing reaps orphans, as in many containers, an ended daemon stays listed as a zombie.
-    return process.platform !== "linux" || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    // It holds its port and its lock until its last thread has gone.
+    return (
+      process.platform !== "linux" ||
+      !/^State:\tZ.*^Threads:\t[01]$/ms.test(readFileSync(`/proc/${pid}/status`, "utf8"))
+    );
   } catch (error) {
     return systemCode(error) === "EPERM";
   }
