@@ -37,7 +37,7 @@ export class Calls {
     const { "respool-progress": watch, "idempotency-key": key } = request.headers;
     if (typeof watch === "string") this.#watched.set(watch, call.work);
     try {
-      return await (typeof key === "string" && request.method === "POST"
+      return await (typeof key === "string" && key !== "" && request.method === "POST"
         ? this.#once(key, request, call, handle)
         : handle(call));
     } finally {

@@ -40,12 +40,21 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
+  const lockInode = (): number | undefined => statSync(lockFile, { throwIfNoEntry: false })?.ino;
+  const ours = lockInode();
+  // Writes to a deleted store would be acknowledged, and lost.
+  const requireHome = (): void => {
+    if (lockInode() === ours) return;
+    setImmediate(stop);
+    const message = `The home, ${home}, was deleted or replaced, so its daemon is ending.`;
+    throw new RespoolError("HOME_UNWRITABLE", message, "Run the command again to start a new one.");
+  };
 
   try {
     const engine = await Engine.open({ home });
     closers.push(() => engine.close());
     const last = readIdentity(home);
-    const app = await buildApp({ engine, token: last.token, stop });
+    const app = await buildApp({ engine, token: last.token, stop, requireHome });
     closers.push(async () => {
       const impatient = setTimeout(() => app.server.closeAllConnections(), GRACE);
       await app.close().finally(() => clearTimeout(impatient));
@@ -60,9 +69,6 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
     writePrivate(home, DAEMON_FILE, info);
     closers.push(() => readDaemonInfo(home)?.pid === process.pid && rmSync(join(home, DAEMON_FILE), { force: true }));
 
-    // Writes to a deleted store would be acknowledged, and lost.
-    const lockInode = (): number | undefined => statSync(lockFile, { throwIfNoEntry: false })?.ino;
-    const ours = lockInode();
     const watchHome = setInterval(() => lockInode() === ours || stop(), HOME_CHECK_INTERVAL);
     closers.push(() => clearInterval(watchHome));
     return { info, stop, ended: stopped.then(close) };

@@ -70,10 +70,14 @@ export const contextReply = z.object({ at: opId, messages: z.array(neutralMessag
 
 export const atQuery = z.strictObject({ ...where, at: ref.optional() });
 export const treeQuery = atQuery.extend({ limit: count(1, 100_000), cursor });
+const located = { path: z.string() };
+const [file, symlink, folder] = entrySchema.options;
 export const treeReply = z.object({
   at: opId,
   tree: hashSchema,
-  entries: z.array(z.intersection(z.object({ path: z.string() }), entrySchema)),
+  entries: z.array(
+    z.discriminatedUnion("type", [file.extend(located), symlink.extend(located), folder.extend(located)]),
+  ),
   next,
 });
 

@@ -28,11 +28,17 @@ const fileContent = z.union([
   z.strictObject({ base64: z.base64(), mode }),
   z.null(),
 ]);
+const contents = z.record(z.string(), fileContent);
+// Zod drops this one key without a word.
+const files = z.preprocess((given: z.input<typeof contents>, context) => {
+  if (Object.hasOwn(given ?? {}, "__proto__")) context.addIssue("a file called __proto__ can only be sent as a `diff`");
+  return given;
+}, contents);
 export const patchBody = z
   .strictObject({
     ...where,
     diff: z.string().optional().describe("A unified or git diff of text files."),
-    files: z.record(z.string(), fileContent).optional().describe("New contents by path; null deletes."),
+    files: files.optional().describe("New contents by path; null deletes."),
     base: ref.optional().describe("The point that the changes were made against."),
     author,
   })
