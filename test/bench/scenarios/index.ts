@@ -1,0 +1,7 @@
+import type { Scenario } from "../scenario.ts";
+import { checkpoint } from "./checkpoint.ts";
+import { firstCapture } from "./first-capture.ts";
+import { rewind } from "./rewind.ts";
+
+/** In the order they run. Each also runs by itself. */
+export const SCENARIOS: Scenario[] = [firstCapture, checkpoint, rewind];

@@ -1,0 +1,31 @@
+import type { Tool } from "./tool.ts";
+
+/** The built daemon with its default settings, so every reply is durable, called over HTTP through the SDK. */
+export const respool: Tool = {
+  name: "Respool",
+  async open(dir, scratch) {
+    const { client, close } = await scratch.daemon();
+    let session = client.session("current", { cwd: dir });
+    return {
+      async firstCapture() {
+        session = client.session((await client.init({ dir })).session);
+      },
+      checkpoint: async () => (await session.checkpoint()).op,
+      async rewind(point) {
+        await session.rewind({ to: point });
+      },
+      async paths() {
+        const paths: string[] = [];
+        let cursor: string | undefined;
+        do {
+          const { entries, next } = await session.tree({ cursor });
+          for (const { type, path } of entries) if (type !== "folder") paths.push(path);
+          cursor = next ?? undefined;
+        } while (cursor);
+        return paths;
+      },
+      read: (point, path) => session.file(path, { at: point }),
+      close,
+    };
+  },
+};

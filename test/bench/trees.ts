@@ -1,0 +1,48 @@
+import { copyFileSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { count } from "../../scripts/lib/figures.ts";
+import { Random } from "../support/random.ts";
+
+/** Files to run the benchmark on. It only ever works on copies. */
+export interface Tree {
+  name: string;
+  /** Fills an empty folder, the same way each time. */
+  writeTo(dir: string): void;
+}
+
+/** Respool leaves these out and shadow git would not, or would see a submodule. Without them both store the same. */
+const NOT_COPIED = new Set([".git", ".jj", ".hg", "node_modules"]);
+
+export function folderTree(source: string): Tree {
+  return { name: source, writeTo: (dir) => copyFolder(source, dir, dirname(dir)) };
+}
+
+/** `scratch` holds the copies, and is passed over in case it lies in the folder. */
+function copyFolder(from: string, to: string, scratch: string): void {
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (NOT_COPIED.has(entry.name) || source === scratch) continue;
+    if (entry.isFile()) copyFileSync(source, target);
+    else if (entry.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
+    else if (entry.isDirectory()) {
+      mkdirSync(target);
+      copyFolder(source, target, scratch);
+    }
+  }
+}
+
+/** Seeded files of source-like text, 20 to a folder. */
+export function generatedTree(files: number): Tree {
+  return {
+    name: `A generated tree of ${count(files)} files, as no folder was given`,
+    writeTo(dir) {
+      const random = new Random(1);
+      const line = (): string => `const value${random.int(1000)} = step${random.int(100)}(${random.int(100_000)});\n`;
+      for (let file = 0; file < files; file++) {
+        const folder = join(dir, `package${Math.floor(file / 400)}`, `part${Math.floor(file / 20) % 20}`);
+        mkdirSync(folder, { recursive: true });
+        writeFileSync(join(folder, `file${file}.js`), Array.from({ length: 10 + random.int(400) }, line).join(""));
+      }
+    },
+  };
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { textOf } from "../../scripts/lib/output.ts";
+import type { Scratch } from "../../scripts/lib/scratch.ts";
+import { type History, untar } from "./history.ts";
+
+/** The commits that lead to `HEAD` by first parents, or the last `most` of them. The repository is only read. */
+export function gitHistory(repository: string, most: number | undefined, scratch: Scratch): History {
+  const git = (...args: string[]): string => textOf(["git", "-C", repository, ...args]);
+  const archive = join(scratch.folder("archive"), "commit.tar");
+  const commits = git("rev-list", "--first-parent", "--reverse", `--max-count=${most ?? -1}`, "HEAD").split("\n");
+  return {
+    name: `Git history to ${git("rev-parse", "--short", "HEAD")}`,
+    steps: commits.map((commit) => ({
+      label: commit.slice(0, 12),
+      message: git("show", "--no-patch", "--format=%H%n%B", commit),
+      extract(dir) {
+        git("archive", "--output", archive, commit);
+        untar(archive, dir);
+      },
+    })),
+  };
+}
