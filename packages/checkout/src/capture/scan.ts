@@ -51,8 +51,8 @@ export class Scan {
   readonly #scanned = new Set<string>();
   /** Folders that were known before, and whose contents were looked at afresh. */
   readonly #revisited = new Set<string>();
-  /** Other names of the files that were visited. The root stands for names that are not known. */
-  readonly #linked = new Set<string>();
+  /** Whether a file was met that may have other names, which nothing has marked. */
+  #metNewLink = false;
 
   constructor(parts: ScanParts, reader: Reader, base: Hash) {
     this.#parts = parts;
@@ -62,13 +62,16 @@ export class Scan {
 
   /** Looks at the marked paths, a folder with all that is in it, and gives the tree on disk. The root is `""`. */
   async run(marks: Iterable<string>, root: Stats): Promise<Hash> {
-    const { survey, trees, leftAlone } = this.#parts;
+    const { survey, trees, leftAlone, links } = this.#parts;
     const paths = new Set(marks);
     for (const path of paths) {
       if (shapesRules(nameOf(path)) && survey.rulesChanged(parentPath(path))) paths.add(parentPath(path));
     }
-    await this.#visitAll(paths, root);
-    if (!paths.has("")) await this.#visitAll(new Set([...this.#linked].filter((path) => !paths.has(path))), root);
+    if (!paths.has("")) {
+      for (const path of [...paths]) for (const name of links.namesOf(path, !!survey.folder(path))) paths.add(name);
+      await this.#visitMarked(paths);
+    }
+    if (paths.has("") || this.#metNewLink) await this.#visitRoot(root);
     if (this.#revisited.size > 0) leftAlone.releaseAll((path) => this.#hasGone(path));
     const tree = editTree(
       trees,
@@ -82,15 +85,16 @@ export class Scan {
     );
   }
 
-  async #visitAll(paths: ReadonlySet<string>, root: Stats): Promise<void> {
-    const { survey, trees, links } = this.#parts;
-    if (paths.has("")) {
-      this.#edits.clear();
-      this.#revisited.add("");
-      survey.forget("");
-      links.clear();
-      return this.#scanFolder("", root, { type: "tree", hash: this.#base, count: 0, conflicts: 0 });
-    }
+  #visitRoot(root: Stats): Promise<void> {
+    this.#edits.clear();
+    this.#revisited.add("");
+    this.#parts.survey.forget("");
+    this.#parts.links.clear();
+    return this.#scanFolder("", root, { type: "tree", hash: this.#base, count: 0, conflicts: 0 });
+  }
+
+  async #visitMarked(paths: ReadonlySet<string>): Promise<void> {
+    const { survey, trees } = this.#parts;
     for (const path of [...paths].sort(compareText)) {
       const parent = survey.folder(parentPath(path));
       if (parent && !this.#scanned.has(parentPath(path))) await this.#visit(parent, path, trees.find(this.#base, path));
@@ -121,7 +125,7 @@ export class Scan {
   }
 
   async #read(path: string, stats: Stats, known: Child | null): Promise<Found> {
-    if (stats.isFile()) for (const other of this.#parts.links.note(path, stats) ?? [""]) this.#linked.add(other);
+    if (stats.isFile() && !this.#parts.links.note(path, stats)) this.#metNewLink = true;
     const entry =
       stats.isFile() && stats.size <= this.#reader.maxFileSize ? this.#parts.stats.get(path, stats) : undefined;
     // Content that is about to be recorded must be in the store, whatever the cache remembers.
