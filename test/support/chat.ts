@@ -1,4 +1,4 @@
-import type { SessionClient } from "@respool/client";
+import type { RespoolError, SessionClient } from "@respool/client";
 
 /** The text of each message in the conversation. */
 export async function chat(session: SessionClient, at?: string) {
@@ -16,4 +16,17 @@ export async function say(session: SessionClient, content: string, author?: stri
 /** The paths in the tree at a point. */
 export async function paths(session: SessionClient, at?: string) {
   return (await session.tree({ at })).entries.map(({ path }) => path);
+}
+
+/** The paths that `status` lists as skipped. */
+export async function skipped(session: SessionClient) {
+  return (await session.status()).skipped.map(({ path }) => path);
+}
+
+/** The error of a call that must fail. */
+export function failure(call: Promise<unknown>) {
+  return call.then(
+    (reply) => Promise.reject(new Error(`The call succeeded: ${JSON.stringify(reply)}`)),
+    (error) => error as RespoolError,
+  );
 }

@@ -5,10 +5,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
+/** Registers a clean-up: `onTestFinished`, or `afterAll` for what a file's tests share. */
+export type AtEnd = (cleanUp: () => void | Promise<void>) => void;
+
 /** A new folder that goes when the test ends. Clean-ups run in reverse, so make it before whatever uses it. */
-export function tempDir() {
+export function tempDir(atEnd: AtEnd = onTestFinished) {
   const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "respool-test-")));
-  onTestFinished(() => {
+  atEnd(() => {
     try {
       fs.rmSync(dir, { recursive: true, force: true });
     } catch {
@@ -59,6 +62,11 @@ export function describeFile(mode: number, bytes: Buffer) {
   return `${(mode & 0o777).toString(8)} ${content}`;
 }
 
+/** Runs a shell script in a folder, and fails if any of its commands does. */
+export function shell(dir: string, script: string) {
+  return execFileSync("sh", ["-ec", script], { cwd: dir, encoding: "utf8", stdio: "pipe" });
+}
+
 /** Runs git with no settings of this machine. */
 export function git(dir: string, ...args: string[]) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
@@ -70,4 +78,11 @@ export function git(dir: string, ...args: string[]) {
     HOME: "/nonexistent",
   };
   return execFileSync("git", [...identity, ...settings, ...args], { cwd: dir, env, encoding: "utf8", stdio: "pipe" });
+}
+
+/** Makes `dir` a repository if it is none, and commits all that is in it. */
+export function commitAll(dir: string) {
+  git(dir, "init");
+  git(dir, "add", "-A");
+  git(dir, "commit", "--allow-empty", "-m", "commit");
 }

@@ -1,13 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, findDaemon, stopDaemon } from "@respool/client";
 import { isRunning, readDaemonInfo } from "@respool/client/home";
 import { type LaunchReport, waitFor } from "@respool/client/launch";
 import { onTestFinished } from "vitest";
-import { tempDir, write } from "./files.ts";
+import { type AtEnd, tempDir, write } from "./files.ts";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 export const DAEMON = fileURLToPath(new URL("../../dist/daemon.js", import.meta.url));
@@ -24,18 +24,22 @@ export interface RunOptions {
 /** A temporary home, with the built daemon and CLI. Whatever daemon serves it is ended with the test. */
 export class TestHome {
   /** A scratch folder that holds the home, the user's own folder, and the checkouts made by `folder`. */
-  readonly root = tempDir();
-  readonly home = join(this.root, "home");
-  readonly env = { PATH: process.env.PATH ?? "", HOME: join(this.root, "user"), RESPOOL_HOME: this.home };
+  readonly root: string;
+  readonly home: string;
+  readonly env: { PATH: string; HOME: string; RESPOOL_HOME: string };
   #folders = 0;
 
-  constructor(config?: object) {
+  /** With `afterAll` as `atEnd`, a file's tests can share one home and its daemon. */
+  constructor(config?: object, atEnd: AtEnd = onTestFinished) {
+    this.root = tempDir(atEnd);
+    this.home = join(this.root, "home");
+    this.env = { PATH: process.env.PATH ?? "", HOME: join(this.root, "user"), RESPOOL_HOME: this.home };
     mkdirSync(this.env.HOME);
     if (config) {
       mkdirSync(this.home);
       writeFileSync(join(this.home, "config.json"), JSON.stringify(config));
     }
-    onTestFinished(() => this.kill());
+    atEnd(() => this.kill());
   }
 
   /** A new folder that holds these files. */
@@ -90,6 +94,21 @@ export class TestHome {
   /** Runs the CLI with `--json`, and gives what it printed, be that a reply or `{error}`. */
   async json(args: string[], options: RunOptions = {}) {
     return JSON.parse((await this.run(["--json", ...args], options)).stdout);
+  }
+
+  /** The id of every daemon that a command started in this home, whether it serves or not. Linux only. */
+  daemons() {
+    const isDaemon = (pid: string) => {
+      try {
+        if (!readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").includes(DAEMON)) return false;
+        return readlinkSync(`/proc/${pid}/cwd`) === this.home;
+      } catch {
+        return false;
+      }
+    };
+    return readdirSync("/proc")
+      .filter((name) => /^\d+$/.test(name) && isDaemon(name))
+      .map(Number);
   }
 
   async stop() {

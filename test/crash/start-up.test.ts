@@ -1,0 +1,100 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { findDaemon } from "@respool/client";
+import { expect, onTestFinished, test } from "vitest";
+import { read, write } from "../support/files.ts";
+import { CLI, TestHome } from "../support/home.ts";
+
+/** Far below the minute that a command waits for a daemon that says nothing. */
+const AT_ONCE = { timeout: 20_000 };
+
+async function occupy(port: number) {
+  const server = createServer((socket) => socket.destroy()).listen(port, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  return (server.address() as AddressInfo).port;
+}
+
+test("a port in use is reported at once, and the hint's command gets past it", AT_ONCE, async () => {
+  const home = new TestHome();
+  const { url } = await home.connect();
+  await home.kill();
+  const port = await occupy(Number(new URL(url).port));
+  const { error } = await home.json(["sessions"]);
+  expect(error).toMatchObject({ code: "PORT_IN_USE", message: expect.stringContaining(`${port}`) });
+  expect(home.daemons()).toEqual([]);
+
+  const hinted = /`respool (.*)`/.exec(error.hint)?.[1]?.split(" ") ?? [];
+  expect((await home.run(hinted)).code).toBe(0);
+  expect((await findDaemon(home.home))?.url).not.toBe(url);
+});
+
+test.each([
+  ["an unwritable home", (home: string) => mkdirSync(home, 0o500), "HOME_UNWRITABLE", "EACCES"],
+  [
+    "a store that is no database",
+    (home: string) => write(home, { "store.db": "text" }),
+    expect.stringMatching(/^STORE_/),
+    "not a database",
+  ],
+  ["a bad setting", (home: string) => write(home, { "config.json": '{"watch": 1}' }), "BAD_CONFIG", "watch"],
+])("%s is reported at once, with its cause", AT_ONCE, async (_, spoil, code, cause) => {
+  const home = new TestHome();
+  spoil(home.home);
+  const run = await home.run(["--json", "init"], { cwd: home.folder() });
+  expect([run.code, JSON.parse(run.stdout).error]).toMatchObject([
+    1,
+    { code, message: expect.stringContaining(cause) },
+  ]);
+});
+
+test("commands that race to start the daemon all succeed, and one daemon runs", async () => {
+  const home = new TestHome();
+  const replies = await Promise.all([1, 2, 3, 4, 5].map(() => home.json(["init"], { cwd: home.folder() })));
+  const { sessions } = await (await home.connect()).sessions();
+  expect(sessions.map(({ id }) => id).sort()).toEqual(replies.map(({ session }) => session).sort());
+  expect(home.daemons()).toEqual([(await findDaemon(home.home))?.pid]);
+});
+
+test("the daemon outlives the shell that started it, and keeps its port and token across restarts", async () => {
+  const home = new TestHome();
+  const cwd = home.folder();
+  const script = '"$0" "$1" init | cat; kill -KILL 0';
+  const shell = spawn("sh", ["-c", script, process.execPath, CLI], { cwd, env: home.env, detached: true });
+  shell.stdout.resume();
+  shell.stderr.resume();
+  expect(await once(shell, "close")).toEqual([null, "SIGKILL"]);
+
+  const first = await findDaemon(home.home);
+  expect(JSON.parse(read(home.home, "daemon.json"))).toEqual({
+    url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:/),
+    token: expect.any(String),
+    pid: home.daemons()[0],
+  });
+  expect(statSync(join(home.home, "daemon.json")).mode & 0o777).toBe(0o600);
+  for (const end of [() => home.stop(), () => home.kill()]) {
+    await end();
+    expect(home.daemons()).toEqual([]);
+    expect((await home.json(["sessions"], { cwd })).sessions).toHaveLength(1);
+    expect(await findDaemon(home.home)).toMatchObject({ url: first?.url, token: first?.token });
+  }
+});
+
+test("in a home that others can enter, the store is still the owner's alone", async () => {
+  const home = new TestHome({});
+  await home.start({ ".env": "private" });
+  for (const name of ["store.db", "store.db-wal", "identity.json"])
+    expect([name, statSync(join(home.home, name)).mode & 0o077]).toEqual([name, 0]);
+});
+
+test("a daemon whose home was deleted acknowledges nothing more, and ends", async () => {
+  const home = new TestHome();
+  const { client, session } = await home.start();
+  const { pid } = await client.health();
+  rmSync(home.home, { recursive: true });
+  await expect(session.checkpoint()).rejects.toThrow(/deleted|did not answer/);
+  await home.ended(pid);
+});
