@@ -1,12 +1,12 @@
 // npm runs this after an install in the checkout, before packing, and twice in an install from git.
 import { existsSync, lstatSync, realpathSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
-import { BUILD_TOOL, buildIfStale } from "./lib/build.mjs";
+import { buildIfStale } from "./lib/build.mjs";
 import { install } from "./lib/dependencies.mjs";
 import { npm, ROOT, runOrExit } from "./lib/programs.mjs";
 
-if (!existsSync(BUILD_TOOL)) install();
-buildIfStale();
+if (!existsSync(join(ROOT, "node_modules/tsdown"))) install();
+await buildIfStale();
 if (process.env._PACOTE_NO_PREPARE_) replaceGlobalLink();
 
 /**

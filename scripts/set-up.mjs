@@ -3,4 +3,4 @@ import { buildIfStale } from "./lib/build.mjs";
 import { install, isInstalled } from "./lib/dependencies.mjs";
 
 if (!isInstalled()) install();
-buildIfStale();
+await buildIfStale();

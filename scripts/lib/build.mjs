@@ -1,18 +1,21 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, runOrExit } from "./programs.mjs";
-
-export const BUILD_TOOL = join(ROOT, "node_modules/tsdown/dist/run.mjs");
+import { ROOT } from "./programs.mjs";
 
 const SETTINGS = ["package.json", "package-lock.json", "tsconfig.json", "tsdown.config.ts"];
 const STAMP = join(ROOT, "dist/.built-from");
 
-/** Builds `dist/`, unless it was built from the sources as they are now. */
-export function buildIfStale() {
+/**
+ * Builds `dist/`, unless it was built from the sources as they are now.
+ * @returns {Promise<void>}
+ */
+export async function buildIfStale() {
   if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === stampFor(hashSources())) return;
   console.error("Building…");
-  runOrExit([process.execPath, BUILD_TOOL, "--log-level", "warn"]);
+  // Imported late, as it may only just have been installed.
+  const { build } = await import("tsdown");
+  await build({ cwd: ROOT, logLevel: "error" });
 }
 
 /** @returns {string} A hash of everything that the build reads. */
