@@ -21,7 +21,7 @@ export function count(value: number): string {
   return value.toLocaleString("en-US");
 }
 
-export function rounded(value: number): string {
+function rounded(value: number): string {
   return value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
 }
 

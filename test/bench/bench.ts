@@ -54,9 +54,9 @@ export class Bench {
       }
       contenders.push({ name: contender.name, dir: contender.dir, recorder });
     }
+    await flushDisk(this.scratch.root);
     const files = new Random(1).shuffled(await this.#editableFiles(contenders));
     assert.ok(files.length > 0, `${this.#tree.name} has no file to edit.`);
-    flushDisk(this.scratch.root);
     return { contenders, fileFor: (round) => files[round % files.length] ?? "" };
   }
 

@@ -26,7 +26,7 @@ export class Contender {
   async startOver(): Promise<Recorder> {
     await this.close();
     this.#recorder = await this.#tool.open(this.dir, this.#scratch);
-    flushDisk(this.dir);
+    await flushDisk(this.dir);
     return this.#recorder;
   }
 

@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem, type } from "node:os";
-import { duration, quantile, rounded, table } from "../../scripts/lib/figures.ts";
+import { duration, quantile, table } from "../../scripts/lib/figures.ts";
 import { textOf } from "../../scripts/lib/output.ts";
 import type { Samples } from "./interleave.ts";
 import type { Row } from "./scenario.ts";
@@ -34,5 +34,5 @@ function spread({ times }: Samples): string {
 
 function ratio(ours: Samples, peer: Samples): string {
   const speedUp = quantile(peer.times, 0.5) / quantile(ours.times, 0.5);
-  return speedUp >= 1 ? `${rounded(speedUp)} times faster` : `${rounded(1 / speedUp)} times slower`;
+  return speedUp >= 1 ? `${speedUp.toFixed(1)} times faster` : `${(1 / speedUp).toFixed(1)} times slower`;
 }
