@@ -43,7 +43,11 @@ function pageOfStory(scope: Scope, limit: number, cursor?: string): Page {
       ? scope.head.id
       : readCursor(
           cursor,
-          z.object({ frontier: z.array(z.tuple([knownOp(scope), z.int()])), inverted: z.array(hashSchema) }),
+          z.object({
+            frontier: z.array(z.tuple([knownOp(scope), z.int()])),
+            inverted: z.array(hashSchema),
+            passed: z.array(z.tuple([knownOp(scope), z.int()])),
+          }),
         );
   const story = new Story(scope.log.history, from);
   const ids: OpId[] = [];

@@ -1,6 +1,6 @@
 import { compareText } from "../files/paths.ts";
 import type { OpId } from "../log/op.ts";
-import { comparePositions, type PositionId, type Positions } from "./positions.ts";
+import { comparePositions, type Position, type PositionId, type Positions } from "./positions.ts";
 
 /** One member of a conversation's observed-remove set: `message`, put at `position` by the op `by`. */
 export interface ChatEntry {
@@ -20,6 +20,7 @@ export interface Cell extends ChatEntry {
 }
 
 export interface Cells extends Positions {
+  findPosition(id: PositionId): Position | undefined;
   cell(id: number): Cell;
   addCell(cell: Cell): number;
 }
@@ -51,37 +52,46 @@ export function* messagesOf(cells: Cells, chat: Chat): Generator<OpId> {
   }
 }
 
-/** Removes and adds entries, rewriting the list only from the first one affected. `undefined` if one to remove is absent. */
+/** Removes and adds entries, rewriting the list only from the first one affected. Counts those to remove that were absent. */
 export function editChat(
   cells: Cells,
   chat: Chat,
   added: readonly ChatEntry[],
   removed: readonly ChatEntry[],
-): Chat | undefined {
+): { chat: Chat; absent: number } {
   const compare = (a: ChatEntry, b: ChatEntry): number =>
     comparePositions(cells, a.position, b.position) || compareText(a.message, b.message) || compareText(a.by, b.by);
   const toAdd = [...added].sort(compare);
-  const toRemove = new Set(removed.map(entryKey));
+  const toRemove = new Map(removed.map((entry) => [entryKey(entry), entry]));
   const kept: ChatEntry[] = [];
 
   let start = chat;
   let length = 0;
+  // Found only once a kept entry is met, since a plain rewind removes all that it passes.
+  let least: ChatEntry | null | undefined;
   for (const cell of entriesOf(cells, chat)) {
-    if (toRemove.size === 0 && (toAdd[0] === undefined || compare(cell, toAdd[0]) < 0)) {
-      length = cell.length;
-      break;
+    if (!toRemove.delete(entryKey(cell))) {
+      if (least === undefined) {
+        const sought = [...toAdd.slice(0, 1), ...toRemove.values()].filter(({ position }) =>
+          cells.findPosition(position),
+        );
+        least = sought.reduce<ChatEntry | null>((a, b) => (a && compare(a, b) < 0 ? a : b), null);
+      }
+      if (least === null || compare(cell, least) < 0) {
+        length = cell.length;
+        break;
+      }
+      kept.push(cell);
     }
-    if (!toRemove.delete(entryKey(cell))) kept.push(cell);
     start = cell.previous;
   }
-  if (toRemove.size > 0) return undefined;
 
   // Two sorted runs, which the sort merges in one pass.
   const tail = toAdd.length > 0 ? [...kept.reverse(), ...toAdd].sort(compare) : kept.reverse();
   for (const { message, position, by } of tail) {
     start = cells.addCell({ message, position, by, previous: start, length: ++length });
   }
-  return start;
+  return { chat: start, absent: toRemove.size };
 }
 
 export interface ChatDifference {

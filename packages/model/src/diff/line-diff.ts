@@ -1,4 +1,5 @@
-import { diffArrays } from "diff";
+import { type Marked, markChanges } from "./histogram.ts";
+import { slideChanges } from "./slide.ts";
 
 /** Lines `[fromStart, fromEnd)` of one text give way to lines `[toStart, toEnd)` of the other. */
 export interface Hunk {
@@ -8,31 +9,25 @@ export interface Hunk {
   toEnd: number;
 }
 
-/** Bounds the work by edit length, never by time, so that every replica gets the same answer. */
-const MAX_EDIT_LENGTH = 2000;
-
-/** The hunks that turn one list of lines into another. A stretch that differs beyond the bound is one hunk. */
+/** The hunks that turn one list of lines into another, in order. At least one unchanged line parts any two. */
 export function diffLines(from: readonly string[], to: readonly string[]): Hunk[] {
-  let start = 0;
-  let [fromEnd, toEnd] = [from.length, to.length];
-  while (start < fromEnd && start < toEnd && from[start] === to[start]) start++;
-  while (start < fromEnd && start < toEnd && from[fromEnd - 1] === to[toEnd - 1])
-    [fromEnd, toEnd] = [fromEnd - 1, toEnd - 1];
-  if (start === fromEnd && start === toEnd) return [];
+  const numbers = new Map<string, number>();
+  const numbered = (text: readonly string[]): Marked => {
+    const lines = new Int32Array(text.length);
+    for (const [at, line] of text.entries()) lines[at] = numbers.get(line) ?? numbers.set(line, numbers.size).size - 1;
+    return { lines, changed: new Uint8Array(text.length) };
+  };
+  const [a, b] = [numbered(from), numbered(to)];
+  markChanges(a, b, numbers.size);
+  slideChanges(a, b);
+  slideChanges(b, a);
 
-  const parts = diffArrays(from.slice(start, fromEnd), to.slice(start, toEnd), { maxEditLength: MAX_EDIT_LENGTH });
-  if (!parts) return [{ fromStart: start, fromEnd, toStart: start, toEnd }];
   const hunks: Hunk[] = [];
-  let [fromAt, toAt] = [start, start];
-  for (const { added, removed, count } of parts) {
-    const last = hunks.at(-1);
-    const hunk = { fromStart: fromAt, toStart: toAt };
-    if (!added) fromAt += count;
-    if (!removed) toAt += count;
-    if (!added && !removed) continue;
-    if (last?.fromEnd === hunk.fromStart && last.toEnd === hunk.toStart)
-      Object.assign(last, { fromEnd: fromAt, toEnd: toAt });
-    else hunks.push({ ...hunk, fromEnd: fromAt, toEnd: toAt });
+  for (let fromEnd = 0, toEnd = 0; fromEnd < from.length || toEnd < to.length; fromEnd++, toEnd++) {
+    const [fromStart, toStart] = [fromEnd, toEnd];
+    while (a.changed[fromEnd]) fromEnd++;
+    while (b.changed[toEnd]) toEnd++;
+    if (fromEnd > fromStart || toEnd > toStart) hunks.push({ fromStart, fromEnd, toStart, toEnd });
   }
   return hunks;
 }

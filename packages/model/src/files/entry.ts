@@ -21,8 +21,10 @@ const symlink = z.object({
 const folder = z.object({ type: z.literal("folder") });
 const version = z.discriminatedUnion("type", [file, symlink]);
 
-/** An unresolved merge. `bases[i]` is what `sides[i + 1]` changed; `null` stands for no file. */
-const conflict = z.object({ sides: z.array(version.nullable()).min(2), bases: z.array(version.nullable()).min(1) });
+/** An unresolved merge: its sides, and one fewer bases. `null` stands for no file. */
+const conflict = z
+  .object({ sides: z.array(version.nullable()).min(2).max(256), bases: z.array(version.nullable()) })
+  .refine(({ sides, bases }) => sides.length === bases.length + 1 && sides[0] !== null, "malformed conflict");
 const conflicted = { conflict: conflict.optional() };
 
 export const entrySchema = z.discriminatedUnion("type", [file.extend(conflicted), symlink.extend(conflicted), folder]);

@@ -4,8 +4,10 @@ import { editTree } from "../files/edit-tree.ts";
 import { type Change, sameEntry } from "../files/entry.ts";
 import { EMPTY_TREE } from "../files/trees.ts";
 import type { Hash } from "../objects.ts";
+import { Divergence } from "./divergence.ts";
 import { effectOf } from "./effect.ts";
-import { type History, NO_EFFECT, type Point } from "./history.ts";
+import { joinedState } from "./fold-join.ts";
+import { type History, NO_EFFECT, type Point, type State } from "./history.ts";
 import type { OpId, Reading } from "./op.ts";
 import { type Op, readOp } from "./op-text.ts";
 
@@ -18,8 +20,6 @@ export interface Folded {
 export interface Waiting {
   waitsFor: OpId[];
 }
-
-type State = Pick<Point, "tree" | "chat" | "lastPosition">;
 
 /** Thrown inside the fold when an op breaks a rule. */
 class Invalid extends Error {}
@@ -40,19 +40,32 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   const { id, kind, branch, author, time } = op;
   const generation = 1 + Math.max(0, ...parents.map((parent) => parent.generation));
   const header = { id, kind, parents: op.parents, branch, author, time, generation };
-  const start = stateBefore(history, op, parents);
+  const divergence = parents.length > 1 ? new Divergence(history, op.parents) : undefined;
+  if (parents.length === 0) history.addPosition(rootPosition(newPosition(op)));
+  const start: State = parents[0] ?? { tree: EMPTY_TREE, chat: null, lastPosition: id };
+  const pointOf = ({ tree, chat, lastPosition }: State, problem: string | null): Point => ({
+    ...header,
+    tree,
+    chat,
+    lastPosition,
+    problem,
+  });
   try {
     if ("invalid" in reading) throw new Invalid(reading.invalid);
-    checkHeader(op);
-    return { point: { ...header, ...applyEffect(history, op, reading, start), problem: null }, reading };
+    checkHeader(op, parents);
+    const state = divergence ? applyJoin(history, divergence, reading) : applyEffect(history, op, reading, start);
+    return { point: pointOf(state, null), reading };
   } catch (error) {
     if (!(error instanceof Invalid)) throw error;
-    return { point: { ...header, ...start, problem: error.message }, reading: NO_EFFECT };
+    return {
+      point: pointOf(divergence ? joinedState(history, divergence, []).state : start, error.message),
+      reading: NO_EFFECT,
+    };
   }
 }
 
 /** The ops besides its parents that an op's meaning depends on. */
-function namedOps({ kind, body }: Reading): OpId[] {
+export function namedOps({ kind, body }: Reading): OpId[] {
   if (kind === "message.appended") return [];
   const named = (body.added ?? []).flatMap(({ message, position }) => [message, (position ?? message).slice(0, 64)]);
   if ("to" in body) named.push(body.to);
@@ -64,18 +77,30 @@ function newPosition({ id, branch, author, time }: Op): NewPosition {
   return { id, branch, author: author ?? "", time: time ?? 0 };
 }
 
-function stateBefore(history: History, op: Op, [parent]: Point[]): State {
-  if (parent) return { tree: parent.tree, chat: parent.chat, lastPosition: parent.lastPosition };
-  history.addPosition(rootPosition(newPosition(op)));
-  return { tree: EMPTY_TREE, chat: null, lastPosition: op.id };
-}
-
-function checkHeader(op: Op): void {
-  if ((op.kind === "session.started") !== (op.parents.length === 0)) {
+function checkHeader({ kind, parents, branch, author, time }: Op, points: Point[]): void {
+  if ((kind === "session.started") !== (parents.length === 0)) {
     throw new Invalid("the first op of a session, and no other, is `session.started` and has no parent");
   }
-  if (op.parents.length > 1) throw new Invalid("only a join has several parents");
-  if (op.author === null || op.time === null) throw new Invalid("it lacks an author or a time");
+  if ((kind === "branch.joined") !== parents.length > 1)
+    throw new Invalid("a join, and no other op, has several parents");
+  if (kind !== "branch.joined") {
+    if (author === null || time === null) throw new Invalid("it lacks an author or a time");
+  } else if (points.some((point, index) => point.branch !== branch || point.id <= (parents[index - 1] ?? ""))) {
+    throw new Invalid("a join's parents are on its branch, and sorted");
+  }
+}
+
+function applyJoin(history: History, divergence: Divergence, reading: Reading): State {
+  const { added, removed, changes } = effectOf("", reading);
+  if (added.length + removed.length > 0) throw new Invalid("a join records nothing about the conversation");
+  requireDistinctPaths(changes);
+  const { state, problem } = joinedState(history, divergence, changes);
+  if (problem) throw new Invalid(problem);
+  return state;
+}
+
+function requireDistinctPaths(changes: Change[]): void {
+  if (new Set(changes.map(({ path }) => path)).size < changes.length) throw new Invalid("it changes a path twice");
 }
 
 function applyEffect(history: History, op: Op, reading: Reading, start: State): State {
@@ -92,14 +117,14 @@ function applyEffect(history: History, op: Op, reading: Reading, start: State): 
     tree = applyChanges(history, reading.kind === "session.started" ? reading.body.tree : tree, changes);
     if ((reading.body.tree ?? tree) !== tree) throw new Invalid("the tree that it names is not the tree at that point");
   }
-  const chat = editChat(history, start.chat, added, removed);
-  if (chat === undefined) throw new Invalid("it removes an entry that its author had not seen");
+  const { chat, absent } = editChat(history, start.chat, added, removed);
+  if (absent > 0) throw new Invalid("it removes an entry that its author had not seen");
   const positions = added.map(({ position }) => position);
   return { tree, chat, lastPosition: greatestPosition(history, start.lastPosition, positions) };
 }
 
 function applyChanges({ trees }: History, tree: Hash, changes: Change[]): Hash {
-  if (new Set(changes.map(({ path }) => path)).size < changes.length) throw new Invalid("it changes a path twice");
+  requireDistinctPaths(changes);
   const stale = changes.find(({ path, before }) => !sameEntry(before, trees.entry(tree, path)));
   if (stale) throw new Invalid(`it misstates what ${stale.path} held before`);
   return editTree(trees, tree, changes, (path) => {

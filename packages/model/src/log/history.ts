@@ -18,6 +18,8 @@ export interface Point extends Header {
   problem: string | null;
 }
 
+export type State = Pick<Point, "tree" | "chat" | "lastPosition">;
+
 /** The points of one session, as the fold reads and extends them. */
 export interface History extends Cells {
   readonly trees: Trees;
@@ -26,7 +28,6 @@ export interface History extends Cells {
   point(id: OpId): Point;
   /** The checked body of an op that has arrived. */
   reading(id: OpId): Reading;
-  findPosition(id: PositionId): Position | undefined;
   addPosition(position: Position): void;
 }
 

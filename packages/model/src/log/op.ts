@@ -50,6 +50,8 @@ export const BODY_SCHEMAS = {
   "file.patched": effectSchema.extend({ changes: z.array(changeSchema), session: z.string().optional() }),
   "snapshot.taken": effectSchema.extend({ label: nameSchema.optional() }),
   "git.moved": effectSchema.extend({ git: gitNote }),
+  /** `merge` is the version of the algorithm that found the outcome, which `changes` records. */
+  "branch.joined": effectSchema.extend({ merge: z.int() }),
   "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional() }),
   "session.undone": effectSchema.extend({ inverts: hashSchema }),
   "session.redone": effectSchema.extend({ inverts: hashSchema }),

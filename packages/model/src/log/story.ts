@@ -1,6 +1,7 @@
+import { divergedOps } from "./divergence.ts";
 import { comparePoints, Frontier } from "./graph.ts";
 import type { History, Point } from "./history.ts";
-import type { OpId } from "./op.ts";
+import type { Body, OpId } from "./op.ts";
 
 const CHAT = 1n;
 const FILES = 2n;
@@ -10,12 +11,15 @@ export interface Step {
   point: Point;
   chat: boolean;
   files: boolean;
+  /** Its body, if it is a rewind that has not been undone. */
+  rewinds?: Body<"session.rewound">;
 }
 
 /** Where a story stands, as JSON, so that a later page can go on from it. */
 export interface Bookmark {
   frontier: [id: OpId, bits: number][];
   inverted: OpId[];
+  passed: [rewind: OpId, bits: number][];
 }
 
 /**
@@ -27,14 +31,17 @@ export class Story {
   readonly #frontier: Frontier;
   /** Ops ahead that an undo or redo has taken out of force. */
   readonly #inverted: Set<OpId>;
+  /** Rewinds that took back ops which a concurrent path still leads to, and those ops. */
+  #passed: { rewind: OpId; bits: bigint; taken: Set<OpId>; lowest: number }[] = [];
 
   constructor(history: History, from: OpId | Bookmark) {
     const start: Bookmark =
-      typeof from === "string" ? { frontier: [[from, Number(CHAT | FILES)]], inverted: [] } : from;
+      typeof from === "string" ? { frontier: [[from, Number(CHAT | FILES)]], inverted: [], passed: [] } : from;
     this.#history = history;
     this.#frontier = new Frontier(history);
     this.#inverted = new Set(start.inverted);
     for (const [id, bits] of start.frontier) this.#frontier.add(id, BigInt(bits));
+    for (const [id, bits] of start.passed) this.#pass(history.point(id), BigInt(bits));
   }
 
   peek(): Point | undefined {
@@ -44,23 +51,41 @@ export class Story {
   next(): Step | undefined {
     const taken = this.#frontier.take();
     if (!taken) return undefined;
-    const [point, bits] = taken;
-    let kept = bits;
+    const [point, reached] = taken;
+    this.#passed = this.#passed.filter(({ lowest }) => lowest <= point.generation);
+    const bits = this.#passed.reduce(
+      (left, passed) => (passed.taken.has(point.id) ? left & ~passed.bits : left),
+      reached,
+    );
+    const step: Step = { point, chat: (bits & CHAT) !== 0n, files: (bits & FILES) !== 0n };
+    let kept = reached;
     if (!this.#inverted.delete(point.id) && point.kind.startsWith("session.")) {
       const { kind, body } = this.#history.reading(point.id);
       if ("inverts" in body) this.#inverted.add(body.inverts);
       if (kind === "session.rewound") {
+        step.rewinds = body;
         kept &= body.only === "files" ? CHAT : body.only === "chat" ? FILES : 0n;
-        if (kept !== bits) this.#frontier.add(body.to, bits & ~kept);
+        const moved = reached & ~kept;
+        if (this.#frontier.entries().some(([, other]) => other & moved)) this.#pass(point, moved);
+        if (moved) this.#frontier.add(body.to, moved);
       }
     }
     if (kept !== 0n) for (const parent of point.parents) this.#frontier.add(parent, kept);
-    return { point, chat: (bits & CHAT) !== 0n, files: (bits & FILES) !== 0n };
+    return step;
   }
 
   bookmark(): Bookmark {
     const frontier = this.#frontier.entries().map(([id, bits]): [OpId, number] => [id, Number(bits)]);
-    return { frontier, inverted: [...this.#inverted].sort() };
+    const passed = this.#passed.map(({ rewind, bits }): [OpId, number] => [rewind, Number(bits)]);
+    return { frontier, inverted: [...this.#inverted].sort(), passed };
+  }
+
+  #pass({ id, parents }: Point, bits: bigint): void {
+    const { kind, body } = this.#history.reading(id);
+    if (kind !== "session.rewound") return;
+    const ops = divergedOps(this.#history, [...parents, body.to]).filter(({ seenBy }) => seenBy === 1n);
+    const taken = new Set(ops.map(({ point }) => point.id));
+    if (ops[0]) this.#passed.push({ rewind: id, bits, taken, lowest: ops[0].point.generation });
   }
 }
 

@@ -1,0 +1,46 @@
+import { type Edit, editTree } from "../files/edit-tree.ts";
+import { type Entry, sameContent } from "../files/entry.ts";
+import type { Trees } from "../files/trees.ts";
+import type { Hash } from "../objects.ts";
+import { besidePath, besides, contentAt, withoutConflict } from "./conflict.ts";
+
+export function editsOf(entries: ReadonlyMap<string, Entry | null>): Edit[] {
+  return [...entries].map(([path, after]) => ({ path, after }));
+}
+
+/**
+ * Finds every merged version a path in `tree`, adding to `entries`, and gives the merged tree. The other sides of a
+ * `contested` path that is not text land beside it. Where a file meets a folder, the folder keeps the path.
+ */
+export function placeEntries(
+  trees: Trees,
+  tree: Hash,
+  entries: Map<string, Entry | null>,
+  contested: Iterable<string>,
+): Hash {
+  const at = (path: string): Entry | null =>
+    entries.has(path) ? (entries.get(path) ?? null) : trees.entry(tree, path);
+  const land = (wanted: string, entry: NonNullable<ReturnType<typeof contentAt>>): void => {
+    let path = wanted;
+    while (at(path) !== null && !sameContent(at(path), entry)) path = besidePath(path, entry);
+    entries.set(path, entry);
+  };
+  for (const path of [...contested])
+    for (const [beside, side] of besides(trees.objects, path, at(path))) land(beside, side);
+
+  for (;;) {
+    const clashes: string[] = [];
+    const merged = editTree(trees, tree, editsOf(entries), (path) => clashes.push(path));
+    if (clashes.length === 0) return merged;
+    for (const path of clashes.sort()) {
+      const file = contentAt(at(path));
+      entries.set(path, null);
+      const version = withoutConflict(file);
+      if (file && version)
+        land(besidePath(path, version), {
+          ...file,
+          conflict: file.conflict ?? { sides: [version, null], bases: [null] },
+        });
+    }
+  }
+}
