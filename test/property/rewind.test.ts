@@ -83,9 +83,10 @@ async function act(session: SessionClient, model: PlainModel, random: Random) {
     return (await session.rewind({ to, only })).op;
   }
   const outcome = model.preview(action);
-  if (typeof outcome === "string") {
-    const code = outcome === "overlap" ? "NEEDS_MERGE" : `NOTHING_TO_${action.toUpperCase()}`;
-    return void (await expect(session[action]()).rejects.toMatchObject({ code }));
+  // The plain model has no conflicts. The sync simulation covers the undos that make them.
+  if (outcome === "overlap") return undefined;
+  if (outcome === "nothing") {
+    return void (await expect(session[action]()).rejects.toMatchObject({ code: `NOTHING_TO_${action.toUpperCase()}` }));
   }
   model.invert(action, outcome);
   return (await session[action]()).op;

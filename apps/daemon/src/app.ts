@@ -1,6 +1,7 @@
 import type { Engine } from "@respool/engine";
-import { bearerToken, createServer, sameToken, unauthorized } from "@respool/server";
+import { createServer } from "@respool/server";
 import type { FastifyInstance } from "fastify";
+import { checkAccess } from "./access.ts";
 import { Calls } from "./calls.ts";
 import { useOpenApi } from "./openapi.ts";
 import { Router } from "./router.ts";
@@ -10,6 +11,7 @@ import { moveRoutes } from "./routes/move.ts";
 import { readRoutes } from "./routes/read.ts";
 import { recordRoutes } from "./routes/record.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
+import { shareRoutes, syncRoute } from "./routes/share.ts";
 
 export interface AppOptions {
   engine: Engine;
@@ -27,13 +29,15 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
   await useOpenApi(app);
   app.addHook("onRequest", (request, _reply, done) => {
     requireHome();
-    done(request.routeOptions.url === "/health" || sameToken(bearerToken(request), token) ? undefined : unauthorized());
+    checkAccess(engine.store, token, request);
+    done();
   });
 
   const calls = new Calls(engine.store);
   app.addHook("preClose", async () => calls.cancelAll());
   const router = new Router(app, engine, calls);
+  await syncRoute(app, router);
   daemonRoutes(router, stop);
-  for (const routes of [sessionRoutes, recordRoutes, moveRoutes, readRoutes, eventRoutes]) routes(router);
+  for (const routes of [sessionRoutes, recordRoutes, moveRoutes, readRoutes, eventRoutes, shareRoutes]) routes(router);
   return app;
 }

@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DAEMON_FILE, type DaemonInfo, readDaemonInfo } from "@respool/client/home";
 import { unwritableHome } from "@respool/client/launch";
@@ -60,15 +60,20 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
       await app.close().finally(() => clearTimeout(impatient));
     });
 
-    // A copied home must not fight its original for a port.
+    // A copied home must not fight its original for a port, or for a folder.
     const moved = last.home !== engine.home;
+    if (moved && last.home && existsSync(last.home))
+      engine.store.transaction(() => engine.store.folders.makeCheckoutsDormant());
     const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
     const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0);
-    const info = { url: localUrl(host, port), token: last.token, pid: process.pid };
+    const info = { url: localUrl(host, port), token: last.token, pid: process.pid, host };
     writeIdentity(home, { token: last.token, home: engine.home, host, port });
     writePrivate(home, DAEMON_FILE, info);
     closers.push(() => readDaemonInfo(home)?.pid === process.pid && rmSync(join(home, DAEMON_FILE), { force: true }));
 
+    // Peers and folders are taken up after the first reply, and a failure shows in their session's `status`.
+    const resumed = engine.following.resume().catch((error: unknown) => app.log.error(error));
+    closers.push(() => resumed);
     const watchHome = setInterval(() => lockInode() === ours || stop(), HOME_CHECK_INTERVAL);
     closers.push(() => clearInterval(watchHome));
     return { info, stop, ended: stopped.then(close) };

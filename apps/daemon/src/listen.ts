@@ -1,8 +1,11 @@
 import { randomInt } from "node:crypto";
+import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
 import { messageOf, RespoolError, systemCode } from "@respool/model";
 import type { FastifyInstance } from "fastify";
 
 export const LOOPBACK = "127.0.0.1";
+const EVERY_ADDRESS = ["0.0.0.0", "::"];
 
 /** Below the range that systems give to outgoing connections, so that the port is still free at the next start. */
 const PORTS = [20_000, 32_000] as const;
@@ -31,6 +34,15 @@ export async function listen(app: FastifyInstance, host: string, port: number): 
 
 /** How a client on this machine reaches a server that listens on `host`. */
 export function localUrl(host: string, port: number): string {
-  const reachable = host === "0.0.0.0" || host === "::" ? LOOPBACK : host;
-  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+  return urlOf(EVERY_ADDRESS.includes(host) ? LOOPBACK : host, port);
+}
+
+/** How others reach the app. Where it listens on every address, the machine's name stands for them. */
+export function publicUrl(app: FastifyInstance): string {
+  const { address, port } = app.server.address() as AddressInfo;
+  return urlOf(EVERY_ADDRESS.includes(address) ? hostname() : address, port);
+}
+
+function urlOf(host: string, port: number): string {
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -39,6 +39,8 @@ export class Folder {
   /** Paths that were found to differ, and are looked at again until a capture records them. */
   #uncaptured = new Set<string>();
   #rootId = "";
+  /** Why the last moves left paths unwritten. */
+  readonly #unwritten = new Map<string, string>();
 
   constructor(store: Store, row: FolderRow, { barrier, maxFileSize }: FolderOptions) {
     this.id = row.id;
@@ -70,6 +72,12 @@ export class Folder {
   /** Why every capture scans the whole folder, if it does. */
   get scanReason(): string | undefined {
     return this.#parts.watcher.problem;
+  }
+
+  /** Calls `listener` whenever something changes that may be captured. It is silent while `scanReason` is set. */
+  set onChange(listener: (() => void) | undefined) {
+    const { watcher, survey } = this.#parts;
+    watcher.onChange = listener && ((path) => (path === undefined || !survey.leftOut(path)) && listener());
   }
 
   /** Finds the tree that is on disk now, and stores its content. Nothing is recorded until `advance`. */
@@ -114,8 +122,10 @@ export class Folder {
   }
 
   /** Checks that `changes` can be made to the disk, which `observe` has just found to hold `present`. */
-  plan(work: Work, present: Hash, changes: readonly Change[]): Promise<Plan> {
-    return planMove(this.#parts, this.#reader(work), present, changes).catch((error: unknown) => this.#rethrow(error));
+  plan(work: Work, present: Hash, changes: readonly Change[], lenient = false): Promise<Plan> {
+    return planMove(this.#parts, this.#reader(work), present, changes, lenient).catch((error: unknown) =>
+      this.#rethrow(error),
+    );
   }
 
   /**
@@ -126,6 +136,8 @@ export class Folder {
     const [store, { survey, leftAlone }] = [this.#store, this.#parts];
     const finish = (held: string[]): T => {
       for (const { path } of plan.spared) leftAlone.add(path, false);
+      for (const { path } of plan.steps) this.#unwritten.delete(path);
+      for (const { path, reason } of plan.unwritten) this.#unwritten.set(path, reason);
       for (const path of held) leftAlone.add(path, true);
       return end();
     };
@@ -174,14 +186,19 @@ export class Folder {
     return this.#parts.survey.repository?.state() ?? null;
   }
 
-  skipped(): Skipped[] {
+  /** What is not captured, and the paths in `differing`, where the session holds something that is not on disk. */
+  skipped(differing: readonly string[] = []): Skipped[] {
     const held = this.#parts.leftAlone.held().map((path) => ({
       path,
       reason: "still ignored, though a rewind took its rule away",
       hint: `To capture it, add the line \`!${ruleFor(path)}\` to .respoolignore.`,
     }));
     const skipped = [...this.#parts.survey.skipped].map(([path, reason]) => ({ path, reason }));
-    return [...skipped, ...held].sort((a, b) => compareText(a.path, b.path));
+    const unwritten = differing.map((path) => ({
+      path,
+      reason: this.#unwritten.get(path) ?? "not written: something is in the way",
+    }));
+    return [...skipped, ...held, ...unwritten].sort((a, b) => compareText(a.path, b.path));
   }
 
   noisy(): { path: string; rule: string }[] {

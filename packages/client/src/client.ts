@@ -19,6 +19,11 @@ export class Client {
     return this.#connection.json("POST", "/v1/sessions", { ...options, body });
   }
 
+  /** Attaches a folder to a shared session, and follows it live. */
+  join(body: api.JoinBody, options?: CallOptions): Promise<api.JoinReply> {
+    return this.#connection.json("POST", "/v1/join", { ...options, body });
+  }
+
   /** A session by its id, a unique prefix of it, or `current`: the most recently active one in the folder of `cwd`. */
   session(id: string, defaults?: SessionDefaults): SessionClient {
     return new SessionClient(this.#connection, id, defaults);

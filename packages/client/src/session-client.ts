@@ -67,6 +67,32 @@ export class SessionClient {
     return this.#call("POST", "materialize", {}, options, body);
   }
 
+  /** Makes an invite. */
+  share(body: api.ShareBody = {}, options?: CallOptions): Promise<api.ShareReply> {
+    return this.#act("invites", body, options);
+  }
+
+  invites(options?: CallOptions): Promise<api.InvitesReply> {
+    return this.#call("GET", "invites", {}, options);
+  }
+
+  revoke(invite: string, options?: CallOptions): Promise<api.RemovedReply> {
+    return this.#call("DELETE", `invites/${encodeURIComponent(invite)}`, {}, options);
+  }
+
+  forgetPeer(peer: string, options?: CallOptions): Promise<api.RemovedReply> {
+    return this.#call("DELETE", `peers/${encodeURIComponent(peer)}`, {}, options);
+  }
+
+  /** Captures, exchanges and applies. It resolves only once each connected peer holds everything. */
+  sync(body: api.SyncBody = {}, options?: CallOptions): Promise<api.SyncReply> {
+    return this.#act("sync", body, options);
+  }
+
+  resolve(body: api.ResolveBody, options?: CallOptions): Promise<api.ResolveReply> {
+    return this.#act("resolve", body, options);
+  }
+
   status(options?: CallOptions): Promise<api.StatusReply> {
     return this.#call("GET", "status", {}, options);
   }

@@ -1,11 +1,15 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { Barrier } from "@respool/checkout";
+import { hashOf } from "@respool/model";
 import { Store } from "@respool/store";
-import { Replica } from "@respool/sync";
+import { Replica, type ReplicaName } from "@respool/sync";
 import { type Config, readConfig } from "./config.ts";
 import { Leases } from "./leases.ts";
 import { OpenFolders } from "./open-folders.ts";
+import { Following } from "./share/following.ts";
 import { Turns } from "./turns.ts";
 
 export interface EngineOptions {
@@ -24,6 +28,11 @@ export class Engine {
   readonly barrier: Barrier;
   readonly replica: Replica;
   readonly folders: OpenFolders;
+  readonly following: Following;
+  /** How peers know this home. */
+  readonly name: ReplicaName;
+  /** New with each start, which lets a daemon recognise its own invites. */
+  readonly instance = randomBytes(8).toString("hex");
   readonly leases = new Leases();
   readonly turns = new Turns();
 
@@ -33,8 +42,11 @@ export class Engine {
     this.clock = clock;
     this.store = store;
     this.barrier = barrier;
-    this.replica = new Replica(store);
+    const host = hostname() || "localhost";
+    this.name = { id: hashOf(`${host} ${this.home}`).slice(0, 12), name: host };
+    this.replica = new Replica(store, this.name);
     this.folders = new OpenFolders(store, { barrier, maxFileSize: config.maxFileSize });
+    this.following = new Following(this);
   }
 
   /** Opens the home, and rolls back any move that a crash interrupted. */
@@ -55,6 +67,7 @@ export class Engine {
 
   async close(): Promise<void> {
     this.leases.close();
+    await this.following.close();
     await this.folders.close();
     await this.replica.close();
     this.barrier.close();

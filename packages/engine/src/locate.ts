@@ -48,6 +48,8 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
   }
   const [checkout] = candidates.length === 1 ? candidates : [];
   const at = checkout && folders.find(checkout.folder);
+  const shared = at && access !== "read" ? engine.store.shares.in(at.id)?.session : undefined;
+  if (at && shared && shared !== log.id) throw folderShared(at.dir, shared);
   return new Scope(engine, log, checkout?.branch ?? where.branch ?? DEFAULT_BRANCH, at ?? null);
 }
 
@@ -60,6 +62,8 @@ export function folderAround(engine: Engine, path: string): FolderRow | undefine
 }
 
 function currentSession(engine: Engine, folder: FolderRow, access: Access): Log {
+  const shared = engine.store.shares.in(folder.id);
+  if (shared) return engine.store.sessions.get(shared.session);
   const running = new Map(
     engine.leases.in(folder.id).map(({ session, author }) => [session, `${session} (${author})`]),
   );
@@ -97,4 +101,9 @@ function noCheckout(path: string | undefined): RespoolError {
     message,
     "Run `respool init` to start recording a folder, or name a session with `--session`.",
   );
+}
+
+export function folderShared(dir: string, session: string): RespoolError {
+  const message = `${dir} is shared in session ${session}, and serves no other, so that private work cannot leak.`;
+  return new RespoolError("FOLDER_SHARED", message, "Work in that session, or use another folder.");
 }

@@ -10,6 +10,8 @@ interface Open {
   folder: Folder;
   queue: Queue;
   timers: NodeJS.Timeout[];
+  /** Someone listens to it, so it stays open however idle. */
+  listened?: boolean;
 }
 
 /** The folders being watched. Work on one folder takes turns; an idle one is tidied, and in time closed. */
@@ -39,6 +41,13 @@ export class OpenFolders {
     }
   }
 
+  /** Calls `listener` on each change in the folder, from its next capture on. `undefined` ends that. */
+  listen(dir: string, listener: (() => void) | undefined): void {
+    const open = this.#open.get(dir) ?? this.#openAt(dir);
+    open.listened = listener !== undefined;
+    open.folder.onChange = listener;
+  }
+
   async close(): Promise<void> {
     this.#closing.abort();
     for (const open of [...this.#open.values()]) await open.queue.run(() => this.#close(open));
@@ -63,7 +72,7 @@ export class OpenFolders {
   }
 
   #closeIfIdle(open: Open): void {
-    if (open.queue.isIdle) this.#close(open);
+    if (open.queue.isIdle && !open.listened) this.#close(open);
   }
 
   #close({ folder, timers }: Open): void {

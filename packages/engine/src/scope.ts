@@ -64,8 +64,25 @@ export class Scope {
     return point;
   }
 
+  /** Whether the branch has ops that the checkout has not taken in. */
+  get isBehind(): boolean {
+    const head = this.checkout?.head;
+    const heads = this.log.branch(this.branch)?.heads ?? [];
+    if (head === undefined || `${heads}` === head) return false;
+    return heads.length < 2 || `${heads}` !== `${this.log.history.point(head).parents}`;
+  }
+
+  /** The point of the whole branch, which a checkout may not have reached yet. */
+  get tip(): Point {
+    return this.log.history.point(this.#requireBranch(this.branch));
+  }
+
+  /** A branch's one head, or the join of its heads, which is kept as a draft. */
   #branchPoint(name: string): OpId | undefined {
-    return this.log.branch(name)?.heads[0];
+    const { log, engine } = this;
+    const heads = log.branch(name)?.heads ?? [];
+    if (heads.length < 2) return heads[0];
+    return engine.store.transaction(() => log.join(name, heads)).id;
   }
 
   #requireBranch(name: string): OpId {

@@ -8,9 +8,7 @@ export interface JournalRow {
 export interface DocumentRow {
   id: string;
   session: string;
-  /** 1 for the document that names the session's segments. */
-  root: number;
-  /** Its Automerge heads as last saved, sorted and joined by spaces. */
+  /** Its Automerge heads as last saved, sorted and joined by spaces. Empty until any of it has arrived. */
   heads: string;
 }
 
@@ -43,9 +41,9 @@ export class Documents {
     return this.#database.get("SELECT * FROM documents WHERE id = ?", id);
   }
 
-  put({ id, session, root, heads }: DocumentRow): void {
-    const sql = "INSERT INTO documents VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET heads = excluded.heads";
-    this.#database.run(sql, id, session, root, heads);
+  put({ id, session, heads }: DocumentRow): void {
+    const sql = "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET heads = excluded.heads";
+    this.#database.run(sql, id, session, heads);
   }
 
   chunks(prefix: string): { key: string; data: Uint8Array }[] {

@@ -22,6 +22,8 @@ export interface CheckoutRow {
   seen: Hash;
   /** Where git stood when the log last noted it. */
   git: GitState | null;
+  /** 0 in a copied home, whose daemon must not work by itself in the folders of the original. */
+  live: number;
 }
 
 /** A change to a folder, kept until each session there has recorded it. */
@@ -70,9 +72,13 @@ export class Folders {
     return this.checkoutsOf(session).find((checkout) => checkout.folder === folder);
   }
 
-  putCheckout({ session, folder, branch, head, absorbed, seen, git }: CheckoutRow): void {
-    const sql = "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?)";
-    this.#database.run(sql, session, folder, branch, head, absorbed, seen, JSON.stringify(git));
+  putCheckout({ session, folder, branch, head, absorbed, seen, git, live }: CheckoutRow): void {
+    const sql = "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    this.#database.run(sql, session, folder, branch, head, absorbed, seen, JSON.stringify(git), live);
+  }
+
+  makeCheckoutsDormant(): void {
+    this.#database.run("UPDATE checkouts SET live = 0");
   }
 
   /** Keeps a capture for the folder's other sessions, if it has any. */

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import {
+  type Folded,
   foldOp,
   type Hash,
   headsAfter,
@@ -11,8 +12,10 @@ import {
   parseOp,
   RespoolError,
   type Trees,
+  writeJoin,
 } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Holdings } from "./holdings.ts";
 import { OpIndex } from "./op-index.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import { type HistoryCache, StoredHistory } from "./stored-history.ts";
@@ -25,6 +28,9 @@ export interface Branch {
   version: number;
 }
 
+/** An object that an op needs and that has not arrived, if there is one. */
+export type Lacks = (op: Op) => Hash | undefined;
+
 /** A session is named by its first op, so no other op can ever take that place. */
 export function sessionIdOf(first: OpId): string {
   return first.slice(0, 20);
@@ -35,9 +41,11 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly id: string;
   readonly history: StoredHistory;
   readonly index: OpIndex;
+  readonly holdings: Holdings;
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
+  readonly #lastJoins = new Map<string, OpId>();
   #announced = false;
 
   constructor(database: Database, trees: Trees, cache: HistoryCache, session: { id: string; key: number }) {
@@ -46,6 +54,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.id = session.id;
     this.history = new StoredHistory(database, trees, cache, session.key);
     this.index = new OpIndex(database, session.key);
+    this.holdings = new Holdings(database, session.key);
     this.#database = database;
     this.#cache = cache;
     this.#key = session.key;
@@ -53,34 +62,59 @@ export class Log extends EventEmitter<{ grew: [] }> {
 
   /** Adds an op written here, with the journal row that makes it durable. Call in a transaction. */
   append(op: Op): Point {
-    const known = this.history.findPoint(op.id);
-    if (known) return known;
     if ((this.branch(op.branch)?.version ?? OP_VERSION) > OP_VERSION) {
       const message = `The branch ${op.branch} holds ops from a newer Respool, so it is read-only here.`;
       throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool.");
     }
-    const point = this.#fold(op);
-    if (Array.isArray(point)) throw new Error(`Op ${op.id} names ops that are not here.`);
-    if (point.problem !== null)
-      throw new RespoolError("BAD_REQUEST", `The op is invalid: ${point.problem}.`, "Nothing was recorded.");
-    this.#database.run("INSERT INTO journal (session, text) VALUES (?, ?)", this.id, op.text);
+    const known = this.history.findPoint(op.id);
+    if (known) return known;
+    const point = this.#index(op, this.#foldOwn(op));
+    this.#journal(op);
     return point;
   }
 
   /**
-   * Adds ops that are already durable, in any order. One that names a missing op or object waits for it.
+   * The join of a branch's heads, as a draft: a usable point that is no part of the log until `publish`, or until an
+   * op names it. So replicas that only watch write nothing. Call in a transaction.
+   */
+  join(branch: string, heads: readonly OpId[]): Point {
+    const last = this.history.findPoint(this.#lastJoins.get(branch) ?? "");
+    if (last && `${last.parents}` === `${heads}`) return last;
+    const point = this.#draft(writeJoin(this.history, branch, heads));
+    this.#lastJoins.set(branch, point.id);
+    return point;
+  }
+
+  #draft(join: Op): Point {
+    const known = this.history.findPoint(join.id);
+    if (known) return known;
+    const folded = this.#foldOwn(join);
+    this.history.add(join, folded, true);
+    this.#database.run("INSERT OR IGNORE INTO drafts VALUES (?, ?, ?)", this.id, join.id, join.text);
+    return folded.point;
+  }
+
+  /** Makes a draft part of the log. Any other op is left as it is. Call in a transaction. */
+  publish(id: OpId): void {
+    if (this.#promote(id)) this.#journal(this.history.op(id));
+  }
+
+  /**
+   * Adds ops that are already durable, in any order. One waits while it names a missing op, or `lacks` an object.
    * Gives a reason for each text that is no op of this session, or is invalid. Call in a transaction.
    */
-  receive(texts: Iterable<string>): string[] {
+  receive(texts: Iterable<string>, lacks: Lacks = () => undefined): string[] {
     const problems: string[] = [];
     for (const text of texts) {
       for (const queue = [text]; queue.length > 0; ) {
         const op = parseOp(queue.pop() ?? "");
         if ("malformed" in op) problems.push(`An entry is not an op: ${op.malformed}.`);
         else if (op.parents.length === 0 && sessionIdOf(op.id) !== this.id) problems.push(`Op ${op.id} has no parent.`);
-        else if (!this.history.findPoint(op.id)) {
-          const point = this.#foldOrWait(op);
-          if (point?.problem) problems.push(`Op ${op.id} is invalid: ${point.problem}.`);
+        else {
+          const known = this.history.findPoint(op.id);
+          if (known) this.#promote(op.id);
+          const point = known ?? this.#foldOrWait(op, lacks);
+          if (!known && point?.problem) problems.push(`Op ${op.id} is invalid: ${point.problem}.`);
           if (point) for (const released of this.#release(op.id)) queue.push(released);
         }
       }
@@ -88,9 +122,19 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return problems;
   }
 
-  /** Objects that ops are waiting for. */
-  wantedObjects(): Hash[] {
-    return this.#database.column("SELECT DISTINCT needs FROM waiting WHERE session = ? AND isObject", this.#key);
+  /** The ops that wait for an object, with the one that each was last found to lack. */
+  waitingForObjects(): { id: OpId; text: string; needs: Hash }[] {
+    return this.#database.all(
+      "SELECT id, text, needs FROM waiting WHERE session = ? AND isObject ORDER BY rowid",
+      this.#key,
+    );
+  }
+
+  /** Receives again the ops that wait for an object. Call in a transaction. */
+  retry(lacks: Lacks): string[] {
+    const texts = this.waitingForObjects().map(({ text }) => text);
+    this.#database.run("DELETE FROM waiting WHERE session = ? AND isObject", this.#key);
+    return this.receive(texts, lacks);
   }
 
   waitingCount(): number {
@@ -105,10 +149,23 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return this.#branches("ORDER BY name");
   }
 
-  /** Discards every derived row, for `receive` to derive again in the same transaction. */
-  forget(): void {
-    for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
-    this.#cache.clear();
+  /** The heads of every branch. Whoever holds these holds everything, since an op shows only once its past has arrived. */
+  heads(): OpId[] {
+    return this.branches().flatMap(({ heads }) => heads);
+  }
+
+  /** Adds whatever of `texts`, the whole log, the index lacks. With `afresh` it first discards every derived row. Call in a transaction. */
+  derive(texts: Iterable<string>, afresh: boolean): void {
+    const waiting = new Map(this.waitingForObjects().map(({ id, needs }) => [id, needs]));
+    if (afresh) {
+      for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
+      this.#cache.clear();
+    }
+    this.receive(texts, ({ id }) => waiting.get(id));
+    for (const text of this.#database.column<string>("SELECT text FROM drafts WHERE session = ?", this.id)) {
+      const join = parseOp(text);
+      if ("id" in join) this.#draft(join);
+    }
   }
 
   #branches(condition: string, ...values: string[]): Branch[] {
@@ -117,25 +174,32 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return rows.map((row) => ({ ...row, heads: JSON.parse(row.heads) as OpId[] }));
   }
 
-  #foldOrWait(op: Op): Point | undefined {
-    let needs: string;
-    let isObject = 0;
+  #journal({ text }: Op): void {
+    this.#database.run("INSERT INTO journal (session, text) VALUES (?, ?)", this.id, text);
+  }
+
+  #foldOwn(op: Op): Folded {
+    this.#database.onRollback(() => this.#cache.clear());
+    const folded = foldOp(this.history, op);
+    if ("waitsFor" in folded) throw new Error(`Op ${op.id} names ops that are not here.`);
+    if (folded.point.problem === null) return folded;
+    throw new RespoolError("BAD_REQUEST", `The op is invalid: ${folded.point.problem}.`, "Nothing was recorded.");
+  }
+
+  #foldOrWait(op: Op, lacks: Lacks): Point | undefined {
+    let object = lacks(op);
+    let needs = object;
     try {
-      const point = this.#fold(op);
-      if (!Array.isArray(point)) return point;
-      needs = point[0] ?? "";
+      this.#announce();
+      const folded = object === undefined ? foldOp(this.history, op) : undefined;
+      if (folded && "point" in folded) return this.#index(op, folded);
+      needs ??= folded?.waitsFor[0];
     } catch (error) {
       if (!(error instanceof MissingObject)) throw error;
-      [needs, isObject] = [error.hash, 1];
+      needs = object = error.hash;
     }
-    this.#database.run(
-      "INSERT OR REPLACE INTO waiting VALUES (?, ?, ?, ?, ?)",
-      this.#key,
-      op.id,
-      op.text,
-      needs,
-      isObject,
-    );
+    const sql = "INSERT OR REPLACE INTO waiting VALUES (?, ?, ?, ?, ?)";
+    this.#database.run(sql, this.#key, op.id, op.text, needs ?? "", Number(object !== undefined));
     return undefined;
   }
 
@@ -148,17 +212,28 @@ export class Log extends EventEmitter<{ grew: [] }> {
     );
   }
 
-  /** Gives the new point, or the ops that must arrive first. */
-  #fold(op: Op): Point | OpId[] {
-    this.#announce();
-    const folded = foldOp(this.history, op);
-    if ("waitsFor" in folded) return folded.waitsFor;
+  #index(op: Op, folded: Folded): Point {
+    for (const named of [...op.parents, ...folded.named]) this.publish(named);
     this.history.add(op, folded);
-    const branch = this.branch(op.branch);
-    const heads = JSON.stringify(headsAfter(this.history, branch?.heads ?? [], folded.point));
-    const version = Math.max(op.v, branch?.version ?? OP_VERSION);
-    this.#database.run("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)", this.#key, op.branch, heads, version);
+    this.#advanceBranch(folded.point, op.v);
     return folded.point;
+  }
+
+  /** Whether `id` was a draft, and is now in the index. */
+  #promote(id: OpId): boolean {
+    const point = this.history.point(id);
+    if (point.kind !== "branch.joined" || !this.history.promote(id)) return false;
+    this.#database.run("DELETE FROM drafts WHERE session = ? AND id = ?", this.id, id);
+    this.#advanceBranch(point, OP_VERSION);
+    return true;
+  }
+
+  #advanceBranch(point: Point, version: number): void {
+    this.#announce();
+    const branch = this.branch(point.branch);
+    const heads = JSON.stringify(headsAfter(this.history, branch?.heads ?? [], point));
+    const sql = "INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)";
+    this.#database.run(sql, this.#key, point.branch, heads, Math.max(version, branch?.version ?? OP_VERSION));
   }
 
   /** Arranges, once for each transaction, to tell listeners of a commit and to drop cached rows after a rollback. */

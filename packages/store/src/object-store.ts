@@ -72,6 +72,16 @@ export class ObjectStore implements Objects {
     return encoded;
   }
 
+  /** The pages and chunks that an object is made of. */
+  *parts(hash: Hash): Generator<Hash> {
+    const sql = `SELECT encoding, data FROM objects WHERE hash = ? AND encoding = ${CHUNKED}`;
+    const encoded = this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
+    for (const page of encoded?.encoding === CHUNKED ? unpackHashes(encoded.data) : []) {
+      yield page;
+      yield* unpackHashes(this.get(page));
+    }
+  }
+
   /** Whether the whole object can be read back. */
   isIntact(hash: Hash): boolean {
     try {

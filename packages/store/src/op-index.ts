@@ -21,12 +21,13 @@ export class OpIndex {
     this.#key = key;
   }
 
+  /** Below zero for a draft. */
   seqOf(id: OpId): number | undefined {
     return this.#database.column<number>("SELECT seq FROM ops WHERE session = ? AND id = ?", this.#key, id)[0];
   }
 
   count(): number {
-    return this.#database.column<number>("SELECT count(*) FROM ops WHERE session = ?", this.#key)[0] ?? 0;
+    return this.#database.column<number>("SELECT count(*) FROM ops WHERE session = ? AND seq > 0", this.#key)[0] ?? 0;
   }
 
   first(): Arrival | undefined {
@@ -49,7 +50,7 @@ export class OpIndex {
 
   /** Newest first. */
   before(seq: number, limit: number): Arrival[] {
-    const sql = "SELECT seq, id FROM ops WHERE session = ? AND seq < ? ORDER BY seq DESC LIMIT ?";
+    const sql = "SELECT seq, id FROM ops WHERE session = ? AND seq > 0 AND seq < ? ORDER BY seq DESC LIMIT ?";
     return this.#database.all(sql, this.#key, seq, limit);
   }
 
@@ -73,7 +74,7 @@ export class OpIndex {
   /** The ops of these kinds up to `seq`, newest first. Not for messages, patches or snapshots, which are not indexed. */
   *ofKinds(kinds: readonly string[], seq: number = Number.MAX_SAFE_INTEGER): Generator<OpId> {
     const one = `SELECT * FROM (SELECT seq, id FROM ops INDEXED BY ops_by_kind
-      WHERE session = ?1 AND ${RARE_KIND} AND kind = KIND AND seq <= ?2 ORDER BY seq DESC LIMIT ${PAGE})`;
+      WHERE session = ?1 AND ${RARE_KIND} AND kind = KIND AND seq BETWEEN 1 AND ?2 ORDER BY seq DESC LIMIT ${PAGE})`;
     const each = kinds.map((_, index) => one.replace("KIND", `?${index + 3}`));
     const sql = `${each.join(" UNION ALL ")} ORDER BY seq DESC LIMIT ${PAGE}`;
     for (let upTo = seq; upTo > 0; ) {

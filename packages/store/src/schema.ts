@@ -8,19 +8,30 @@ const PRIMARY = `
 CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
 CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE) WITHOUT ROWID;
 CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
-CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, root INTEGER NOT NULL, heads TEXT NOT NULL);
+CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, heads TEXT NOT NULL);
 CREATE INDEX documents_of_session ON documents (session);
 CREATE TABLE document_chunks (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
 CREATE TABLE folders (id TEXT PRIMARY KEY, dir TEXT NOT NULL UNIQUE, tree TEXT NOT NULL, captured INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE checkouts (
   session TEXT NOT NULL, folder TEXT NOT NULL, branch TEXT NOT NULL, head TEXT NOT NULL,
-  absorbed INTEGER NOT NULL, seen TEXT NOT NULL, git TEXT NOT NULL, PRIMARY KEY (session, folder)
+  absorbed INTEGER NOT NULL, seen TEXT NOT NULL, git TEXT NOT NULL, live INTEGER NOT NULL, PRIMARY KEY (session, folder)
 ) WITHOUT ROWID;
 CREATE TABLE captures (
   folder TEXT NOT NULL, seq INTEGER NOT NULL, tree TEXT NOT NULL, author TEXT NOT NULL, session TEXT, PRIMARY KEY (folder, seq)
 ) WITHOUT ROWID;
 CREATE TABLE left_alone (folder TEXT NOT NULL, path TEXT NOT NULL, held INTEGER NOT NULL, PRIMARY KEY (folder, path)) WITHOUT ROWID;
 CREATE TABLE intents (folder TEXT PRIMARY KEY, intent TEXT NOT NULL);
+CREATE TABLE drafts (session TEXT NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (session, id));
+CREATE TABLE shares (session TEXT PRIMARY KEY, author TEXT NOT NULL, paused TEXT) WITHOUT ROWID;
+CREATE TABLE invites (
+  id TEXT PRIMARY KEY, session TEXT NOT NULL, tokenHash TEXT NOT NULL UNIQUE, readOnly INTEGER NOT NULL, created INTEGER NOT NULL
+);
+CREATE TABLE peers (
+  session TEXT NOT NULL, id TEXT NOT NULL, name TEXT NOT NULL, url TEXT, invite TEXT, readOnly INTEGER NOT NULL,
+  holds TEXT NOT NULL, seen INTEGER, UNIQUE (session, id)
+);
+CREATE TABLE holdings (session INTEGER NOT NULL, hash BLOB NOT NULL, PRIMARY KEY (session, hash)) WITHOUT ROWID;
+CREATE TABLE reports (session TEXT NOT NULL, peer TEXT NOT NULL, message TEXT NOT NULL, time INTEGER NOT NULL, UNIQUE (session, peer, message));
 CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL);
 `;
 
@@ -44,11 +55,12 @@ CREATE TABLE branches (
 ) WITHOUT ROWID;
 CREATE TABLE waiting (session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL, needs TEXT NOT NULL, isObject INTEGER NOT NULL, UNIQUE (session, id));
 CREATE INDEX waiting_by_need ON waiting (session, needs);
+CREATE TABLE listed (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL);
 CREATE TABLE stats (folder TEXT NOT NULL, path TEXT NOT NULL, data TEXT NOT NULL, UNIQUE (folder, path));
 `;
 
 /** The tables that hold a session's derived rows. */
-export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting"] as const;
+export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting", "listed"] as const;
 
 /** Creates the tables in a new store. A store of a later format is refused before anything is written to it. */
 export function prepareStore(database: Database): void {

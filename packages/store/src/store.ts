@@ -6,6 +6,7 @@ import { ObjectStore } from "./object-store.ts";
 import { Replies } from "./replies.ts";
 import { prepareStore, STORE_FORMAT } from "./schema.ts";
 import { Sessions } from "./sessions.ts";
+import { Shares } from "./shares.ts";
 
 /** Everything that a home keeps, in one SQLite file. */
 export class Store {
@@ -16,6 +17,7 @@ export class Store {
   readonly documents: Documents;
   readonly folders: Folders;
   readonly replies: Replies;
+  readonly shares: Shares;
 
   constructor(path: string) {
     this.database = new Database(path);
@@ -31,6 +33,7 @@ export class Store {
     this.documents = new Documents(this.database);
     this.folders = new Folders(this.database);
     this.replies = new Replies(this.database);
+    this.shares = new Shares(this.database);
   }
 
   /** Commits `work` together with every staged object. Unless `durable` is false, all of it is on disk on return. */

@@ -45,15 +45,24 @@ export class StoredHistory implements History {
     this.#key = key;
   }
 
-  add(op: Op, { point, reading }: Folded): void {
+  /** Drafts are numbered below zero, which keeps them out of every listing. */
+  add(op: Op, { point, reading }: Folded, isDraft = false): void {
     const { id, kind, branch, author, generation, parents, time, tree, chat, lastPosition, problem } = point;
     const label = reading.kind === "snapshot.taken" ? (reading.body.label ?? null) : null;
     const rest = JSON.stringify({ parents, time, tree, chat, lastPosition, problem });
+    const seq = isDraft ? "(SELECT min(min(seq), 0) - 1 FROM ops)" : "NULL";
     this.#database.run(
-      "INSERT INTO ops (session, id, text, kind, branch, author, label, generation, point) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      `INSERT INTO ops VALUES (${seq}, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[this.#key, id, op.text, kind, branch, author, label, generation, rest],
     );
     this.#cache.points.set(this.#key + id, point);
+  }
+
+  /** Moves a draft to the end of the listings. False if it is no draft. */
+  promote(id: OpId): boolean {
+    const sql =
+      "UPDATE ops SET seq = (SELECT max(seq) + 1 FROM ops) WHERE session = ? AND id = ? AND seq < 0 RETURNING seq";
+    return this.#database.all(sql, this.#key, id).length > 0;
   }
 
   findPoint(id: OpId): Point | undefined {

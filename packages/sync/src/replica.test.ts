@@ -9,7 +9,7 @@ import { Replica } from "./replica.ts";
 type Plain = { format: number; ops: Automerge.ImmutableString[]; segments?: string[] };
 
 function openReplica(store: Store) {
-  const replica = new Replica(store);
+  const replica = new Replica(store, { id: "test", name: "test" });
   onTestFinished(() => replica.close());
   return replica;
 }

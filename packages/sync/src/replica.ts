@@ -1,4 +1,6 @@
 import type { Store } from "@respool/store";
+import type { ReplicaName } from "./frames.ts";
+import type { Network } from "./network.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 
 /** Long enough to gather a batch, and well within the second that the journal may lag. */
@@ -10,12 +12,15 @@ export class Replica {
   /** Why the last fold failed, until one succeeds. The journal keeps the ops meanwhile. */
   failure: unknown;
   readonly #store: Store;
+  readonly #name: ReplicaName;
   readonly #sessions = new Map<string, { documents: SessionDocuments; idle: NodeJS.Timeout }>();
   #create: Promise<(session: string) => SessionDocuments> | undefined;
+  #network: Promise<Network> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(store: Store) {
+  constructor(store: Store, name: ReplicaName) {
+    this.#name = name;
     this.#store = store;
     store.sessions.on("grew", () => this.#foldSoon());
     if (store.documents.journaledSessions().length > 0) this.#foldSoon();
@@ -34,6 +39,14 @@ export class Replica {
     return entry.documents;
   }
 
+  /** The connections to peers. Asking for them loads Automerge. */
+  network(): Promise<Network> {
+    this.#network ??= import("./network.ts").then(
+      ({ Network }) => new Network(this.#store, this.#name, (session) => this.documentsOf(session)),
+    );
+    return this.#network;
+  }
+
   /** Empties the journal into the documents. One session's failure does not hold up the others. */
   async fold(): Promise<void> {
     const failures: unknown[] = [];
@@ -47,6 +60,7 @@ export class Replica {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
+    (await this.#network)?.close();
     // What cannot be folded now is folded at the next start.
     await this.fold().catch(() => {});
     for (const { documents, idle } of this.#sessions.values()) {

@@ -1,14 +1,16 @@
-import { decodeChange, getAllChanges, getHeads } from "@automerge/automerge";
+import { decodeChange, getAllChanges, getChangesSince, getHeads } from "@automerge/automerge";
 import { Queue } from "@respool/model";
 import type { Store } from "@respool/store";
-import { insertionsOf, newDocument, pushOps, pushSegment, roomFor } from "./log-document.ts";
+import { type Insertions, insertionsOf, newDocument, pushOps, pushSegment, roomFor } from "./log-document.ts";
 import type { Handle, Shelf } from "./shelf.ts";
 
 const BATCH = 1000;
-const MAX_OPEN = 4;
+const MAX_OPEN = 8;
 
 /** One session's Automerge documents: a root, and the segments that it names. Work on them takes turns. */
 export class SessionDocuments {
+  /** Called with each document that has changed, once the change is durable. */
+  onSaved: (handle: Handle) => void = () => {};
   readonly #store: Store;
   readonly #shelf: Shelf;
   readonly #session: string;
@@ -41,6 +43,31 @@ export class SessionDocuments {
     });
   }
 
+  /** Runs `use` on one of the session's documents, while nothing else changes it. */
+  view(id: string, use: (handle: Handle) => void): Promise<void> {
+    return this.#turn(async () => use(await this.#use(id)));
+  }
+
+  /**
+   * Lets `apply` bring a peer's changes into a document. They are saved in one transaction with `index`, which gets
+   * what they add to the log, and only then does anyone hear of them. `reply` runs last.
+   */
+  update(
+    id: string,
+    apply: (handle: Handle) => void,
+    index: (insertions: Insertions) => void,
+    reply: (handle: Handle) => void,
+  ): Promise<void> {
+    return this.#turn(async () => {
+      const handle = await this.#use(id);
+      const before = getHeads(handle.doc());
+      apply(handle);
+      const changes = getChangesSince(handle.doc(), before);
+      if (changes.length > 0) await this.#save([handle], () => index(insertionsOf(changes.map(decodeChange))));
+      reply(handle);
+    });
+  }
+
   /** Frees the memory that the documents take. */
   close(): Promise<void> {
     return this.#queue.run(() => this.#trim(0));
@@ -66,7 +93,7 @@ export class SessionDocuments {
     if (rows.length === 0) return false;
     const texts = rows.map(({ text }) => text);
     const known = documents.of(this.#session);
-    const newest = known.at(-1);
+    const newest = known.findLast(({ heads }) => heads !== "");
     let segment = newest ? await this.#use(newest.id) : this.#create(true);
     const rootId = known[0]?.id ?? segment.documentId;
     const changed = [segment];
@@ -78,19 +105,20 @@ export class SessionDocuments {
     }
     const room = roomFor(segment.doc(), texts);
     segment.change((document) => pushOps(document, texts.slice(0, room)));
-    await this.#shelf.save(changed, () => {
-      for (const handle of changed) {
-        const heads = getHeads(handle.doc()).toSorted().join(" ");
-        documents.put({
-          id: handle.documentId,
-          session: this.#session,
-          root: Number(handle.documentId === rootId),
-          heads,
-        });
-      }
-      documents.clearJournal(this.#session, rows[room - 1]?.seq ?? 0);
-    });
+    await this.#save(changed, () => documents.clearJournal(this.#session, rows[room - 1]?.seq ?? 0));
     return true;
+  }
+
+  async #save(handles: Handle[], work: () => void): Promise<void> {
+    const { documents } = this.#store;
+    await this.#shelf.save(handles, () => {
+      for (const handle of handles) {
+        const heads = getHeads(handle.doc()).toSorted().join(" ");
+        documents.put({ id: handle.documentId, session: this.#session, heads });
+      }
+      work();
+    });
+    for (const handle of handles) this.onSaved(handle);
   }
 
   #create(isRoot: boolean): Handle {
@@ -99,10 +127,10 @@ export class SessionDocuments {
     return handle;
   }
 
-  #use(id: string): Promise<Handle> {
-    this.#open.delete(id);
+  async #use(id: string): Promise<Handle> {
+    const wasOpen = this.#open.delete(id);
     this.#open.add(id);
-    return this.#shelf.open(id);
+    return wasOpen || this.#store.documents.find(id)?.heads ? this.#shelf.open(id) : this.#shelf.openEmpty(id);
   }
 
   async #trim(keep: number): Promise<void> {

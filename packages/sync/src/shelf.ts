@@ -26,6 +26,13 @@ export class Shelf {
     return this.#repo.findClassic<LogDocument>(id as DocumentId);
   }
 
+  /** A document that the log names, and of which nothing has arrived yet. */
+  openEmpty(id: string): Handle {
+    const handle = this.#repo.import<LogDocument>(new Uint8Array(), { docId: id as DocumentId });
+    handle.doneLoading();
+    return handle;
+  }
+
   /** Saves these documents in one durable transaction with `work`. They must not change meanwhile. */
   async save<T>(handles: readonly Handle[], work: () => T): Promise<T> {
     const ids = handles.map((handle) => handle.documentId);

@@ -1,7 +1,8 @@
 import { Readable } from "node:stream";
 import * as api from "@respool/client/api";
-import { type Bytes, context, diff, file, log, object, show, tree } from "@respool/engine";
+import { type Bytes, context, diff, file, heldObject, log, object, show, tree } from "@respool/engine";
 import type { FastifyReply } from "fastify";
+import { inviteFor } from "../access.ts";
 import type { Router } from "../router.ts";
 
 const BYTES = "application/octet-stream";
@@ -69,7 +70,8 @@ export function readRoutes(router: Router): void {
   );
   router.addToSession(
     { ...reading, name: "object", path: "objects/:hash", summary: "An object's bytes", reply: BYTES },
-    (scope, { params, reply }) => stream(reply, object(scope, params.hash ?? "")),
+    async (scope, { params, request, reply }) =>
+      stream(reply, await (inviteFor(request) ? heldObject : object)(scope, params.hash ?? "")),
   );
 }
 

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { sep } from "node:path";
 import {
+  afterEdit,
   type Child,
   childPath,
   compareText,
@@ -182,7 +183,7 @@ export class Scan {
         this.#parts.stats.delete(inner);
       }
     } else if (after?.type !== "file") this.#parts.stats.delete(path);
-    this.#edits.set(path, after);
+    this.#edits.set(path, known?.type === "tree" ? after : afterEdit(this.#reader.objects, known, after));
     this.differing.add(path);
   }
 

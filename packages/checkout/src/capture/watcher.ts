@@ -9,6 +9,8 @@ const MAX_MARKS = 100_000;
 
 /** Collects the paths that changed in one checkout, with one watch for each of its folders. */
 export class Watcher {
+  /** Told of each event, with its path if it has one. */
+  onChange: ((path: string | undefined) => void) | undefined;
   readonly #barrier: Barrier;
   readonly #handles = new Map<string, FSWatcher>();
   readonly #stale = new Set<string>();
@@ -39,6 +41,7 @@ export class Watcher {
         // A folder's own removal comes under its own name. Below the root, its parent reports that too.
         if (name === null || (path === "" && event === "rename" && name === basename(dir))) this.distrust();
         else this.mark(childPath(path, name));
+        this.onChange?.(name === null ? undefined : childPath(path, name));
       });
       // Opened before the old one closes, a watch on the same folder is kept by the kernel, and queues no event.
       this.#handles.get(path)?.close();

@@ -1,11 +1,16 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { type Change, type Hash, MissingObject, RespoolError, sameContent } from "@respool/model";
+import { type Change, compareText, type Hash, MissingObject, RespoolError, sameContent } from "@respool/model";
 import { type Reader, readEntry } from "../capture/read-entry.ts";
 import type { ScanParts } from "../capture/scan.ts";
 import { lstatOrNull, readFailed, writeFailed } from "../disk.ts";
+import { nameClashes } from "./name-clashes.ts";
 import { Obstacles } from "./obstacles.ts";
 import { FileChanged, isVersion, Parents, type Step } from "./step.ts";
+
+const MAX_NAME_BYTES = 255;
+/** Leaves room for the path of the checkout itself. */
+const MAX_PATH_BYTES = 3500;
 
 export interface Skipped {
   path: string;
@@ -18,46 +23,86 @@ export interface Plan {
   steps: Step[];
   /** Paths that should change, but hold something uncaptured and are left alone. */
   spared: Skipped[];
+  /** Changes that a lenient plan leaves out, because they cannot be made here. */
+  unwritten: Skipped[];
 }
 
 /**
  * Checks every path that `changes` touch, whatever the watcher says, and changes nothing. `present` is the tree that
- * the disk was just found to hold. Throws `FileChanged` if it no longer does.
+ * the disk was just found to hold. Throws `FileChanged` if it no longer does. Where something is in the way, a plan
+ * is refused, unless it is `lenient`: nobody is there to ask when a checkout follows its peers.
  */
 export async function planMove(
   parts: ScanParts,
   reader: Reader,
   present: Hash,
   changes: readonly Change[],
+  lenient: boolean,
 ): Promise<Plan> {
-  const plan: Plan = { steps: [], spared: [] };
+  const plan: Plan = { steps: [], spared: [], unwritten: [] };
   const parents = new Parents(parts.root);
+  const omit = (path: string, reason: string, refusal: () => RespoolError): void => {
+    if (!lenient) throw refusal();
+    plan.unwritten.push({ path, reason });
+  };
+  const clashes = nameClashes(parts.root, parts.trees, present, changes);
+  const candidates: Step[] = [];
+
   reader.work.begin("Checking files", changes.length);
-  for (const change of changes) {
+  // Removals first: where a disk ignores case, a new name may still show the file that is giving way to it.
+  const removed = new Set<number>();
+  for (const change of [
+    ...changes.filter(({ after }) => !isVersion(after)),
+    ...changes.filter(({ after }) => isVersion(after)),
+  ]) {
     await reader.work.advance();
-    const step = { ...change, before: parts.trees.entry(present, change.path) };
+    const { path } = change;
+    const step = { ...change, before: parts.trees.entry(present, path) };
     if (sameContent(step.before, step.after)) continue;
     try {
-      const leftOut = parts.survey.leftOut(step.path);
-      if (!leftOut) plan.steps.push(await checked(parts, reader, parents, step));
-      else if (isOccupied(parts.root, parents, step.path, leftOut)) plan.spared.push(spare(parts, change, leftOut));
-      else if (step.after) plan.steps.push({ ...step, before: null });
+      const [rival, leftOut] = [clashes.get(path), parts.survey.leftOut(path)];
+      if (rival !== undefined) {
+        omit(path, `not written: this disk cannot tell its name from ${rival}`, () =>
+          inTheWay(path, rival, "this disk cannot tell the names apart"),
+        );
+      } else if (lenient && step.after && isTooLong(step))
+        plan.unwritten.push({ path, reason: "not written: its name is too long for this disk" });
+      else if (!leftOut) {
+        const taken = await checked(parts, reader, parents, step, removed);
+        if (!taken) throw new FileChanged(path);
+        if (taken.checked && !isVersion(taken.after)) removed.add(taken.checked.stats.ino);
+        candidates.push(taken);
+      } else if (!isOccupied(parts.root, parents, path, leftOut)) {
+        if (step.after) candidates.push({ ...step, before: null });
+      } else if (lenient) {
+        // An ignored file that still holds what was last written there keeps up with its peers. None is ever removed.
+        const isOurs = leftOut.reason === undefined && isVersion(step.before) && isVersion(step.after);
+        const taken = isOurs && (await checked(parts, reader, parents, step, removed));
+        if (taken) candidates.push(taken);
+        else plan.unwritten.push({ path, reason: `not updated: what is there is ${leftOut.reason ?? "ignored"}` });
+      } else plan.spared.push(spare(parts, change, leftOut));
     } catch (error) {
-      throw readFailed(step.path, error);
+      throw readFailed(path, error);
     }
   }
 
-  const obstacles = new Obstacles(parts.root, plan.steps);
+  const obstacles = new Obstacles(parts.root, candidates);
   const writable = new Set<string>();
-  for (const step of plan.steps) {
+  for (const step of candidates.sort((a, b) => compareText(a.path, b.path))) {
     const { path, after } = step;
     if (after?.type === "file" && !reader.objects.has(after.hash)) throw new MissingObject(after.hash, path);
     try {
       const obstacle = obstacles.of(step);
-      if (obstacle !== undefined) throw inTheWay(path, obstacle, parts.survey.leftOut(obstacle)?.reason);
+      if (obstacle !== undefined) {
+        omit(path, `not written: ${obstacle} is in the way`, () =>
+          inTheWay(path, obstacle, parts.survey.leftOut(obstacle)?.reason),
+        );
+        continue;
+      }
       const folder = parents.nearest(path);
       if (!writable.has(folder)) accessSync(join(parts.root, folder), constants.W_OK | constants.X_OK);
       writable.add(folder);
+      plan.steps.push(step);
     } catch (error) {
       throw writeFailed(path, error);
     }
@@ -65,15 +110,30 @@ export async function planMove(
   return plan;
 }
 
-/** Holds the disk to `step.before`, and makes sure that the bytes about to be replaced can be read back from the store. */
-async function checked({ root }: ScanParts, reader: Reader, parents: Parents, step: Change): Promise<Step> {
+function isTooLong({ path, after }: Change): boolean {
+  const lengths = path.split("/").map((name) => Buffer.byteLength(name));
+  const target = after?.type === "symlink" ? Buffer.byteLength(after.target) : 0;
+  return Math.max(...lengths) > MAX_NAME_BYTES || Math.max(target, Buffer.byteLength(path)) > MAX_PATH_BYTES;
+}
+
+/**
+ * The step, if the disk holds `step.before`, or else a file whose inode is among those `removed` first.
+ * It also makes sure that the bytes about to be replaced can be read back from the store.
+ */
+async function checked(
+  { root }: ScanParts,
+  reader: Reader,
+  parents: Parents,
+  step: Change,
+  removed: ReadonlySet<number>,
+): Promise<Step | undefined> {
   const replace = step.before?.type === "file" && !reader.objects.isIntact(step.before.hash);
   const at = Date.now();
   const found = parents.reach(step.path) ? await readEntry({ ...reader, replace }, join(root, step.path)) : undefined;
   if (found?.kind === "entry" && sameContent(found.entry, step.before))
     return { ...step, checked: { stats: found.stats, at } };
-  if (found?.kind === "entry" || found?.kind === "skipped" || isVersion(step.before)) throw new FileChanged(step.path);
-  return step;
+  const isOccupied = found?.kind === "skipped" || (found?.kind === "entry" && !removed.has(found.stats.ino));
+  return isOccupied || isVersion(step.before) ? undefined : step;
 }
 
 /** Below a skipped path nothing can be seen, so it counts as occupied. */

@@ -47,6 +47,13 @@ export const skippedPath = z.object({
   hint: z.string().optional(),
 });
 
+export const conflictedPath = z.object({
+  path: z.string(),
+  sides: z.int(),
+  authors: z.array(z.string().nullable()).optional().describe("Who wrote each side, where that is known."),
+  deletedBy: z.int().optional().describe("The number of the side that deleted the file, if one did."),
+});
+
 export const failureReply = z.object({
   error: z.object({
     code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
@@ -58,3 +65,4 @@ export const failureReply = z.object({
 export type Where = z.infer<typeof whereSchema>;
 export type ChangedPath = z.infer<typeof changedPath>;
 export type SkippedPath = z.infer<typeof skippedPath>;
+export type ConflictedPath = z.infer<typeof conflictedPath>;

@@ -4,3 +4,4 @@ export * from "./move.ts";
 export * from "./read.ts";
 export * from "./record.ts";
 export * from "./sessions.ts";
+export * from "./share.ts";

@@ -1,6 +1,6 @@
 import { partSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, hostPath, opId, ref, skippedPath, where } from "./common.ts";
+import { author, changedPath, conflictedPath, hostPath, opId, ref, skippedPath, where } from "./common.ts";
 
 const ifHead = opId.optional().describe("Refuse with 409 unless this is the head.");
 
@@ -29,7 +29,7 @@ export const rewindReply = z.object({
 });
 
 export const undoBody = z.strictObject({ ...where, ifHead, author });
-export const undoReply = z.object({ op: opId, inverts: opId, ...moved });
+export const undoReply = z.object({ op: opId, inverts: opId, conflicts: z.array(conflictedPath), ...moved });
 
 export const materializeBody = z.strictObject({
   ...where,

@@ -23,6 +23,7 @@ export const opSummary = z.object({
   inverts: opId.optional().describe("The op that an undo or redo inverts."),
   session: z.string().optional().describe("The other session whose work these changes are."),
   git: gitStateSchema.optional(),
+  flags: z.array(z.string()).optional().describe("What a join kept that deserves a second look."),
   problem: z.string().optional().describe("Why the op is invalid, and has no effect."),
 });
 

@@ -1,6 +1,6 @@
 import { blockSchema, nameSchema, nativeSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, opId, ref, skippedPath, where } from "./common.ts";
+import { author, changedPath, conflictedPath, opId, ref, skippedPath, where } from "./common.ts";
 
 export const messageBody = z.strictObject({
   ...where,
@@ -43,7 +43,7 @@ export const patchBody = z
     author,
   })
   .refine(({ diff, files }) => (diff === undefined) !== (files === undefined), "give either `diff` or `files`");
-export const patchReply = z.object({ op: opId, changed: z.array(changedPath) });
+export const patchReply = z.object({ op: opId, changed: z.array(changedPath), conflicts: z.array(conflictedPath) });
 
 const ttl = z.number().positive().max(86_400).optional().describe("Seconds until the lease expires. Defaults to 600.");
 export const leaseBody = z.strictObject({ ...where, author, ttl });

@@ -1,6 +1,7 @@
 import { nameSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, count, cursor, hostPath, next, opId, skippedPath } from "./common.ts";
+import { author, changedPath, conflictedPath, count, cursor, hostPath, next, opId, skippedPath } from "./common.ts";
+import { peerStatus } from "./share.ts";
 
 export const startBody = z.strictObject({
   dir: hostPath.optional().describe("The folder to record. Without it the session is a conversation alone."),
@@ -13,6 +14,7 @@ export const startReply = z.object({
   branch: z.string(),
   dir: z.string().nullable(),
   skipped: z.array(skippedPath),
+  shared: z.boolean().optional().describe("The folder is shared, so this is its shared session and no new one."),
 });
 
 export const sessionsQuery = z.strictObject({
@@ -39,12 +41,18 @@ export const statusReply = z.object({
   dir: z.string().nullable(),
   messages: z.int(),
   changed: z.array(changedPath).describe("What the next capture would record."),
-  conflicts: z.array(z.object({ path: z.string(), sides: z.int() })),
+  conflicts: z.array(conflictedPath),
   skipped: z.array(skippedPath),
   noisy: z
     .array(z.object({ path: z.string(), rule: z.string() }))
     .describe("Paths that change all the time, each with a rule for `.respoolignore`."),
   leases: z.array(z.object({ author: z.string(), session: z.string(), expires: z.number() })),
+  shared: z.boolean(),
+  paused: z.string().nullable().describe("Why nothing is exchanged until the next sync."),
+  peers: z.array(peerStatus),
+  reports: z
+    .array(z.object({ peer: z.string(), message: z.string(), time: z.number() }))
+    .describe("What peers did that was refused or ignored, newest first."),
   warnings: z.array(z.string()),
 });
 

@@ -1,4 +1,4 @@
-export type { ChangedPath, SkippedPath, Where } from "./common.ts";
+export type { ChangedPath, ConflictedPath, SkippedPath, Where } from "./common.ts";
 export type {
   Check,
   DoctorReply,
@@ -38,3 +38,16 @@ export type {
   RenewBody,
 } from "./record.ts";
 export type { SessionSummary, SessionsQuery, SessionsReply, StartBody, StartReply, StatusReply } from "./sessions.ts";
+export type {
+  InvitesReply,
+  JoinBody,
+  JoinReply,
+  PeerStatus,
+  RemovedReply,
+  ResolveBody,
+  ResolveReply,
+  ShareBody,
+  ShareReply,
+  SyncBody,
+  SyncReply,
+} from "./share.ts";

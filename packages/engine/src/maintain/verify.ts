@@ -72,8 +72,7 @@ async function checkDocuments({ store, replica }: Engine, log: Log, rebuild: boo
     if (lost.length > 0) return report(`its documents lack ops ${listed(lost)}.`, RESTORE);
     const before = log.index.count();
     store.transaction(() => {
-      if (rebuild) log.forget();
-      log.receive(texts);
+      log.derive(texts, rebuild);
       const gained = log.index.count() - before;
       if (gained < 0)
         throw new RespoolError(

@@ -20,7 +20,9 @@ export function checkGitMoves(scope: Scope, now: GitState | null, target: Point,
 
 /** Where git stood in this folder when `target` was recorded here, or arrived here. */
 function gitAt({ log, at }: Scope, target: Point): GitState | undefined {
-  for (const id of log.index.ofKinds(["git.moved", "session.started"], log.index.seqOf(target.id))) {
+  // A draft join has not arrived anywhere, so its parents say when.
+  const seq = Math.max(...[target.id, ...target.parents].map((id) => log.index.seqOf(id) ?? 0));
+  for (const id of log.index.ofKinds(["git.moved", "session.started"], seq)) {
     const { body } = log.history.reading(id);
     if ("git" in body && body.git?.folder === at?.id) return body.git;
   }

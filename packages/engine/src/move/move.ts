@@ -1,11 +1,11 @@
-import { FileChanged, type Folder, inTheWay, type Plan, type Skipped } from "@respool/checkout";
+import { type Folder, inTheWay, type Plan, type Skipped } from "@respool/checkout";
 import { type Change, type ChatDifference, editTree, type OpId, placeKey } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import { advanceCheckout, observe, type Present } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
-
-const ATTEMPTS = 3;
+import { tryToFollow } from "./follow.ts";
+import { retrying } from "./retrying.ts";
 
 /** What every move reports. */
 export interface Moved {
@@ -38,17 +38,14 @@ export function move<T>(
   prepare: () => (present: Present) => Move<T>,
 ): Promise<T> {
   return scope.exclusive(async (folder) => {
+    await tryToFollow(scope, folder, call);
     scope.requireHead(ifHead);
     // Refs are read once, before any capture can move the head.
     const decide = prepare();
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const present = await observe(scope, folder, call);
-        return await carryOut(scope, folder, call, present, decide(present));
-      } catch (error) {
-        if (!(error instanceof FileChanged) || attempt === ATTEMPTS) throw error;
-      }
-    }
+    return retrying(async () => {
+      const present = await observe(scope, folder, call);
+      return carryOut(scope, folder, call, present, decide(present));
+    });
   });
 }
 
@@ -61,7 +58,7 @@ async function carryOut<T>(
 ): Promise<T> {
   const { store } = scope.engine;
   const { changes, chat } = decided;
-  const plan: Plan = (await folder?.plan(call.work, present.disk, changes)) ?? { steps: [], spared: [] };
+  const plan: Plan = (await folder?.plan(call.work, present.disk, changes)) ?? { steps: [], spared: [], unwritten: [] };
   if (decided.whole && plan.spared[0]) throw inTheWay(plan.spared[0].path, plan.spared[0].path, plan.spared[0].reason);
   const spared = new Set(plan.spared.map(({ path }) => path));
   const moved: Moved = {

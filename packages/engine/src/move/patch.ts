@@ -1,10 +1,12 @@
 import {
+  afterEdit,
   DEFAULT_FILE_MODE,
   diffTrees,
   type Edit,
   editsOfDiff,
   editTree,
   type Hash,
+  mergeTrees,
   type OpId,
   RespoolError,
   requireSafePath,
@@ -12,9 +14,9 @@ import {
 } from "@respool/model";
 import type { Call } from "../call.ts";
 import type { ChangedPath } from "../changed-paths.ts";
+import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
 import type { Scope } from "../scope.ts";
-import { carryOver } from "./carry-over.ts";
-import { move } from "./move.ts";
+import { type Moved, move } from "./move.ts";
 
 type Content = ({ text: string } | { base64: string }) & { mode?: number };
 
@@ -25,18 +27,24 @@ export interface PatchRequest {
   base?: string;
 }
 
-/** Changes files by a diff or by their new contents, in the log and in the checkout together. */
-export function patch(
-  scope: Scope,
-  call: Call,
-  { diff, files = {}, base }: PatchRequest,
-): Promise<{ op: OpId; changed: ChangedPath[] }> {
+export interface Patched {
+  op: OpId;
+  changed: ChangedPath[];
+  conflicts: ConflictedPath[];
+}
+
+/** Changes files by a diff or by their new contents, in the log and the checkout together. Work since `base` is merged. */
+export function patch(scope: Scope, call: Call, { diff, files = {}, base }: PatchRequest): Promise<Patched> {
   const { trees } = scope.engine.store;
   return move(scope, call, undefined, () => {
     const baseTree = base === undefined ? undefined : scope.resolve(base).tree;
     return (present) => {
       const from = baseTree ?? present.tree;
-      const edits = diff === undefined ? editsOfFiles(trees, from, files) : editsOfDiff(trees, from, diff);
+      const written = diff === undefined ? editsOfFiles(trees, from, files) : editsOfDiff(trees, from, diff);
+      const edits = written.map(({ path, after }) => ({
+        path,
+        after: afterEdit(trees.objects, trees.entry(from, path), after),
+      }));
       const to = editTree(trees, from, edits, (path) => {
         throw new RespoolError(
           "PATCH_FAILED",
@@ -44,10 +52,12 @@ export function patch(
           "Delete one of them in the same patch.",
         );
       });
-      const changes = carryOver(trees, present.tree, diffTrees(trees, from, to));
-      const commit = ({ changed }: { changed: ChangedPath[] }): { op: OpId; changed: ChangedPath[] } => ({
+      const tree = mergeTrees(trees, from, present.tree, to);
+      const changes = diffTrees(trees, present.tree, tree);
+      const commit = ({ changed }: Moved): Patched => ({
         op: scope.add(call.author, { kind: "file.patched", body: { changes } }).id,
         changed,
+        conflicts: conflictedPaths(trees, tree),
       });
       return { changes, whole: true, commit };
     };

@@ -2,8 +2,9 @@ import {
   type ChatDifference,
   type ChatEntry,
   diffChats,
+  diffTrees,
   effectOf,
-  invert,
+  mergeTrees,
   nextToInvert,
   type OpId,
   type Point,
@@ -13,17 +14,18 @@ import {
   UNDO_STACK_KINDS,
 } from "@respool/model";
 import type { Call } from "../call.ts";
+import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
 import type { Scope } from "../scope.ts";
-import { carryOver } from "./carry-over.ts";
 import { type Moved, move } from "./move.ts";
 
 export interface Inverted extends Moved {
   op: OpId;
   inverts: OpId;
+  conflicts: ConflictedPath[];
   warnings: string[];
 }
 
-/** Inverts this author's latest rewind on the branch, or for `redo` their latest undo. Later work stays. */
+/** Inverts this author's latest rewind on the branch, or for `redo` their latest undo. Later work stays, and overlaps become conflicts. */
 export function undoOrRedo(
   scope: Scope,
   call: Call,
@@ -35,17 +37,23 @@ export function undoOrRedo(
   return move(scope, call, ifHead, () => {
     const inverts = nextToInvert(history, ownOps(scope, call.author), step) ?? nothingTo(step, scope, call);
     return (present) => {
-      const changes = carryOver(
-        history.trees,
-        present.tree,
-        effectOf(inverts, history.reading(inverts)).changes.map(invert),
-      );
-      const chat = invertChat(scope, history.point(inverts));
+      const { trees } = history;
+      const op = history.point(inverts);
+      const tree = mergeTrees(trees, op.tree, present.tree, history.point(op.parents[0] ?? inverts).tree);
+      const changes = diffTrees(trees, present.tree, tree);
+      const chat = invertChat(scope, op);
+      const conflicts = conflictedPaths(trees, tree);
       const body = { inverts, ...stateEffect(chat, changes) };
       return {
         changes,
         chat,
-        commit: (moved) => ({ op: scope.add(call.author, { kind, body }).id, inverts, ...moved, warnings: [] }),
+        commit: (moved) => ({
+          op: scope.add(call.author, { kind, body }).id,
+          inverts,
+          ...moved,
+          conflicts,
+          warnings: [],
+        }),
       };
     };
   });

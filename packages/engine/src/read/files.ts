@@ -46,12 +46,19 @@ export function file(scope: Scope, path: string, at?: string): Bytes {
   );
 }
 
-export function object({ engine: { store } }: Scope, hash: string): Bytes {
-  if (HASH_PATTERN.test(hash) && store.objects.has(hash))
+export function object({ engine: { store } }: Scope, hash: string, reachable = true): Bytes {
+  if (reachable && HASH_PATTERN.test(hash) && store.objects.has(hash))
     return { size: store.objects.size(hash), pieces: store.objects.stream(hash) };
   throw new RespoolError(
     "NOT_FOUND",
     `There is no object ${hash}.`,
     "Give the full hash, as the `tree` route lists it.",
   );
+}
+
+/** An object of one shared session, which is all that an invite reaches. */
+export async function heldObject(scope: Scope, hash: string): Promise<Bytes> {
+  const { engine, log } = scope;
+  await (await (await engine.replica.network()).exchange(log.id)).puller.list();
+  return object(scope, hash, HASH_PATTERN.test(hash) && log.holdings.has(hash));
 }

@@ -1,16 +1,15 @@
 import type { Skipped } from "@respool/checkout";
-import { conflictOf, type Hash, type OpId, type Trees } from "@respool/model";
+import type { OpId } from "@respool/model";
+import type { Report } from "@respool/store";
+import type { PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
-import { observe } from "../record/capture.ts";
+import { observe, skippedIn } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
+import { type ConflictedPath, conflictsWithAuthors } from "./conflicts.ts";
 import { countMessages } from "./context.ts";
 import { nameOf } from "./sessions.ts";
-
-export interface ConflictedPath {
-  path: string;
-  sides: number;
-}
+import { warningsOf } from "./warnings.ts";
 
 export interface Status {
   session: string;
@@ -24,6 +23,10 @@ export interface Status {
   skipped: Skipped[];
   noisy: { path: string; rule: string }[];
   leases: { author: string; session: string; expires: number }[];
+  shared: boolean;
+  paused: string | null;
+  peers: PeerStatus[];
+  reports: Report[];
   warnings: string[];
 }
 
@@ -31,7 +34,10 @@ export interface Status {
 export function status(scope: Scope, call: Call): Promise<Status> {
   const { engine, log, branch } = scope;
   return scope.exclusive(async (folder) => {
-    const { tree, changes } = await observe(scope, folder, call);
+    const share = engine.store.shares.find(log.id);
+    const peers = share ? await (await engine.replica.network()).peers(log.id) : [];
+    const present = await observe(scope, folder, call);
+    const { tree, changes } = present;
     const leases = engine.leases
       .all()
       .filter((lease) => lease.session === log.id || (folder && lease.folder === folder.id));
@@ -43,15 +49,15 @@ export function status(scope: Scope, call: Call): Promise<Status> {
       dir: folder?.dir ?? null,
       messages: countMessages(log.history, scope.head),
       changed: changedPaths(changes),
-      conflicts: conflictedPaths(engine.store.trees, tree),
-      skipped: folder?.skipped() ?? [],
+      conflicts: conflictsWithAuthors(scope, tree),
+      skipped: skippedIn(scope, folder, present),
       noisy: folder?.noisy() ?? [],
       leases: leases.map(({ author, session, expires }) => ({ author, session, expires })),
-      warnings: [],
+      shared: share !== undefined,
+      paused: share?.paused ?? null,
+      peers,
+      reports: engine.store.shares.reports(log.id),
+      warnings: warningsOf(scope),
     };
   });
-}
-
-export function conflictedPaths(trees: Trees, tree: Hash): ConflictedPath[] {
-  return trees.conflicts(tree).map(([path, entry]) => ({ path, sides: conflictOf(entry)?.sides.length ?? 0 }));
 }

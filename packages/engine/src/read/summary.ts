@@ -12,6 +12,7 @@ import {
 } from "@respool/model";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import type { Scope } from "../scope.ts";
+import { describeFlags } from "./warnings.ts";
 
 const FIRST_FILES = 10;
 
@@ -31,6 +32,7 @@ export interface OpSummary extends Header {
   session?: string;
   git?: GitState;
   problem?: string;
+  flags?: string[];
 }
 
 export function summarize(history: History, id: OpId): OpSummary {
@@ -50,6 +52,7 @@ export function summarize(history: History, id: OpId): OpSummary {
   }
   if (body.added || body.removed)
     summary.messages = { added: body.added?.length ?? 0, removed: body.removed?.length ?? 0 };
+  if (reading.kind === "branch.joined") summary.flags = describeFlags(history, history.point(id));
   if ("label" in body) summary.label = body.label;
   if ("name" in body) summary.label = body.name;
   if ("to" in body) Object.assign(summary, { to: body.to, only: body.only });

@@ -2,7 +2,7 @@ import type { Block, Message, OpId } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import type { Scope } from "../scope.ts";
-import { afterCapture } from "./capture.ts";
+import { afterCapture } from "./after-capture.ts";
 
 export type NewMessage = Omit<Message, "content"> & { content: string | Block[] };
 

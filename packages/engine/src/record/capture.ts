@@ -1,8 +1,17 @@
-import type { Folder } from "@respool/checkout";
-import { type Action, type Change, diffTrees, editTree, type GitState, type Hash } from "@respool/model";
+import type { Folder, Skipped } from "@respool/checkout";
+import {
+  type Action,
+  type Change,
+  diffTrees,
+  editTree,
+  type GitState,
+  type Hash,
+  visibleChanges,
+} from "@respool/model";
 import type { CaptureRow } from "@respool/store";
 import type { Call, Credit } from "../call.ts";
 import type { Scope } from "../scope.ts";
+import { holdIfRisky } from "../share/hold.ts";
 
 export interface CaptureOptions {
   scan?: boolean;
@@ -62,11 +71,13 @@ export async function observe(
     [seen, tree] = [captured, after];
   }
 
+  const changes = diffTrees(store.trees, start, tree);
   const record = (): void => {
+    if (ops.length > 0) holdIfRisky(scope, { from: checkout.git, to: git }, tree, changes);
     for (const { author, action } of ops) scope.add(author, action);
     advanceCheckout(scope, folder, disk, credit, gitMoved ? git : undefined);
   };
-  return { tree, disk, git, ops, changes: diffTrees(store.trees, start, tree), record };
+  return { tree, disk, git, ops, changes, record };
 }
 
 /** Notes that the folder now holds `tree`, and that this session's log says so. Call in a transaction. */
@@ -92,19 +103,12 @@ export function advanceFolder(
   if (changed) engine.store.folders.addCapture(folder.id, log.id, { seq: folder.captured, tree, ...credit });
 }
 
-/** Captures, then runs `then` in the same durable transaction. */
-export function afterCapture<T>(
-  scope: Scope,
-  call: Call,
-  options: CaptureOptions,
-  then: (present: Present, folder: Folder | null) => T,
-): Promise<T> {
-  return scope.exclusive(async (folder) => {
-    const present = await observe(scope, folder, call, options);
-    call.work.throwIfCancelled();
-    return scope.engine.store.transaction(() => {
-      present.record();
-      return then(present, folder);
-    });
-  });
+/** What the checkout does not capture, and what its session holds that could not be written there. */
+export function skippedIn(
+  { engine }: Scope,
+  folder: Folder | null,
+  { disk, tree }: Pick<Present, "disk" | "tree">,
+): Skipped[] {
+  const differing = visibleChanges(diffTrees(engine.store.trees, disk, tree)).map(({ path }) => path);
+  return folder?.skipped(differing) ?? [];
 }

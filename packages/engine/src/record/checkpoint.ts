@@ -3,7 +3,8 @@ import { type OpId, RespoolError, requireRefName } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import type { Scope } from "../scope.ts";
-import { afterCapture } from "./capture.ts";
+import { afterCapture } from "./after-capture.ts";
+import { skippedIn } from "./capture.ts";
 
 export interface Checkpointed {
   op: OpId;
@@ -20,8 +21,9 @@ export async function checkpoint(
   if (label !== undefined && scope.log.branch(requireRefName(label))) {
     throw new RespoolError("BAD_REQUEST", `"${label}" is the name of a branch.`, "Choose another label.");
   }
-  return afterCapture(scope, call, { scan }, ({ tree, changes }, folder) => {
+  return afterCapture(scope, call, { scan }, (present, folder) => {
+    const { tree, changes } = present;
     const { id } = scope.add(call.author, { kind: "snapshot.taken", body: { tree, label } });
-    return settle(call, { op: id, changed: changedPaths(changes), skipped: folder?.skipped() ?? [] });
+    return settle(call, { op: id, changed: changedPaths(changes), skipped: skippedIn(scope, folder, present) });
   });
 }

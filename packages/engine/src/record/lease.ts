@@ -4,7 +4,7 @@ import { type Call, OUTSIDE } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import type { Lease } from "../leases.ts";
 import { Scope } from "../scope.ts";
-import { afterCapture } from "./capture.ts";
+import { afterCapture } from "./after-capture.ts";
 
 const DEFAULT_TTL = 600;
 
@@ -36,7 +36,10 @@ export async function releaseLease(
 ): Promise<{ head: OpId; changed: ChangedPath[] }> {
   const lease = requireLease(scope, id);
   const held = scopeOf(scope, lease);
-  const end = (): void => scope.engine.leases.end(id);
+  const end = (): void => {
+    scope.engine.leases.end(id);
+    scope.engine.following.wake(held);
+  };
   return afterCapture(held, { author: lease.author, work }, {}, ({ changes }) => {
     end();
     return { head: held.head.id, changed: changedPaths(changes) };

@@ -17,9 +17,13 @@ export interface Started {
   branch: string;
   dir: string | null;
   skipped: Skipped[];
+  shared?: boolean;
 }
 
-/** Starts a session. Its first op only names the folder's tree, so in a known folder this costs almost nothing. */
+/**
+ * Starts a session. Its first op only names the folder's tree, so in a known folder this costs almost nothing.
+ * A shared folder serves only its shared session, so there it gives that one.
+ */
 export async function start(
   engine: Engine,
   call: Call,
@@ -41,7 +45,7 @@ export async function start(
     const started = { session: log.id, head: op.id, branch: DEFAULT_BRANCH };
     if (folder) {
       advanceFolder({ engine, log }, folder, tree, engine.leases.creditFor(folder.id, OUTSIDE, OUTSIDE));
-      store.folders.putCheckout({ ...started, folder: folder.id, absorbed: folder.captured, seen: tree, git });
+      store.folders.putCheckout({ ...started, folder: folder.id, absorbed: folder.captured, seen: tree, git, live: 1 });
     }
     return settle(call, { ...started, dir: folder?.dir ?? null, skipped: folder?.skipped() ?? [] });
   };
@@ -52,6 +56,12 @@ export async function start(
     throw new RespoolError("BAD_PATH", `${dir} is not a folder.`, "Create it first, or name another.");
   }
   return engine.folders.use(real, async (folder) => {
+    const shared = store.shares.in(folder.id)?.session;
+    const checkout = shared && store.folders.checkout(shared, folder.id);
+    if (checkout) {
+      const { session, head, branch } = checkout;
+      return { session, head, branch, dir: folder.dir, skipped: folder.skipped(), shared: true };
+    }
     const tree = await folder.observe(call.work);
     call.work.throwIfCancelled();
     return store.transaction(() => begin(folder, tree));

@@ -11,25 +11,26 @@ export function objectsOfEntry(entry: Entry | null): Hash[] {
 
 /**
  * Each node and file content of a tree that is not in `seen`, with its path, adding it to `seen`.
- * A node is yielded before it is read, and one that the store lacks is not entered.
+ * A node is yielded before it is read, and one that is not `available` is not entered.
  */
 export function* objectsOfTree(
   trees: Trees,
   tree: Hash,
   seen: Set<Hash>,
+  available: (node: Hash) => boolean = (node) => trees.objects.has(node),
   path = "",
 ): Generator<[hash: Hash, path: string]> {
   if (tree === EMPTY_TREE || seen.has(`node ${tree}`)) return;
   seen.add(`node ${tree}`);
   yield [tree, path];
-  if (!trees.objects.has(tree)) return;
+  if (!available(tree)) return;
   const node = trees.node(tree);
   if ("shards" in node) {
-    for (const shard of node.shards) if (shard) yield* objectsOfTree(trees, shard.hash, seen, path);
+    for (const shard of node.shards) if (shard) yield* objectsOfTree(trees, shard.hash, seen, available, path);
     return;
   }
   for (const [name, child] of node.children) {
-    if (child.type === "tree") yield* objectsOfTree(trees, child.hash, seen, childPath(path, name));
+    if (child.type === "tree") yield* objectsOfTree(trees, child.hash, seen, available, childPath(path, name));
     else {
       for (const hash of objectsOfEntry(child)) {
         if (!seen.has(hash)) yield [hash, childPath(path, name)];

@@ -14,6 +14,8 @@ import { type Op, readOp } from "./op-text.ts";
 export interface Folded {
   point: Point;
   reading: Reading;
+  /** The ops besides its parents that it waited for. */
+  named: OpId[];
 }
 
 /** The op names others that have not arrived, and stays invisible until they do. */
@@ -33,7 +35,8 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   const missingParents = absent(op.parents);
   if (missingParents.length > 0) return { waitsFor: missingParents };
   const reading = readOp(history.trees.objects, op);
-  const missing = "invalid" in reading ? [] : absent(namedOps(reading));
+  const named = "invalid" in reading ? [] : namedOps(reading);
+  const missing = absent(named);
   if (missing.length > 0) return { waitsFor: missing };
 
   const parents = op.parents.map((id) => history.point(id));
@@ -54,18 +57,19 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
     if ("invalid" in reading) throw new Invalid(reading.invalid);
     checkHeader(op, parents);
     const state = divergence ? applyJoin(history, divergence, reading) : applyEffect(history, op, reading, start);
-    return { point: pointOf(state, null), reading };
+    return { point: pointOf(state, null), reading, named };
   } catch (error) {
     if (!(error instanceof Invalid)) throw error;
     return {
       point: pointOf(divergence ? joinedState(history, divergence, []).state : start, error.message),
       reading: NO_EFFECT,
+      named,
     };
   }
 }
 
 /** The ops besides its parents that an op's meaning depends on. */
-export function namedOps({ kind, body }: Reading): OpId[] {
+function namedOps({ kind, body }: Reading): OpId[] {
   if (kind === "message.appended") return [];
   const named = (body.added ?? []).flatMap(({ message, position }) => [message, (position ?? message).slice(0, 64)]);
   if ("to" in body) named.push(body.to);

@@ -1,0 +1,115 @@
+import * as api from "@respool/client/api";
+import { forgetPeer, invitation, invites, join, pause, resolve, revoke, share, sync } from "@respool/engine";
+import { useSyncRoute } from "@respool/server";
+import { invitationSchema } from "@respool/sync";
+import type { FastifyInstance } from "fastify";
+import { INVITE_PATH, requireInvite } from "../access.ts";
+import { publicUrl } from "../listen.ts";
+import type { Router } from "../router.ts";
+
+export function shareRoutes(router: Router): void {
+  const { engine } = router;
+  router.addToSession(
+    {
+      name: "share",
+      method: "POST",
+      path: "invites",
+      access: "read",
+      summary: "Capture, and make an invite",
+      input: api.shareBody,
+      reply: api.shareReply,
+    },
+    (scope, { call, input, request }) =>
+      share(scope, call, { ...input, base: input.base ?? publicUrl(request.server) }),
+  );
+  router.addToSession(
+    {
+      name: "invites",
+      method: "GET",
+      path: "invites",
+      access: "read",
+      summary: "List invites",
+      reply: api.invitesReply,
+    },
+    (scope) => invites(scope),
+  );
+  router.addToSession(
+    {
+      name: "revoke",
+      method: "DELETE",
+      path: "invites/:invite",
+      access: "read",
+      summary: "Revoke an invite",
+      reply: api.removedReply,
+    },
+    (scope, { params }) => revoke(scope, params.invite ?? ""),
+  );
+  router.addToSession(
+    {
+      name: "forgetPeer",
+      method: "DELETE",
+      path: "peers/:peer",
+      access: "read",
+      summary: "Stop connecting to a peer",
+      reply: api.removedReply,
+    },
+    (scope, { params }) => forgetPeer(scope, params.peer ?? ""),
+  );
+  router.addToSession(
+    {
+      name: "sync",
+      method: "POST",
+      path: "sync",
+      access: "move",
+      summary: "Capture, exchange and apply, or pause",
+      input: api.syncBody,
+      reply: api.syncReply,
+    },
+    (scope, { call, input }) => (input.pause ? pause(scope) : sync(scope, call)),
+  );
+  router.addToSession(
+    {
+      name: "resolve",
+      method: "POST",
+      path: "resolve",
+      access: "move",
+      summary: "Settle a conflict",
+      input: api.resolveBody,
+      reply: api.resolveReply,
+    },
+    (scope, { call, input }) => resolve(scope, call, input),
+  );
+  router.add(
+    {
+      name: "join",
+      method: "POST",
+      path: "/v1/join",
+      summary: "Attach a folder to a shared session",
+      input: api.joinBody,
+      reply: api.joinReply,
+    },
+    ({ call, input }) => join(engine, call, input),
+  );
+  router.add(
+    {
+      name: "invitation",
+      method: "GET",
+      path: INVITE_PATH,
+      summary: "What an invite's token is for",
+      reply: invitationSchema,
+    },
+    ({ request }) => invitation(engine, requireInvite(request)),
+  );
+}
+
+export function syncRoute(app: FastifyInstance, { engine }: Router): Promise<void> {
+  return useSyncRoute(app, async (request) => {
+    const { id, session, readOnly } = requireInvite(request);
+    const exchange = await (await engine.replica.network()).exchange(session);
+    return (socket) => {
+      exchange.accept(socket, { invite: id, readOnly: readOnly === 1 }, request.ip);
+      // The invite may have been revoked during the upgrade.
+      exchange.refresh();
+    };
+  });
+}

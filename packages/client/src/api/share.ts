@@ -1,0 +1,93 @@
+import { nameSchema } from "@respool/model";
+import { z } from "zod";
+import { author, changedPath, conflictedPath, hostPath, opId, skippedPath, where } from "./common.ts";
+
+export const peerStatus = z.object({
+  id: z.string().nullable().describe("Null for a stock Automerge client."),
+  name: z.string(),
+  url: z.string().nullable().describe("Where this daemon connects to it. Null if it connects here."),
+  state: z.enum(["connected", "paused", "offline"]),
+  readOnly: z.boolean().describe("Whether the side that connects may only read."),
+  lacks: z.int().nullable().describe("How many ops it is not known to hold. Null for a stock client."),
+  seen: z.number().nullable().describe("When it last said what it holds."),
+  problem: z.string().optional().describe("Why it cannot be reached."),
+});
+
+export const shareBody = z.strictObject({
+  ...where,
+  readOnly: z.boolean().optional(),
+  base: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe("The address at which others reach this daemon, such as a TLS proxy's."),
+  author,
+});
+export const shareReply = z.object({
+  session: z.string(),
+  id: z.string().describe("Names the invite, to revoke it."),
+  readOnly: z.boolean(),
+  url: z.string().describe("For `respool join`. It holds the token."),
+  sync: z.string().describe("The WebSocket URL for a stock automerge-repo client. It holds the token."),
+  document: z.string().describe("The `automerge:` URL of the session's root document."),
+});
+export const invitesReply = z.object({
+  invites: z.array(z.object({ id: z.string(), readOnly: z.boolean(), created: z.number() })),
+});
+export const removedReply = z.object({
+  id: z.string(),
+  shared: z.boolean().describe("Whether the session is still shared."),
+});
+
+export const joinBody = z.strictObject({
+  url: z.string().max(2000).describe("An invite."),
+  dir: hostPath,
+  branch: nameSchema.optional(),
+  author,
+});
+export const joinReply = z.object({
+  session: z.string(),
+  head: opId,
+  branch: z.string(),
+  dir: z.string(),
+  readOnly: z.boolean(),
+  conflicts: z.array(conflictedPath),
+  skipped: z.array(skippedPath),
+});
+
+export const syncBody = z.strictObject({
+  ...where,
+  pause: z.boolean().optional().describe("Work offline until the next sync."),
+  author,
+});
+export const syncReply = z.object({
+  head: opId,
+  conflicts: z.array(conflictedPath),
+  paused: z.boolean(),
+  peers: z.array(peerStatus),
+  warnings: z.array(z.string()),
+});
+
+export const resolveBody = z.strictObject({
+  ...where,
+  path: hostPath.describe("Relative to the checkout, or absolute."),
+  take: z.int().min(1).optional().describe("The side to keep, counting from 1. Otherwise the file stays as it is."),
+  author,
+});
+export const resolveReply = z.object({
+  op: opId,
+  changed: z.array(changedPath),
+  conflicts: z.array(conflictedPath).describe("The conflicts that remain."),
+  warnings: z.array(z.string()),
+});
+
+export type PeerStatus = z.infer<typeof peerStatus>;
+export type ShareBody = z.input<typeof shareBody>;
+export type ShareReply = z.infer<typeof shareReply>;
+export type InvitesReply = z.infer<typeof invitesReply>;
+export type RemovedReply = z.infer<typeof removedReply>;
+export type JoinBody = z.input<typeof joinBody>;
+export type JoinReply = z.infer<typeof joinReply>;
+export type SyncBody = z.input<typeof syncBody>;
+export type SyncReply = z.infer<typeof syncReply>;
+export type ResolveBody = z.input<typeof resolveBody>;
+export type ResolveReply = z.infer<typeof resolveReply>;

@@ -1,0 +1,134 @@
+import { messageOf } from "@respool/model";
+import { type Log, Work } from "@respool/store";
+import type { Call } from "../call.ts";
+import type { Engine } from "../engine.ts";
+import { mayFollow, tryToFollow } from "../move/follow.ts";
+import { afterCapture } from "../record/after-capture.ts";
+import { Scope } from "../scope.ts";
+import { QuietTimer } from "./quiet-timer.ts";
+
+/** Where every capture scans, scanning takes at most this share of the time. */
+const SCAN_SHARE = 0.1;
+
+/** What the daemon does with no command: checkouts follow their branches, and shared folders capture by themselves. */
+export class Following {
+  /** By folder: why its last attempt to follow or capture failed. */
+  readonly problems = new Map<string, string>();
+  readonly #engine: Engine;
+  readonly #closing = new AbortController();
+  /** By session and folder: a follow that has not begun. */
+  readonly #due = new Set<string>();
+  readonly #running = new Set<Promise<void>>();
+  readonly #timers = new Map<string, QuietTimer>();
+  readonly #grown = new Set<Log>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    engine.store.sessions.on("grew", (log) => {
+      // After the reply of the call that made it grow.
+      if (this.#grown.size === 0) setImmediate(() => this.#followGrown());
+      this.#grown.add(log);
+    });
+  }
+
+  /** Takes up every shared session again. */
+  async resume(): Promise<void> {
+    for (const { session } of this.#engine.store.shares.all())
+      await this.attend(this.#engine.store.sessions.get(session));
+  }
+
+  /** Starts or ends the session's connections and its folders' own captures, as the store now says. */
+  async attend(log: Log): Promise<void> {
+    const { store, replica, folders } = this.#engine;
+    const network = await replica.network();
+    network.followed = (session) => this.#followAll(store.sessions.get(session));
+    await network.exchange(log.id);
+    const isShared = store.shares.find(log.id) !== undefined;
+    for (const scope of this.#scopesOf(log)) {
+      const { id, dir } = scope.at ?? { id: "", dir: "" };
+      if (isShared === this.#timers.has(id)) continue;
+      this.#timers.get(id)?.stop();
+      this.#timers.delete(id);
+      const timer = isShared ? new QuietTimer(() => this.#capture(log, id)) : undefined;
+      folders.listen(dir, timer && (() => timer.stir()));
+      if (!timer) continue;
+      this.#timers.set(id, timer);
+      // Watching starts with a capture, which also takes in what changed while no daemon ran.
+      this.#capture(log, id);
+    }
+  }
+
+  /** Has a checkout follow soon, if it is behind and free to. */
+  wake(scope: Scope): void {
+    setImmediate(() => this.#follow(scope));
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const timer of this.#timers.values()) timer.stop();
+    await Promise.all(this.#running);
+  }
+
+  #scopesOf(log: Log): Scope[] {
+    const { folders } = this.#engine.store;
+    const live = folders.checkoutsOf(log.id).filter((checkout) => checkout.live);
+    return live.map(({ branch, folder }) => new Scope(this.#engine, log, branch, folders.find(folder) ?? null));
+  }
+
+  #followGrown(): void {
+    for (const log of this.#grown) void this.#followAll(log);
+    this.#grown.clear();
+  }
+
+  #followAll(log: Log): Promise<void> {
+    return this.#inBackground("", async () => {
+      await Promise.all(this.#scopesOf(log).map((scope) => this.#follow(scope)));
+    });
+  }
+
+  /** Resolves once what has arrived so far is in the folder, or cannot be put there. */
+  #follow(scope: Scope): Promise<void> {
+    const key = `${scope.log.id} ${scope.at?.id}`;
+    return this.#inBackground(scope.at?.id ?? "", async () => {
+      if (!scope.isBehind || !mayFollow(scope)) return;
+      const isFirst = !this.#due.has(key);
+      this.#due.add(key);
+      await scope.exclusive(async (folder) => {
+        if (!isFirst) return;
+        this.#due.delete(key);
+        await tryToFollow(scope, folder, this.#callFor(scope));
+      });
+    });
+  }
+
+  #capture(log: Log, folder: string): void {
+    void this.#inBackground(folder, async () => {
+      const [scope, timer] = [this.#scopesOf(log).find(({ at }) => at?.id === folder), this.#timers.get(folder)];
+      if (!scope) return;
+      // The end of a lease captures, but the edits after it may already have been heard.
+      if (this.#engine.leases.in(folder).length > 0) return timer?.stir();
+      const started = performance.now();
+      let watched = false;
+      try {
+        watched = await afterCapture(scope, this.#callFor(scope), {}, (_, open) => open?.scanReason === undefined);
+      } finally {
+        // With no events to go by, or with a follow that failed, look again.
+        if (!watched || (scope.isBehind && mayFollow(scope))) timer?.stir((performance.now() - started) / SCAN_SHARE);
+      }
+    });
+  }
+
+  #callFor({ engine, log }: Scope): Call {
+    return { author: engine.store.shares.find(log.id)?.author ?? "outside", work: new Work(this.#closing.signal) };
+  }
+
+  /** Nobody waits for this work, so its failure is kept for `status`. */
+  #inBackground(folder: string, task: () => Promise<void>): Promise<void> {
+    if (this.#closing.signal.aborted) return Promise.resolve();
+    const running = task()
+      .catch((error: unknown) => void this.problems.set(folder, messageOf(error)))
+      .finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+}

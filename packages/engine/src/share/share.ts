@@ -1,0 +1,89 @@
+import { RespoolError } from "@respool/model";
+import type { InviteRow, Log } from "@respool/store";
+import { addInvite, type Invitation, inviteUrls } from "@respool/sync";
+import type { Call } from "../call.ts";
+import type { Engine } from "../engine.ts";
+import { folderShared } from "../locate.ts";
+import { afterCapture } from "../record/after-capture.ts";
+import type { Scope } from "../scope.ts";
+
+export interface Invite {
+  id: string;
+  readOnly: boolean;
+  created: number;
+}
+
+export interface Shared {
+  session: string;
+  id: string;
+  readOnly: boolean;
+  url: string;
+  sync: string;
+  document: string;
+}
+
+/** Captures, and makes an invite to the session. `base` is the address at which others reach this daemon. */
+export async function share(
+  scope: Scope,
+  call: Call,
+  { readOnly = false, base }: { readOnly?: boolean; base: string },
+): Promise<Shared> {
+  const { engine, log } = scope;
+  const { store } = engine;
+  for (const { folder } of store.folders.checkoutsOf(log.id)) {
+    const other = store.shares.in(folder)?.session;
+    if (other && other !== log.id) throw folderShared(store.folders.find(folder)?.dir ?? "", other);
+  }
+  await afterCapture(scope, call, {}, () => {});
+  await (await engine.replica.documentsOf(log.id)).fold();
+  const { id, token } = store.transaction(() => {
+    if (!store.shares.find(log.id)) store.shares.put({ session: log.id, author: call.author, paused: null });
+    return addInvite(store, log.id, readOnly);
+  });
+  await engine.following.attend(log);
+  return { session: log.id, id, readOnly, ...inviteUrls(base, token), document: documentOf(engine, log.id) };
+}
+
+export function invites({ engine, log }: Scope): { invites: Invite[] } {
+  return {
+    invites: engine.store.shares
+      .invites(log.id)
+      .map(({ id, readOnly, created }) => ({ id, readOnly: readOnly === 1, created })),
+  };
+}
+
+/** Ends an invite, and the connections that use it. What its holders already have stays with them. */
+export async function revoke({ engine, log }: Scope, id: string): Promise<{ id: string; shared: boolean }> {
+  const { store } = engine;
+  if (!store.shares.invites(log.id).some((invite) => invite.id === id)) {
+    throw new RespoolError("NOT_FOUND", `The session has no invite "${id}".`, "`respool share --list` shows them.");
+  }
+  return { id, shared: await changeSharing(engine, log, () => store.shares.removeInvite(id)) };
+}
+
+/** What the holder of an invite needs in order to join. */
+export function invitation(engine: Engine, { session, readOnly }: InviteRow): Invitation {
+  return {
+    session,
+    document: documentOf(engine, session),
+    readOnly: readOnly === 1,
+    replica: { ...engine.name, instance: engine.instance },
+  };
+}
+
+/** Removes an invite or a peer. With the last of them the session is private again. Gives whether it is still shared. */
+export async function changeSharing(engine: Engine, log: Log, remove: () => void): Promise<boolean> {
+  const { shares } = engine.store;
+  const shared = engine.store.transaction(() => {
+    remove();
+    const remains = shares.invites(log.id).length > 0 || shares.peers(log.id).some(({ url }) => url !== null);
+    if (!remains) shares.remove(log.id);
+    return remains;
+  });
+  await engine.following.attend(log);
+  return shared;
+}
+
+function documentOf({ store }: Engine, session: string): string {
+  return `automerge:${store.documents.of(session)[0]?.id}`;
+}

@@ -1,0 +1,136 @@
+import {
+  decodeSyncMessage,
+  generateSyncMessage,
+  getHeads,
+  hasHeads,
+  initSyncState,
+  receiveSyncMessage,
+  type SyncState,
+} from "@automerge/automerge";
+import { isValidAutomergeUrl, parseAutomergeUrl } from "@automerge/automerge-repo";
+import { messageOf, RespoolError } from "@respool/model";
+import type { Lacks, Log, Store } from "@respool/store";
+import type { FrameOf } from "./frames.ts";
+import type { Insertions } from "./log-document.ts";
+import { isLiveDaemon, type Peer } from "./peer.ts";
+import type { SessionDocuments } from "./session-documents.ts";
+import type { Handle } from "./shelf.ts";
+
+export interface DocumentSyncParts {
+  store: Store;
+  log: Log;
+  documents: SessionDocuments;
+  peers: ReadonlySet<Peer>;
+  lacks: Lacks;
+  report(peer: string, message: string): void;
+}
+
+/**
+ * Automerge's sync protocol over a session's documents. It stands in for automerge-repo's synchronizer, which
+ * answers before it has saved, has no read-only peers, and holds each send back for 100 ms.
+ */
+export class DocumentSync {
+  readonly #parts: DocumentSyncParts;
+
+  constructor(parts: DocumentSyncParts) {
+    this.#parts = parts;
+    // Passing on every saved change, whoever made it, is what makes any daemon a relay.
+    parts.documents.onSaved = (handle) => {
+      for (const peer of parts.peers)
+        if (isLiveDaemon(peer) || peer.syncs.has(handle.documentId)) this.#send(peer, handle);
+    };
+  }
+
+  /** Tells a daemon which documents we have, so that only those that differ need loading. */
+  list(peer: Peer): void {
+    const { store, log } = this.#parts;
+    peer.syncs.clear();
+    peer.link.send({
+      type: "respool.documents",
+      documents: store.documents.of(log.id).map(({ id, heads }) => [id, heads]),
+    });
+  }
+
+  /** Starts on each document that differs from the daemon's list. */
+  async compare(peer: Peer, { documents }: FrameOf<"respool.documents">): Promise<void> {
+    const theirs = new Map(documents);
+    for (const { id, heads } of this.#parts.store.documents.of(this.#parts.log.id)) {
+      if (heads !== (theirs.get(id) ?? "")) await this.#offer(id, [peer]);
+    }
+  }
+
+  async receive(peer: Peer, { type, documentId, data }: FrameOf<"sync" | "request">): Promise<void> {
+    const { store, log, documents, peers } = this.#parts;
+    if (store.documents.find(documentId)?.session !== log.id) {
+      // A stock client offers every document that it has. Only those that the log names are ours to take or give.
+      if (type === "request") peer.link.send({ type: "doc-unavailable", documentId });
+      return;
+    }
+    const named: string[] = [];
+    await documents.update(
+      documentId,
+      (handle) => this.#apply(peer, handle, data),
+      (insertions) => named.push(...this.#index(peer, insertions)),
+      (handle) => this.#send(peer, handle),
+    );
+    for (const id of named)
+      await this.#offer(
+        id,
+        [...peers].filter((other) => other === peer || isLiveDaemon(other)),
+      );
+  }
+
+  #apply(peer: Peer, handle: Handle, data: Uint8Array): void {
+    try {
+      if (peer.readOnly && !hasHeads(handle.doc(), decodeSyncMessage(data).heads)) {
+        this.#parts.report(peer.name, "It made changes, which were refused: its invite is read-only.");
+      }
+      // Outside `handle.update`, where an error would stop the handle's state machine and go unhandled.
+      const [document, state] = receiveSyncMessage(handle.doc(), this.#stateOf(peer, handle), data);
+      handle.update(() => document);
+      peer.syncs.set(handle.documentId, state);
+    } catch (cause) {
+      if (cause instanceof RespoolError) throw cause;
+      throw new TypeError(`it sent a sync message that Automerge refuses (${messageOf(cause)})`, { cause });
+    }
+  }
+
+  /** Takes a peer's insertions into the log, and gives the segments that are new. Runs in the transaction that saves them. */
+  #index(peer: Peer, { ops, segments, erasures }: Insertions): string[] {
+    const { store, log, lacks, report } = this.#parts;
+    if (erasures > 0)
+      report(peer.name, "It deleted or overwrote entries of the log. The log only grows, so that changed nothing.");
+    for (const problem of log.receive(ops, lacks).slice(0, 5)) report(peer.name, problem);
+    return segments.flatMap((url) => {
+      const id = isValidAutomergeUrl(url) ? parseAutomergeUrl(url).documentId : undefined;
+      const known = id && store.documents.find(id);
+      if (!id || (known && known.session !== log.id))
+        report(peer.name, "It named a segment that is no document of this session.");
+      if (!id || known) return [];
+      store.documents.put({ id, session: log.id, heads: "" });
+      return [id];
+    });
+  }
+
+  #offer(id: string, peers: Peer[]): Promise<void> {
+    return this.#parts.documents.view(id, (handle) => {
+      for (const peer of peers) this.#send(peer, handle);
+    });
+  }
+
+  #send(peer: Peer, handle: Handle): void {
+    if (peer.state !== "live") return;
+    const [state, data] = generateSyncMessage(handle.doc(), this.#stateOf(peer, handle));
+    peer.syncs.set(handle.documentId, state);
+    if (data)
+      peer.link.send({
+        type: getHeads(handle.doc()).length > 0 ? "sync" : "request",
+        documentId: handle.documentId,
+        data,
+      });
+  }
+
+  #stateOf(peer: Peer, { documentId }: Handle): SyncState {
+    return peer.syncs.get(documentId) ?? initSyncState({ readOnly: peer.readOnly });
+  }
+}

@@ -1,0 +1,259 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import type { OpId } from "@respool/model";
+import type { Log, PeerRow, Store } from "@respool/store";
+import type { WebSocket } from "ws";
+import { Dialer } from "./dialer.ts";
+import { DocumentSync } from "./document-sync.ts";
+import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
+import { Link } from "./link.ts";
+import { Puller } from "./objects/puller.ts";
+import { objectsToSend } from "./objects/transfer.ts";
+import { type Grant, isLiveDaemon, type Peer } from "./peer.ts";
+import type { SessionDocuments } from "./session-documents.ts";
+
+const HOLDS_DELAY = 50;
+/** How long an answer waits for this daemon's checkouts to follow. */
+const FOLLOW_PATIENCE = 5000;
+
+export interface ExchangeParts {
+  store: Store;
+  log: Log;
+  documents: SessionDocuments;
+  self: ReplicaName;
+  /** Resolves once the session's checkouts have taken in what has arrived. */
+  followed(): Promise<void>;
+}
+
+/** One shared session's traffic with its peers. Emits `changed` when a peer comes, goes or changes state, or the log grows. */
+export class Exchange extends EventEmitter<{ changed: [] }> {
+  readonly log: Log;
+  readonly store: Store;
+  readonly documents: SessionDocuments;
+  readonly peers = new Set<Peer>();
+  /** By the id of the peer that each connects to. */
+  readonly dialers = new Map<string, Dialer>();
+  readonly puller: Puller;
+  readonly #parts: ExchangeParts;
+  readonly #sync: DocumentSync;
+  readonly #grew = (): void => this.#passOn();
+  #holdsTimer: NodeJS.Timeout | undefined;
+  #paused = true;
+
+  constructor(parts: ExchangeParts) {
+    super();
+    this.setMaxListeners(0);
+    const { store, log, documents } = parts;
+    const report = this.report.bind(this);
+    this.#parts = parts;
+    this.log = log;
+    this.store = store;
+    this.documents = documents;
+    this.puller = new Puller(store, log, this.peers, report);
+    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, lacks: this.puller.lacks, report });
+    log.on("grew", this.#grew);
+    this.refresh();
+  }
+
+  get isPaused(): boolean {
+    return this.#paused;
+  }
+
+  /** Brings the connections in line with the store: the session's pause, its invites, and the peers to connect to. */
+  refresh(): void {
+    const { shares } = this.store;
+    const wasPaused = this.#paused;
+    this.#paused = shares.find(this.log.id)?.paused !== null;
+    const remotes = this.#paused ? [] : shares.peers(this.log.id).filter(({ url }) => url !== null);
+    const invites = new Set(shares.invites(this.log.id).map(({ id }) => id));
+
+    for (const [id, dialer] of this.dialers) {
+      if (remotes.some((remote) => remote.id === id && remote.url === dialer.url)) continue;
+      dialer.stop();
+      this.dialers.delete(id);
+      for (const peer of this.peers) if (peer.id === id) peer.link.close();
+    }
+    for (const peer of this.peers) {
+      if ((peer.invite !== null && !invites.has(peer.invite)) || (this.#paused && peer.id === null)) peer.link.close();
+      else if (this.#paused !== wasPaused) this.#greet(peer);
+    }
+    for (const remote of remotes) if (!this.dialers.has(remote.id)) this.#dial(remote);
+  }
+
+  /** Serves a connection whose token has been checked. */
+  accept(socket: WebSocket, { invite, readOnly }: Grant, address: string): void {
+    this.#connect(socket, false, ({ replica }) => ({
+      id: replica ? `${invite}-${replica.id}` : null,
+      name: replica?.name ?? `a client at ${address}`,
+      invite,
+      readOnly,
+      weOnlyRead: false,
+    }));
+  }
+
+  /** Notes what a peer did wrong, for `status` to show. */
+  report(peer: string, message: string): void {
+    this.#note(() => this.store.shares.addReport(this.log.id, { peer, message, time: Date.now() }));
+  }
+
+  /** Remembers that a daemon holds `heads`. Those that have not arrived here yet say nothing, so what was known stays. */
+  noteHolds({ id }: Peer, heads: readonly OpId[]): void {
+    const row = id === null ? undefined : this.store.shares.peer(this.log.id, id);
+    const known = heads.filter((head) => this.log.history.findPoint(head));
+    const holds = known.length === heads.length ? known : [...new Set([...known, ...(row?.holds ?? [])])].slice(0, 64);
+    if (row) this.#note(() => this.store.shares.putPeer({ ...row, holds, seen: Date.now() }));
+  }
+
+  holds(heads: readonly OpId[]): boolean {
+    return heads.every((head) => this.log.history.findPoint(head));
+  }
+
+  close(): void {
+    this.log.off("grew", this.#grew);
+    clearTimeout(this.#holdsTimer);
+    this.puller.stop();
+    for (const dialer of this.dialers.values()) dialer.stop();
+    for (const { link } of this.peers) link.close();
+  }
+
+  #dial({ id, name, url, readOnly }: PeerRow): void {
+    const describe = (): Omit<Peer, "link" | "state" | "syncs"> => ({
+      id,
+      name,
+      invite: null,
+      readOnly: false,
+      weOnlyRead: readOnly === 1,
+    });
+    const dialer = new Dialer(url ?? "", (socket) => this.#connect(socket, true, describe));
+    this.dialers.set(id, dialer);
+    void dialer.dial();
+  }
+
+  /** A peer is listed from the start, so that a revoked invite also ends a connection that has not spoken yet. */
+  #connect(
+    socket: WebSocket,
+    isDialer: boolean,
+    describe: (link: Link) => Omit<Peer, "link" | "state" | "syncs">,
+  ): void {
+    const link = new Link(socket, this.#parts.self, isDialer, {
+      opened: () => {
+        Object.assign(peer, describe(link));
+        if (!isDialer) this.#remember(peer);
+        this.#greet(peer);
+      },
+      frame: (_, frame) => this.#handle(peer, frame),
+      closed: (_, fault) => {
+        this.peers.delete(peer);
+        if (fault) this.report(peer.name, `The connection was closed, because ${fault}.`);
+        this.emit("changed");
+      },
+    });
+    const peer: Peer = { ...describe(link), link, state: "greeting", syncs: new Map() };
+    this.peers.add(peer);
+  }
+
+  #remember({ id, name, invite, readOnly }: Peer): void {
+    if (id === null) return;
+    const holds = this.store.shares.peer(this.log.id, id)?.holds ?? [];
+    const row = {
+      session: this.log.id,
+      id,
+      name,
+      url: null,
+      invite,
+      readOnly: Number(readOnly),
+      holds,
+      seen: Date.now(),
+    };
+    this.#note(() => this.store.shares.putPeer(row));
+  }
+
+  /** A daemon stays connected through our pause, so that the next `sync` reaches it at once. */
+  #greet(peer: Peer): void {
+    peer.link.abandonRequests();
+    if (!peer.link.replica) {
+      if (this.#paused) peer.link.close();
+      else peer.state = "live";
+    } else {
+      peer.state = "greeting";
+      if (this.#paused) peer.link.send({ type: "respool.paused" });
+      else this.#sync.list(peer);
+    }
+    this.emit("changed");
+  }
+
+  async #handle(peer: Peer, frame: Frame): Promise<void> {
+    if (this.#paused) return;
+    if (frame.type === "sync" || frame.type === "request") {
+      await this.#sync.receive(peer, frame);
+      this.puller.poke();
+    }
+    if (!peer.link.replica) return;
+    switch (frame.type) {
+      case "respool.documents":
+        if (peer.state === "paused") this.#sync.list(peer);
+        peer.state = "live";
+        await this.#sync.compare(peer, frame);
+        this.#passOn();
+        this.puller.poke();
+        break;
+      case "respool.paused":
+        peer.state = "paused";
+        peer.link.abandonRequests();
+        this.emit("changed");
+        break;
+      case "respool.holds":
+        this.noteHolds(peer, frame.heads);
+        // It may now have objects that it lacked when we asked.
+        this.puller.poke();
+        break;
+      case "respool.want":
+        await this.puller.list();
+        peer.link.send({
+          type: "respool.objects",
+          id: frame.id,
+          objects: objectsToSend(this.store, this.log, frame.hashes),
+        });
+        break;
+      case "respool.ask":
+        this.#answer(peer, frame).catch(() => peer.link.close());
+        break;
+    }
+  }
+
+  /** Answers once we hold the asker's heads, durably and with their content. Later frames bring those, so it must not block them. */
+  async #answer(peer: Peer, { id, heads }: FrameOf<"respool.ask">): Promise<void> {
+    while (!peer.readOnly && !this.holds(heads)) {
+      if (peer.link.isClosed || this.#paused) return;
+      await new Promise<void>((resolve) => this.once("changed", resolve));
+    }
+    await Promise.race([this.#parts.followed(), delay(FOLLOW_PATIENCE, undefined, { ref: false })]);
+    if (this.#paused) return;
+    this.noteHolds(peer, heads);
+    peer.link.send({ type: "respool.answer", id, heads: this.log.heads() });
+  }
+
+  /** With a peer listening, new ops go into the documents at once, and not with the next batch. */
+  #passOn(): void {
+    // The commit that grew the log may also have paused the session.
+    if (!this.#paused && this.store.shares.find(this.log.id)?.paused !== null) this.refresh();
+    this.emit("changed");
+    if (this.#paused || this.peers.size === 0) return;
+    // The replica's own fold tries again, and keeps the reason.
+    setImmediate(() => this.documents.fold().catch(() => {}));
+    this.#holdsTimer ??= setTimeout(() => {
+      this.#holdsTimer = undefined;
+      const heads = this.log.heads();
+      for (const peer of this.peers) if (isLiveDaemon(peer)) peer.link.send({ type: "respool.holds", heads });
+    }, HOLDS_DELAY).unref();
+  }
+
+  /** What is only for `status` must never break a connection. */
+  #note(write: () => void): void {
+    try {
+      this.store.transaction(write, false);
+    } catch {
+      // The next write that matters reports the store's fault.
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { randomBytes } from "node:crypto";
+import { hashOf, nameSchema, RespoolError } from "@respool/model";
+import type { InviteRow, Store } from "@respool/store";
+import { z } from "zod";
+import { reasonOf } from "./reason.ts";
+
+const ANSWER_TIMEOUT = 15_000;
+
+/** What a daemon tells the holder of an invite. */
+export const invitationSchema = z.object({
+  session: z.string().regex(/^[0-9a-f]{20}$/),
+  document: z.string().regex(/^automerge:[1-9A-HJ-NP-Za-km-z]{16,64}$/),
+  readOnly: z.boolean(),
+  /** The daemon that answers. `instance` is new with each start. */
+  replica: z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema, instance: z.string() }),
+});
+export type Invitation = z.infer<typeof invitationSchema>;
+
+/** Makes an invite. Only its token's hash is kept. Call in a transaction. */
+export function addInvite(store: Store, session: string, readOnly: boolean): { id: string; token: string } {
+  const [id, token] = [randomBytes(4).toString("hex"), randomBytes(24).toString("base64url")];
+  store.shares.addInvite({ id, session, tokenHash: hashOf(token), readOnly: Number(readOnly), created: Date.now() });
+  return { id, token };
+}
+
+export function inviteOf(store: Store, token: string | undefined): InviteRow | undefined {
+  return token === undefined ? undefined : store.shares.inviteWith(hashOf(token));
+}
+
+/** An invite's two URLs, under the address at which others reach the daemon. */
+export function inviteUrls(base: string, token: string): { url: string; sync: string } {
+  const root = base.replace(/\/+$/, "");
+  return { url: `${root}/v1/invite?token=${token}`, sync: `${root.replace(/^http/, "ws")}/v1/sync?token=${token}` };
+}
+
+/** Asks the daemon that made an invite what it is for. Takes either of the invite's URLs. */
+export async function fetchInvitation(invite: string): Promise<Invitation & { sync: string }> {
+  const [, scheme, rest, token] =
+    /^(?:http|ws)(s?):\/\/([^?#\s]+)\/v1\/(?:invite|sync)\?token=([\w-]+)$/.exec(invite.trim()) ?? [];
+  const base = `http${scheme}://${rest}`;
+  if (token === undefined || !URL.canParse(base)) throw badInvite("That is not the URL of an invite.");
+  let reply: Response;
+  try {
+    const headers = { authorization: `Bearer ${token}` };
+    reply = await fetch(`${base}/v1/invite`, {
+      headers,
+      redirect: "error",
+      signal: AbortSignal.timeout(ANSWER_TIMEOUT),
+    });
+  } catch (cause) {
+    const hint = "Check that its daemon runs, and listens where this machine can reach it (`respool serve --host`).";
+    throw new RespoolError("PEER_FAILED", `Cannot reach ${base}: ${reasonOf(cause)}.`, hint, { cause });
+  }
+  const invitation = invitationSchema.safeParse(await reply.json().catch(() => undefined));
+  if (reply.status === 401) throw badInvite(`${base} refused the invite, which may have been revoked.`);
+  if (!invitation.success) throw badInvite(`${base} answered ${reply.status}, and not as a Respool daemon does.`);
+  return { ...invitation.data, sync: inviteUrls(base, token).sync };
+}
+
+function badInvite(message: string): RespoolError {
+  return new RespoolError(
+    "BAD_INVITE",
+    message,
+    "Ask for the `url` that a new `respool share` prints, and quote it in the shell.",
+  );
+}

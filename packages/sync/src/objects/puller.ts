@@ -1,0 +1,100 @@
+import { type Hash, messageOf, parseOp, Queue } from "@respool/model";
+import { type Lacks, type Log, type Progress, type Store, Work } from "@respool/store";
+import { isLiveDaemon, type Peer } from "../peer.ts";
+import { lackedBy, listHoldings } from "./needs.ts";
+import { BadObject, Download } from "./transfer.ts";
+
+/** Gets the objects that a session's ops are waiting for, from whichever peers have them. */
+export class Puller {
+  /** Why the last attempt failed here, until one succeeds. */
+  problem: string | undefined;
+  readonly #store: Store;
+  readonly #log: Log;
+  readonly #peers: ReadonlySet<Peer>;
+  readonly #report: (peer: string, message: string) => void;
+  readonly #listing = new Queue();
+  readonly #stopping = new AbortController();
+  #work: Work | undefined;
+  #again = false;
+
+  constructor(store: Store, log: Log, peers: ReadonlySet<Peer>, report: (peer: string, message: string) => void) {
+    this.#store = store;
+    this.#log = log;
+    this.#peers = peers;
+    this.#report = report;
+  }
+
+  /** An op shows only once its content is here, so every point that is visible can be put on disk. */
+  readonly lacks: Lacks = (op) => lackedBy(this.#store, this.#log, op).next().value;
+
+  get progress(): Progress | null {
+    return this.#work?.progress ?? null;
+  }
+
+  /** Brings the session's holdings up to date. */
+  list(): Promise<void> {
+    return this.#listing.run(() => listHoldings(this.#store, this.#log, new Work(this.#stopping.signal)));
+  }
+
+  /** Starts pulling, or has the pull in hand look once more when it ends. */
+  poke(): void {
+    this.#again = true;
+    if (this.#work || this.#stopping.signal.aborted) return;
+    this.#work = new Work(this.#stopping.signal);
+    void this.#run(this.#work);
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  async #run(work: Work): Promise<void> {
+    try {
+      while (this.#again) {
+        this.#again = false;
+        if (await this.#round(work)) this.#again = true;
+      }
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+    this.#work = undefined;
+  }
+
+  /** Whether anything came. A body or a tree node that came may name more. */
+  async #round(work: Work): Promise<boolean> {
+    const [store, log] = [this.#store, this.#log];
+    const waiting = log.waitingForObjects();
+    if (waiting.length === 0) return false;
+    await this.list();
+    const wanted = new Set<Hash>();
+    for (const { text } of waiting) {
+      const op = parseOp(text);
+      for (const hash of "id" in op ? lackedBy(store, log, op) : []) {
+        wanted.add(hash);
+        await work.advance(0);
+      }
+    }
+    if (!work.progress) work.begin("Fetching files");
+
+    let added = 0;
+    // Whoever spoke last most likely wrote these ops.
+    for (const peer of [...this.#peers].filter(isLiveDaemon).sort((a, b) => b.link.heard - a.link.heard)) {
+      const download = new Download(store, log, peer.link, work);
+      try {
+        await download.fetch(wanted);
+      } catch (error) {
+        if (!(error instanceof BadObject)) throw error;
+        peer.link.close(error.message);
+      }
+      added += download.added;
+    }
+    work.throwIfCancelled();
+    if (added > 0 || waiting.some(({ needs }) => log.holdings.has(needs))) {
+      store.transaction(() => {
+        for (const problem of log.retry(this.lacks).slice(0, 5)) this.#report("a peer", problem);
+      });
+    }
+    return added > 0;
+  }
+}

@@ -1,0 +1,136 @@
+import { createHash } from "node:crypto";
+import type { Hash } from "@respool/model";
+import {
+  CHUNKED,
+  checked,
+  type Encoded,
+  type Log,
+  MAX_WHOLE_OBJECT,
+  type Store,
+  unpackHashes,
+  type Work,
+} from "@respool/store";
+import { MAX_WANTED } from "../frames.ts";
+import type { Link } from "../link.ts";
+
+const REPLY_BYTES = 2 * 1024 * 1024;
+const MAX_OBJECT_SIZE = 16 * 1024 ** 3;
+
+/** The first few of `hashes`, as the store keeps them, so that neither side compresses anything again. */
+export function objectsToSend({ objects }: Store, { holdings }: Log, hashes: readonly Hash[]): (Encoded | null)[] {
+  const found: (Encoded | null)[] = [];
+  let bytes = 0;
+  for (const hash of hashes) {
+    const encoded = holdings.has(hash) && objects.has(hash) ? objects.encoded(hash) : null;
+    found.push(encoded);
+    bytes += encoded?.data.length ?? 0;
+    if (bytes >= REPLY_BYTES) break;
+  }
+  return found;
+}
+
+/** Fetches objects from one daemon. Each batch is checked and kept as it comes, so a cut transfer goes on where it stopped. */
+export class Download {
+  /** How many objects have been added to the session. */
+  added = 0;
+  readonly #store: Store;
+  readonly #log: Log;
+  readonly #link: Link;
+  readonly #work: Work;
+
+  constructor(store: Store, log: Log, link: Link, work: Work) {
+    this.#store = store;
+    this.#log = log;
+    this.#link = link;
+    this.#work = work;
+  }
+
+  /** Gets whichever of `hashes` the session lacks and the peer has. Throws `BadObject` if it sends anything else. */
+  async fetch(hashes: Iterable<Hash>): Promise<void> {
+    for (const [hash, list] of await this.#fetchWhole(hashes)) {
+      const pages = unpackHashes(list.data);
+      if (!(await this.#fetchParts(hash, pages))) continue;
+      const chunks = (): Generator<Hash> => this.#chunksOf(pages);
+      if (!(await this.#fetchParts(hash, { [Symbol.iterator]: chunks }))) continue;
+      await this.#checkWhole(hash, list.size, chunks());
+      this.#keep([[hash, list]]);
+    }
+  }
+
+  /** Keeps the objects that come whole, and gives the lists of those that come in chunks. */
+  async #fetchWhole(hashes: Iterable<Hash>): Promise<Map<Hash, Encoded>> {
+    const lacking = [...new Set(hashes)].filter((hash) => !this.#log.holdings.has(hash));
+    const lists = new Map<Hash, Encoded>();
+    for (let done = 0; done < lacking.length; ) {
+      const wanted = lacking.slice(done, done + MAX_WANTED);
+      const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
+      if (!reply) break;
+      const whole: [Hash, Encoded][] = [];
+      for (const [index, hash] of wanted.slice(0, reply.objects.length).entries()) {
+        const encoded = reply.objects[index];
+        if (encoded?.encoding === CHUNKED && encoded.size <= MAX_OBJECT_SIZE) lists.set(hash, encoded);
+        else if (encoded) whole.push([hash, requireSound(hash, encoded)]);
+        await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
+      }
+      this.#keep(whole);
+      done += reply.objects.length;
+    }
+    return lists;
+  }
+
+  /** Whether all of `parts` are now held. Parts are never chunked themselves. */
+  async #fetchParts(hash: Hash, parts: Iterable<Hash>): Promise<boolean> {
+    if ((await this.#fetchWhole(parts)).size > 0) throw new BadObject(hash);
+    for (const part of parts) {
+      if (!this.#log.holdings.has(part)) return false;
+      if (this.#store.objects.size(part) > MAX_WHOLE_OBJECT) throw new BadObject(hash);
+    }
+    return true;
+  }
+
+  *#chunksOf(pages: Hash[]): Generator<Hash> {
+    for (const page of pages) yield* unpackHashes(this.#store.objects.get(page));
+  }
+
+  async #checkWhole(hash: Hash, size: number, chunks: Iterable<Hash>): Promise<void> {
+    const whole = createHash("sha256");
+    let left = size;
+    for (const chunk of chunks) {
+      const content = this.#store.objects.get(chunk);
+      left -= content.length;
+      if (left < 0) break;
+      whole.update(content);
+      await this.#work.advance(0);
+    }
+    if (left !== 0 || whole.digest("hex") !== hash) throw new BadObject(hash);
+  }
+
+  /** No op names these yet, so they need not be durable until the commit of one that does. */
+  #keep(objects: [Hash, Encoded][]): void {
+    if (objects.length === 0) return;
+    this.#store.transaction(() => {
+      for (const [hash, encoded] of objects) {
+        if (!this.#store.objects.has(hash)) this.#store.objects.stage(hash, encoded);
+        this.#log.holdings.add(hash);
+      }
+    }, false);
+    this.added += objects.length;
+  }
+}
+
+export class BadObject extends Error {
+  constructor(hash: Hash, options?: ErrorOptions) {
+    super(`it sent content that does not match the hash ${hash}`, options);
+  }
+}
+
+function requireSound(hash: Hash, encoded: Encoded): Encoded {
+  try {
+    if (encoded.size > MAX_WHOLE_OBJECT || encoded.data.length > MAX_WHOLE_OBJECT)
+      throw new RangeError("too large to come whole");
+    checked(hash, encoded);
+    return encoded;
+  } catch (cause) {
+    throw new BadObject(hash, { cause });
+  }
+}

@@ -1,0 +1,30 @@
+import type { SyncState } from "@automerge/automerge";
+import type { Link } from "./link.ts";
+
+/** What a connection's token allows. */
+export interface Grant {
+  invite: string;
+  readOnly: boolean;
+}
+
+/** The other end of one link, as a session's exchange knows it. */
+export interface Peer {
+  /** Names its row in the store. Null for a stock client, which is not remembered. */
+  id: string | null;
+  name: string;
+  link: Link;
+  /** The invite of ours that it came by. */
+  invite: string | null;
+  /** It may not write to us. */
+  readOnly: boolean;
+  /** We may not write to it. */
+  weOnlyRead: boolean;
+  /** A daemon is `greeting` until it has listed its documents. */
+  state: "greeting" | "live" | "paused";
+  /** By document id. A stock client hears only of the documents that it has asked for. */
+  syncs: Map<string, SyncState>;
+}
+
+export function isLiveDaemon({ id, state }: Peer): boolean {
+  return id !== null && state === "live";
+}

@@ -1,0 +1,87 @@
+import { divergedOps, type OpId, RespoolError } from "@respool/model";
+import type { Log, Work } from "@respool/store";
+import type { Exchange } from "./exchange.ts";
+import { isLiveDaemon, type Peer } from "./peer.ts";
+
+/** How long a peer may stay silent while we wait for it. */
+const PATIENCE = 30_000;
+const TICK = 100;
+
+/** Connects to every remembered peer now, and returns once each has said whether it is live or paused, or cannot be reached. */
+export async function connectNow(exchange: Exchange, work: Work): Promise<void> {
+  work.begin("Connecting");
+  let dialled = false;
+  void Promise.all([...exchange.dialers.values()].map((dialer) => dialer.dial())).then(() => {
+    dialled = true;
+    exchange.emit("changed");
+  });
+  const greeting = (): Peer[] => [...exchange.peers].filter(({ id, state }) => id !== null && state === "greeting");
+  await until(exchange, work, greeting, () => exchange.isPaused || (dialled && greeting().length === 0));
+}
+
+/** Returns once each live daemon holds all that we held at the start, and we hold all that it held then. */
+export async function settle(exchange: Exchange, work: Work): Promise<void> {
+  work.begin("Exchanging ops");
+  await exchange.documents.fold();
+  const heads = exchange.log.heads();
+  const answers = new Map<Peer, OpId[] | "none">();
+  const peers = [...exchange.peers].filter(isLiveDaemon);
+  for (const peer of peers) {
+    void peer.link.request({ type: "respool.ask", id: 0, heads }).then((answer) => {
+      answers.set(peer, answer?.heads ?? "none");
+      exchange.emit("changed");
+    });
+  }
+  const isSettled = (peer: Peer): boolean => {
+    const theirs = answers.get(peer);
+    if (theirs === undefined) return false;
+    if (theirs !== "none" && (peer.readOnly || exchange.holds(theirs))) return true;
+    if (theirs !== "none" && isLiveDaemon(peer) && !peer.link.isClosed && !exchange.isPaused) return false;
+    throw failed(
+      peer,
+      exchange.isPaused || peer.state === "paused" ? "sync was paused meanwhile" : "the connection was lost",
+    );
+  };
+  await until(
+    exchange,
+    work,
+    () => peers.filter((peer) => !isSettled(peer)),
+    () => peers.every(isSettled),
+  );
+  for (const [peer, theirs] of answers)
+    if (theirs !== "none") exchange.noteHolds(peer, [...(peer.weOnlyRead ? [] : heads), ...theirs]);
+}
+
+/** Waits for `done`, showing progress. Fails if one of the peers `awaited` has gone silent. */
+async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done: () => boolean): Promise<void> {
+  const started = performance.now();
+  const own = work.progress;
+  while (!done()) {
+    work.throwIfCancelled();
+    work.progress = exchange.puller.progress ?? own;
+    const silent = awaited().find(({ link }) => performance.now() - Math.max(link.heard, started) > PATIENCE);
+    if (silent) throw failed(silent, exchange.puller.problem ?? `nothing has come for ${PATIENCE / 1000} seconds`);
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        exchange.off("changed", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, TICK);
+      exchange.on("changed", wake);
+    });
+  }
+}
+
+function failed({ name }: Peer, reason: string): RespoolError {
+  const hint = "Nothing is lost, and the exchange goes on where it stopped. Run `respool sync` again.";
+  return new RespoolError("PEER_FAILED", `The exchange with ${name} did not finish: ${reason}.`, hint);
+}
+
+/** How many of the log's ops are not in the past of `holds`. */
+export function countLacked(log: Log, holds: readonly OpId[]): number {
+  const theirs = holds.filter((id) => log.history.findPoint(id));
+  if (theirs.length === 0) return log.index.count();
+  const theirBits = (1n << BigInt(theirs.length)) - 1n;
+  return divergedOps(log.history, [...theirs, ...log.heads()]).filter(({ seenBy }) => !(seenBy & theirBits)).length;
+}
