@@ -74,8 +74,8 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       for (const peer of this.peers) if (peer.id === id) peer.link.close();
     }
     for (const peer of this.peers) {
-      if ((peer.invite !== null && !invites.has(peer.invite)) || (this.#paused && peer.id === null)) peer.link.close();
-      else if (this.#paused !== wasPaused) this.#greet(peer);
+      if (peer.invite !== null && !invites.has(peer.invite)) peer.link.close();
+      else if (this.#paused !== wasPaused && peer.link.isGreeted) this.#greet(peer);
     }
     for (const remote of remotes) if (!this.dialers.has(remote.id)) this.#dial(remote);
   }

@@ -62,6 +62,10 @@ export class Link {
     if (isDialer) this.send({ type: "join", ...this.#greeting(), supportedProtocolVersions: [PROTOCOL_VERSION] });
   }
 
+  get isGreeted(): boolean {
+    return this.#remoteId !== undefined;
+  }
+
   get isClosed(): boolean {
     return this.#closed;
   }
