@@ -37,7 +37,7 @@ test.each([
   [
     "a store that is no database",
     (home: string) => write(home, { "store.db": "text" }),
-    expect.stringMatching(/^STORE_/),
+    "STORE_DAMAGED",
     "not a database",
   ],
   ["a bad setting", (home: string) => write(home, { "config.json": '{"watch": 1}' }), "BAD_CONFIG", "watch"],

@@ -1,4 +1,4 @@
-import { append, context, Engine, locate, rewind, start } from "@respool/engine";
+import { append, context, type Engine, locate, openEngine, rewind, start } from "@respool/engine";
 import { Work } from "@respool/store";
 import { expect, test } from "vitest";
 import { read, tempDir, write } from "../support/files.ts";
@@ -11,7 +11,7 @@ test.each([
   const call = { author: "ann", work: new Work() };
   let now = 1_700_000_000_000;
   const withEngine = async <T>(use: (engine: Engine) => Promise<T>) => {
-    const engine = await Engine.open({ home, clock: () => (now += step) });
+    const engine = await openEngine({ home, clock: () => (now += step) });
     return use(engine).finally(() => engine.close());
   };
 

@@ -101,14 +101,22 @@ test("a session that sat idle still records who did what", async () => {
   expect(await credits(b)).toEqual(["outside: outside", "ann: a", "bob: b"]);
 });
 
-test("undo is refused where later work changed the same file", async () => {
+test("an undo that overlaps later work keeps both, as a conflict", async () => {
   const { dir, a, b } = await twoSessions();
   const { op: to } = await b.checkpoint();
   write(dir, { a: "bob's" });
   await b.rewind({ to });
   write(dir, { a: "ann's" });
   await a.checkpoint();
-  await refusal({ dir, session: b }, "NEEDS_MERGE", () => b.undo());
+  expect((await b.undo()).conflicts).toEqual([{ path: "a", sides: 2 }]);
+  expect(read(dir, "a").split("\n").sort()).toEqual([
+    "",
+    "<<<<<<< side 1",
+    "=======",
+    ">>>>>>> side 2",
+    "ann's",
+    "bob's",
+  ]);
 });
 
 test("with several agents running in a folder, a move must name its session", async () => {

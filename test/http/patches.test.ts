@@ -61,19 +61,20 @@ test("without a base, a diff applies to the files as they are now, or not at all
 test.each([
   ["diff", (path: string) => ({ diff: diffOf(path, "1", "patched") })],
   ["files", (path: string) => ({ files: { [path]: { text: "patched\n" } } })],
-])("with a base, a patch by %s keeps later work, and is refused where it would overwrite some", async (_, patchOf) => {
-  const { dir, at, head: base, state } = await start({ a: "1\n", b: "1\n", c: "1\n" });
+])("with a base, a patch by %s keeps later work, and makes a conflict where it overlaps some", async (_, patchOf) => {
+  const { dir, at, head: base } = await start({ a: "1\n", b: "1\n", c: "1\n" });
   write(dir, { b: "later\n" });
   await say(at, "captured");
   write(dir, { c: "uncaptured\n" });
-  const before = await state();
-  for (const path of ["b", "c"])
-    expect(await fails(`POST ${at}/patches`, { ...patchOf(path), base })).toMatchObject({
-      status: 409,
-      code: "NEEDS_MERGE",
-    });
-  expect(await state()).toEqual(before);
-
   await ok(api.patchReply, `POST ${at}/patches`, { ...patchOf("a"), base });
   expect(["a", "b", "c"].map((path) => read(dir, path))).toEqual(["patched\n", "later\n", "uncaptured\n"]);
+
+  for (const [path, later] of [
+    ["b", "later"],
+    ["c", "uncaptured"],
+  ]) {
+    const { conflicts } = await ok(api.patchReply, `POST ${at}/patches`, { ...patchOf(path), base });
+    expect(conflicts).toContainEqual({ path, sides: 2 });
+    expect(read(dir, path).split("\n")).toEqual(expect.arrayContaining(["<<<<<<< side 1", "patched", later]));
+  }
 });

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync } from "
 import { join } from "node:path";
 import { DAEMON_FILE, type DaemonInfo, readDaemonInfo } from "@respool/client/home";
 import { unwritableHome } from "@respool/client/launch";
-import { Engine } from "@respool/engine";
+import { openEngine } from "@respool/engine";
 import { RespoolError } from "@respool/model";
 import { tryLock } from "@respool/store";
 import { buildApp } from "./app.ts";
@@ -51,7 +51,7 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
   };
 
   try {
-    const engine = await Engine.open({ home });
+    const engine = await openEngine({ home });
     closers.push(() => engine.close());
     const last = readIdentity(home);
     const app = await buildApp({ engine, token: last.token, stop, requireHome });
@@ -66,7 +66,7 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
       engine.store.transaction(() => engine.store.folders.makeCheckoutsDormant());
     const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
     const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0);
-    const info = { url: localUrl(host, port), token: last.token, pid: process.pid, host };
+    const info = { url: localUrl(host, port), token: last.token, pid: process.pid };
     writeIdentity(home, { token: last.token, home: engine.home, host, port });
     writePrivate(home, DAEMON_FILE, info);
     closers.push(() => readDaemonInfo(home)?.pid === process.pid && rmSync(join(home, DAEMON_FILE), { force: true }));

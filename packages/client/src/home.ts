@@ -8,8 +8,6 @@ export interface DaemonInfo {
   url: string;
   token: string;
   pid: number;
-  /** The address that it listens on, which may be wider than `url`. */
-  host: string;
 }
 
 export const DAEMON_FILE = "daemon.json";

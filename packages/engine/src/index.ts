@@ -1,5 +1,5 @@
 export type { Call } from "./call.ts";
-export { Engine, type EngineOptions } from "./engine.ts";
+export type { Engine } from "./engine.ts";
 export { realPath } from "./host-paths.ts";
 export { type Access, locate, type Where } from "./locate.ts";
 export { doctor } from "./maintain/doctor.ts";
@@ -8,6 +8,7 @@ export { patch } from "./move/patch.ts";
 export { resolve } from "./move/resolve.ts";
 export { rewind } from "./move/rewind.ts";
 export { undoOrRedo } from "./move/undo.ts";
+export { type EngineOptions, openEngine } from "./open-engine.ts";
 export { context } from "./read/context.ts";
 export { diff } from "./read/diff.ts";
 export { events } from "./read/events.ts";

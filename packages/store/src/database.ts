@@ -108,7 +108,8 @@ export class Database {
     } catch (cause) {
       const message = `The store, ${this.path}, failed: ${messageOf(cause)}.`;
       const code = resultCode(cause);
-      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB) {
+      // The driver gives no code when it fails to prepare a statement.
+      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || /not a database|is malformed/.test(message)) {
         throw new RespoolError("STORE_DAMAGED", message, "Copy the home aside, then run `respool verify`.", { cause });
       }
       const hint = "Check that the home's disk has room and is writable, then try again.";

@@ -6,6 +6,7 @@ import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
 import { DocumentSync } from "./document-sync.ts";
 import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
+import { nameIn } from "./invites.ts";
 import { Link } from "./link.ts";
 import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
@@ -135,7 +136,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     isDialer: boolean,
     describe: (link: Link) => Omit<Peer, "link" | "state" | "syncs">,
   ): void {
-    const link = new Link(socket, this.#parts.self, isDialer, {
+    const link = new Link(socket, nameIn(this.store, this.log.id, this.#parts.self), isDialer, {
       opened: () => {
         Object.assign(peer, describe(link));
         if (!isDialer) this.#remember(peer);

@@ -1,5 +1,13 @@
 export type { ReplicaName } from "./frames.ts";
-export { addInvite, fetchInvitation, type Invitation, invitationSchema, inviteOf, inviteUrls } from "./invites.ts";
+export {
+  addInvite,
+  fetchInvitation,
+  type Invitation,
+  invitationSchema,
+  inviteOf,
+  inviteUrls,
+  nameIn,
+} from "./invites.ts";
 export { MAX_FRAME } from "./limits.ts";
 export { hold } from "./objects/needs.ts";
 export type { PeerStatus } from "./peer-status.ts";

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { hashOf, nameSchema, RespoolError } from "@respool/model";
 import type { InviteRow, Store } from "@respool/store";
 import { z } from "zod";
+import type { ReplicaName } from "./frames.ts";
 import { reasonOf } from "./reason.ts";
 
 const ANSWER_TIMEOUT = 15_000;
@@ -15,6 +16,11 @@ export const invitationSchema = z.object({
   replica: z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema, instance: z.string() }),
 });
 export type Invitation = z.infer<typeof invitationSchema>;
+
+/** How a session's peers know this replica: by who shared or joined it, and on which machine. */
+export function nameIn(store: Store, session: string, { id, name }: ReplicaName): ReplicaName {
+  return { id, name: `${store.shares.find(session)?.author}@${name}`.slice(0, 200).toWellFormed() };
+}
 
 /** Makes an invite. Only its token's hash is kept. Call in a transaction. */
 export function addInvite(store: Store, session: string, readOnly: boolean): { id: string; token: string } {

@@ -1,3 +1,4 @@
+import type { AddressInfo } from "node:net";
 import * as api from "@respool/client/api";
 import { doctor, realPath, verify } from "@respool/engine";
 import { RespoolError } from "@respool/model";
@@ -20,9 +21,10 @@ export function daemonRoutes(router: Router, stop: () => void): void {
       input: healthQuery,
       reply: api.healthReply,
     },
-    ({ input }) => {
+    ({ input, request }) => {
+      const host = (request.server.server.address() as AddressInfo).address;
       if (input.home === undefined || realPath(input.home) === engine.home)
-        return { ok: true as const, version: VERSION, pid: process.pid };
+        return { ok: true as const, version: VERSION, pid: process.pid, host };
       throw new RespoolError("NOT_FOUND", "This daemon serves another home.", "Start that home's own daemon.");
     },
   );

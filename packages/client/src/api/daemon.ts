@@ -1,6 +1,11 @@
 import { z } from "zod";
 
-export const healthReply = z.object({ ok: z.literal(true), version: z.string(), pid: z.int() });
+export const healthReply = z.object({
+  ok: z.literal(true),
+  version: z.string(),
+  pid: z.int(),
+  host: z.string().describe("The address that it listens on."),
+});
 
 export const stopReply = z.object({ pid: z.int() });
 

@@ -34,9 +34,14 @@ export function conflictsWithAuthors(scope: Scope, tree: Hash): ConflictedPath[]
   const { trees } = scope.engine.store;
   const conflicts = conflictedPaths(trees, tree);
   const writers = new Map<string, string>();
-  for (const [{ author }, { path, after }] of conflicts.length > 0 ? recentChanges(scope) : []) {
-    const key = `${contentKey(contentAt(after))} ${path}`;
-    if (author !== null && !writers.has(key)) writers.set(key, author);
+  for (const [{ author }, { path, before, after }] of conflicts.length > 0 ? recentChanges(scope) : []) {
+    // An op that makes a conflict by itself, as an undo can, wrote the sides that were not there before.
+    const old = [contentAt(before), ...(conflictOf(before)?.sides ?? [])].map(contentKey);
+    const written = (conflictOf(after)?.sides ?? [contentAt(after)])
+      .map(contentKey)
+      .filter((key) => !old.includes(key));
+    for (const key of written)
+      if (author !== null && !writers.has(`${key} ${path}`)) writers.set(`${key} ${path}`, author);
   }
   return conflicts.map((conflict) => {
     const sides = conflictOf(trees.entry(tree, conflict.path))?.sides ?? [];

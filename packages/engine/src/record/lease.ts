@@ -38,7 +38,7 @@ export async function releaseLease(
   const held = scopeOf(scope, lease);
   const end = (): void => {
     scope.engine.leases.end(id);
-    scope.engine.following.wake(held);
+    scope.engine.following.wake(held.log);
   };
   return afterCapture(held, { author: lease.author, work }, {}, ({ changes }) => {
     end();

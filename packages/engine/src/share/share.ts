@@ -1,6 +1,6 @@
 import { RespoolError } from "@respool/model";
 import type { InviteRow, Log } from "@respool/store";
-import { addInvite, type Invitation, inviteUrls } from "@respool/sync";
+import { addInvite, type Invitation, inviteUrls, nameIn } from "@respool/sync";
 import type { Call } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { folderShared } from "../locate.ts";
@@ -67,7 +67,7 @@ export function invitation(engine: Engine, { session, readOnly }: InviteRow): In
     session,
     document: documentOf(engine, session),
     readOnly: readOnly === 1,
-    replica: { ...engine.name, instance: engine.instance },
+    replica: { ...nameIn(engine.store, session, engine.name), instance: engine.instance },
   };
 }
 

@@ -1,7 +1,7 @@
 import { messageOf } from "@respool/model";
 import { type Log, Work } from "@respool/store";
 import type { Call } from "../call.ts";
-import type { Engine } from "../engine.ts";
+import type { Engine, Following } from "../engine.ts";
 import { mayFollow, tryToFollow } from "../move/follow.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { Scope } from "../scope.ts";
@@ -10,9 +10,8 @@ import { QuietTimer } from "./quiet-timer.ts";
 /** Where every capture scans, scanning takes at most this share of the time. */
 const SCAN_SHARE = 0.1;
 
-/** What the daemon does with no command: checkouts follow their branches, and shared folders capture by themselves. */
-export class Following {
-  /** By folder: why its last attempt to follow or capture failed. */
+/** Follows and captures in the background, taking its turn in each folder like any call. */
+export class Follower implements Following {
   readonly problems = new Map<string, string>();
   readonly #engine: Engine;
   readonly #closing = new AbortController();
@@ -24,20 +23,14 @@ export class Following {
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    engine.store.sessions.on("grew", (log) => {
-      // After the reply of the call that made it grow.
-      if (this.#grown.size === 0) setImmediate(() => this.#followGrown());
-      this.#grown.add(log);
-    });
+    engine.store.sessions.on("grew", (log) => this.wake(log));
   }
 
-  /** Takes up every shared session again. */
   async resume(): Promise<void> {
     for (const { session } of this.#engine.store.shares.all())
       await this.attend(this.#engine.store.sessions.get(session));
   }
 
-  /** Starts or ends the session's connections and its folders' own captures, as the store now says. */
   async attend(log: Log): Promise<void> {
     const { store, replica, folders } = this.#engine;
     const network = await replica.network();
@@ -58,9 +51,10 @@ export class Following {
     }
   }
 
-  /** Has a checkout follow soon, if it is behind and free to. */
-  wake(scope: Scope): void {
-    setImmediate(() => this.#follow(scope));
+  wake(log: Log): void {
+    // After the reply of the call that made it grow.
+    if (this.#grown.size === 0) setImmediate(() => this.#followGrown());
+    this.#grown.add(log);
   }
 
   async close(): Promise<void> {

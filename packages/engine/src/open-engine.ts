@@ -1,0 +1,67 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { Barrier } from "@respool/checkout";
+import { hashOf } from "@respool/model";
+import { Store } from "@respool/store";
+import { Replica } from "@respool/sync";
+import { readConfig } from "./config.ts";
+import type { Engine } from "./engine.ts";
+import { Leases } from "./leases.ts";
+import { OpenFolders } from "./open-folders.ts";
+import { Follower } from "./share/follower.ts";
+import { Turns } from "./turns.ts";
+
+export interface EngineOptions {
+  /** An existing folder, which no other engine has open. */
+  home: string;
+  /** Gives ops their time. Nothing but ties and display depends on it. */
+  clock?: () => number;
+}
+
+/** Opens a home, and rolls back any move that a crash interrupted. */
+export async function openEngine({ clock = Date.now, ...options }: EngineOptions): Promise<Engine> {
+  const home = realpathSync(options.home);
+  const config = readConfig(home);
+  const file = join(home, "store.db");
+  // It holds private files, and the home may be open to others. SQLite gives its log the same mode.
+  if (!existsSync(file)) writeFileSync(file, "", { mode: 0o600 });
+  const store = new Store(file);
+  const barrier = await Barrier.open(join(home, "cookies"), config.watch);
+  const host = hostname() || "localhost";
+  const name = { id: hashOf(`${host} ${home}`).slice(0, 12), name: host };
+
+  const engine: Engine = {
+    home,
+    config,
+    clock,
+    store,
+    barrier,
+    name,
+    instance: randomBytes(8).toString("hex"),
+    replica: new Replica(store, name),
+    folders: new OpenFolders(store, { barrier, maxFileSize: config.maxFileSize }),
+    leases: new Leases(),
+    turns: new Turns(),
+    get following() {
+      return follower;
+    },
+    async close() {
+      engine.leases.close();
+      await follower.close();
+      await engine.folders.close();
+      await engine.replica.close();
+      barrier.close();
+      store.close();
+    },
+  };
+  const follower = new Follower(engine);
+
+  for (const { id, dir } of store.folders.all()) {
+    // One folder that cannot be put back must not stop the rest. Its next call tries again, and reports why.
+    if (store.folders.intent(id) !== undefined)
+      await engine.folders.use(dir, (folder) => folder.recover()).catch(() => {});
+  }
+  return engine;
+}
