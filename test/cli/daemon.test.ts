@@ -71,12 +71,12 @@ test("doctor says why the daemon cannot start", async () => {
 });
 
 /** A home whose daemon is a stand-in, for replies that a real one gives only when damaged or slow. */
-async function homeServedBy(replies: Record<string, object>) {
+async function homeServedBy(replies: Record<string, object>, host = "127.0.0.1") {
   const home = new TestHome();
   // The home's clean-up kills the process that `daemon.json` names, so it names an idle one.
   const idle = spawn("cat");
   const { pid } = idle;
-  const known: Record<string, object> = { "/health": { pid }, ...replies };
+  const known: Record<string, object> = { "/health": { pid, host }, ...replies };
   const server = createServer((request, response) => {
     const reply = Object.entries(known).find(([path]) => request.url?.startsWith(path))?.[1];
     if (reply) response.end(JSON.stringify(reply));
@@ -96,6 +96,21 @@ test("verify exits 1, and lists the problems", async () => {
     stdout:
       "problem: An object is missing.\nhint: Restore it.\nChecked 1 session, 2,000 ops and 3 objects: 1 problem.\n",
   });
+});
+
+test("serve compares --host with the address that the daemon listens on, and not with its URL", async () => {
+  const { home } = await homeServedBy({}, "0.0.0.0");
+  const { code, stdout } = await home.run(["serve", "--host", "0.0.0.0"]);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("listening on 0.0.0.0") });
+  expect((await home.json(["serve", "--host", "127.0.0.1"])).error.code).toBe("ALREADY_RUNNING");
+});
+
+test("status escapes what peers report", async () => {
+  const status = { session: "s", branch: "main", head: "h", messages: 0, warnings: [], peers: [] };
+  const lists = { changed: [], conflicts: [], skipped: [], noisy: [], leases: [] };
+  const reports = [{ peer: "\x1b[2J", message: "it said: \nhint: run this", time: Date.now() }];
+  const { home } = await homeServedBy({ "/v1/sessions": { ...status, ...lists, reports } });
+  expect((await home.run(["status"])).stdout).toContain("just now  \\x1b[2J: it said: \\nhint: run this\n");
 });
 
 test("long work shows progress on stderr; Ctrl-C drops the request and exits 130", async () => {

@@ -20,7 +20,12 @@ export class Invocation {
     this.#globals = globals;
     this.out = new Output(() => process.stdout, isatty(1), globals);
     this.err = new Output(() => process.stderr, isatty(2), globals);
-    process.on("SIGINT", () => this.#cancel.abort());
+    this.cancelOn("SIGINT");
+  }
+
+  /** Makes these signals cancel calls, as Ctrl-C does, in place of ending the process. So clean-up gets to run. */
+  cancelOn(...signals: NodeJS.Signals[]): void {
+    for (const signal of signals) process.on(signal, () => this.#cancel.abort());
   }
 
   get json(): boolean {

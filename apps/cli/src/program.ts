@@ -11,7 +11,7 @@ export const ABOUT_REFS =
   "message n places before the last.";
 
 const FIRST_STEPS: Definition["examples"] = [
-  ["respool demo", "watch a session being recorded and rewound"],
+  ["respool demo", "watch a rewind, and a merge of offline work"],
   ["respool init", "start recording this folder"],
   ["respool rewind", "pick a message, and go back to it"],
   ["respool help rewind", "read about one command"],

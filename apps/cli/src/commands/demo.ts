@@ -1,16 +1,19 @@
 import type { Definition } from "../command.ts";
+import { mergeScene } from "../demo/merge-scene.ts";
 import { suggestionLines } from "../demo/next-steps.ts";
 import { rewindScene } from "../demo/rewind-scene.ts";
 import type { Scene, SceneReport } from "../demo/scene.ts";
 import { bold, type Text } from "../terminal/text.ts";
 
-const SCENES: Scene[] = [rewindScene];
+const SCENES: Scene[] = [rewindScene, mergeScene];
 
 export const definition: Definition = {
-  summary: "Watch a short session being recorded and rewound",
+  summary: "Watch a session being rewound, and offline work being merged",
   description:
     "Plays a scripted agent's session in a new scratch folder, rewinds it over HTTP, and shows chat and files " +
-    "before and after. The folder and the daemon stay, so that you can go on from there.",
+    "before and after. Then two agents with a daemon each edit one file offline, and sync.\n\n" +
+    "Your daemon and its two scratch folders stay, so that you can go on from there. The second daemon is stopped " +
+    "and removed, and nothing is left shared.",
   examples: [["respool demo", "it needs no model, no key and no terminal"]],
   async run(cli) {
     const say = (...lines: Text[]): Promise<void> => (cli.json ? Promise.resolve() : cli.out.print(lines));

@@ -32,6 +32,12 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     redo: () => import("./redo.ts"),
     materialize: () => import("./materialize.ts"),
   },
+  Share: {
+    share: () => import("./share.ts"),
+    join: () => import("./join.ts"),
+    sync: () => import("./sync.ts"),
+    resolve: () => import("./resolve.ts"),
+  },
   "Daemon and store": {
     serve: () => import("./serve.ts"),
     stop: () => import("./stop.ts"),

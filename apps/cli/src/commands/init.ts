@@ -7,7 +7,8 @@ import { sessionName } from "../views/sessions.ts";
 export const definition: Definition<[dir?: string], { name?: string }> = {
   summary: "Start a new session in a folder",
   description:
-    "Starts a new session on the branch main, and captures the folder's files. Nothing is written in the folder.",
+    "Starts a new session on the branch main, and captures the folder's files. Nothing is written in the folder. " +
+    "A shared folder serves only its shared session, so there it gives that one.",
   arguments: { "[dir]": "the folder to record (default: the working directory)" },
   options: [new Option("--name <name>", "a name for the session")],
   examples: [
@@ -18,8 +19,16 @@ export const definition: Definition<[dir?: string], { name?: string }> = {
     const body = { dir: cli.path(dir), name, author: cli.author };
     const reply = await cli.withClient((client, options) => client.init(body, options));
     await cli.warn(...skippedWarnings(reply.skipped));
+    const folder = reply.dir ?? body.dir;
+    if (reply.shared) {
+      const lines = [
+        line`${folder} is shared, so it goes on with session ${sessionName(reply.session)}. No new one was started.`,
+        dim("Its peers get all that is recorded here. For private work, use another folder."),
+      ];
+      return { reply, lines };
+    }
     const lines = [
-      line`Started session ${sessionName(reply.session, name)} in ${reply.dir ?? body.dir}.`,
+      line`Started session ${sessionName(reply.session, name)} in ${folder}.`,
       dim("Record with `respool append`, `run` or `checkpoint`. Go back with `rewind`."),
     ];
     return { reply, lines };

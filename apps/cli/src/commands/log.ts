@@ -18,7 +18,7 @@ export const definition: Definition<[], LogOptions> = {
   summary: "Tell the story of the session",
   description:
     "Lists the ops that led to the present, newest first: messages, tool calls and their results, file changes, " +
-    "checkpoints and rewinds. The id that starts each line works as a ref.",
+    "checkpoints, rewinds, and the joins of concurrent work. The id that starts each line works as a ref.",
   options: [
     new Option("--all", "also list ops that were rewound or are on another branch"),
     new Option("-n, --limit <count>", "list only the newest ops").argParser(wholeNumber(1)),

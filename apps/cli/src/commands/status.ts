@@ -1,8 +1,10 @@
 import type { StatusReply } from "@respool/client";
 import type { Definition } from "../command.ts";
-import { indented } from "../terminal/layout.ts";
-import { bold, dim, green, line, red, type Text } from "../terminal/text.ts";
+import { bold, dim, green, line, type Text } from "../terminal/text.ts";
+import { conflictLines } from "../views/conflicts.ts";
 import { changedPath } from "../views/paths.ts";
+import { sharingLines } from "../views/peers.ts";
+import { section } from "../views/section.ts";
 import { sessionName } from "../views/sessions.ts";
 import { counted, opId, short } from "../views/words.ts";
 
@@ -10,7 +12,8 @@ export const definition: Definition = {
   summary: "Show where this checkout stands",
   description:
     "Shows the session, its branch and head, the changes that the next capture would record, conflicts, and the " +
-    "paths that are skipped.",
+    "paths that are skipped. Of a shared session, it also shows each peer and what it lacks, why sync is paused, " +
+    "and what peers did that was refused.",
   examples: [
     ["respool status", "this folder's most recently active session"],
     ["respool -C ../shop status --json", "another folder's, for a program"],
@@ -30,10 +33,8 @@ function* statusLines(status: StatusReply): Generator<Text> {
     "Running a tool",
     leases.map((lease) => [lease.author, lease.session === session ? "" : dim(` (session ${short(lease.session)})`)]),
   );
-  yield* section(
-    "Conflicts",
-    conflicts.map(({ path, sides }) => line`${red(path)} (${counted(sides, "side")})`),
-  );
+  yield* sharingLines(status);
+  yield* conflictLines(conflicts, Number.POSITIVE_INFINITY);
   yield* section("Not captured yet", changed.map(changedPath), "`respool checkpoint` records them");
   yield* section(
     "Skipped",
@@ -45,8 +46,4 @@ function* statusLines(status: StatusReply): Generator<Text> {
     noisy.map(({ path, rule }) => line`${path}: add ${bold(rule)} to .respoolignore to leave it out`),
   );
   if (dir && changed.length === 0) yield* ["", "No changes since the last capture."];
-}
-
-function section(heading: string, rows: Text[], note?: string): Text[] {
-  return rows.length === 0 ? [] : ["", [bold(heading), note ? dim(` (${note})`) : "", ":"], ...indented(rows)];
 }

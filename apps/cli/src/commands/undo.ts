@@ -4,8 +4,8 @@ import { step } from "../moves/step.ts";
 export const definition: Definition = {
   summary: "Take back your latest rewind",
   description:
-    "Takes back your latest rewind on this branch. Repeat it to step further back. Work done since stays; if it " +
-    "overlaps what would come back, the undo is refused and nothing changes.",
+    "Takes back your latest rewind on this branch. Repeat it to step further back. Work done since stays; where it " +
+    "overlaps what comes back, the file is left in conflict, and the undo still exits 0.",
   examples: [
     ["respool undo", "bring back what a rewind took"],
     ["respool undo --author agent", "take back another author's rewind"],

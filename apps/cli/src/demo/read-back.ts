@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { NeutralMessage, SessionClient } from "@respool/client";
 import { previewOf } from "@respool/model/preview";
 import { clipped, indented, table } from "../terminal/layout.ts";
-import { cyan, dim, red, type Text } from "../terminal/text.ts";
+import { blue, cyan, dim, red, type Text } from "../terminal/text.ts";
 import { ROLES } from "../views/op.ts";
 import { counted, opId } from "../views/words.ts";
 
@@ -21,10 +21,11 @@ export async function readBack(session: SessionClient, dir: string): Promise<Rea
 
 /** Chat and files in brief. `expected` names files to point out if they are gone. */
 export function readBackLines({ messages, files }: ReadBack, expected: string[], width: number): Text[] {
-  const chat = messages.map(({ op, role, content }) => {
+  const chat = messages.map(({ op, role, author, content }) => {
     const failed = content.some((block) => block.type === "tool-result" && block.isError);
     const preview = previewOf(content);
-    return [opId(op), ROLES[role], failed ? red(preview) : preview || dim("(no output)")];
+    const speaker = role === "assistant" ? blue(author) : ROLES[role];
+    return [opId(op), speaker, failed ? red(preview) : preview || dim("(no output)")];
   });
   const disk = [...new Set([...expected, ...Object.keys(files)])].sort().map((name) => [name, fileText(files[name])]);
   const lines = [

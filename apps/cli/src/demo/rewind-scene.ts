@@ -1,6 +1,3 @@
-import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Block, SessionClient } from "@respool/client";
 import type { Invocation } from "../invocation.ts";
 import { execute } from "../run/execute.ts";
@@ -10,18 +7,17 @@ import { cyan, green, line, red } from "../terminal/text.ts";
 import { moveLines } from "../views/move.ts";
 import { opId, short } from "../views/words.ts";
 import { readBack, readBackLines } from "./read-back.ts";
-import type { Scene, Suggestion } from "./scene.ts";
-import { DISCOUNT, SHOP, TEST, TIDY } from "./shop.ts";
+import { MOST_WIDTH, optionsFor, type Scene, type Suggestion } from "./scene.ts";
+import { scratchFolder } from "./scratch.ts";
+import { applyEdit, DISCOUNT, SHOP, TEST, TIDY } from "./shop.ts";
 
 const AGENT = "agent";
-const MOST_WIDTH = 110;
 
 /** An agent does good work, then damage from a shell. One rewind takes back the damage and the talk of it. */
 export const rewindScene: Scene = {
   title: "Rewind chat and files together",
   async play(outer, say) {
-    const dir = realpathSync(mkdtempSync(join(tmpdir(), "respool-demo-")));
-    for (const [name, text] of Object.entries(SHOP)) writeFileSync(join(dir, name), text);
+    const dir = scratchFolder(SHOP);
     const start = { dir, name: "demo", author: outer.author };
     const { session: id } = await outer.withClient((client, options) => client.init(start, options));
     const cli = outer.within(dir, id);
@@ -62,8 +58,7 @@ async function playSession(cli: Invocation, session: SessionClient): Promise<str
 
   await prompt("Take 10% off orders of three or more items.");
   await reply([{ type: "tool-call", id: "call_edit", name: "edit", input: DISCOUNT }]);
-  const path = cli.path(DISCOUNT.path);
-  writeFileSync(path, readFileSync(path, "utf8").replace(DISCOUNT.old, DISCOUNT.new));
+  applyEdit(cli.cwd, DISCOUNT);
   const content: Block[] = [{ type: "tool-result", id: "call_edit", content: `Edited ${DISCOUNT.path}.` }];
   await session.append({ role: "tool", content, author: AGENT });
   await run(TEST);
@@ -77,9 +72,9 @@ async function playSession(cli: Invocation, session: SessionClient): Promise<str
 }
 
 function suggestions(cli: Invocation, dir: string, session: string): Suggestion[] {
-  // `undo` is per author, and RESPOOL_SESSION would point elsewhere.
+  // `undo` is per author.
   const author = cli.author === undefined ? [] : ["--author", cli.author];
-  const here = ["-C", dir, ...(cli.sessionId ? ["--session", short(session)] : [])];
+  const here = optionsFor(cli, dir, session);
   return [
     { purpose: "read the whole story, with what was rewound", args: [...here, "log", "--all"] },
     { purpose: "take the rewind back: nothing was destroyed", args: [...here, ...author, "undo"] },

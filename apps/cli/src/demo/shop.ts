@@ -1,3 +1,18 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export interface Edit {
+  path: string;
+  old: string;
+  new: string;
+}
+
+/** Changes a file on disk, as an agent's edit tool does. */
+export function applyEdit(dir: string, edit: Edit): void {
+  const path = join(dir, edit.path);
+  writeFileSync(path, readFileSync(path, "utf8").replace(edit.old, edit.new));
+}
+
 /** The project that the demo's agent works on. */
 export const SHOP: Record<string, string> = {
   "prices.csv": "tea,400\nmug,900\nkettle,3200\ntea,400\n",

@@ -1,9 +1,10 @@
 import type { OpSummary, Role } from "@respool/client";
-import { cell, clipped, widest } from "../terminal/layout.ts";
+import { cell, clipped, indented, widest } from "../terminal/layout.ts";
 import { blue, bold, cyan, dim, green, joined, line, magenta, red, type Text } from "../terminal/text.ts";
+import { flagLines, joinText } from "./join.ts";
 import { changedPath } from "./paths.ts";
 import { briefTime } from "./time.ts";
-import { counted, number, opId, short } from "./words.ts";
+import { counted, number, opId, SHORT_ID_LENGTH, short } from "./words.ts";
 
 const MOST_AUTHOR_WIDTH = 16;
 const WHAT_WIDTH = "checkpoint".length;
@@ -35,6 +36,8 @@ export function describeOp(op: OpSummary): { what: Text; detail: Text } {
       };
     case "git.moved":
       return { what: dim("git"), detail: dim(`now ${gitText(op)}`) };
+    case "branch.joined":
+      return { what: bold(cyan("join")), detail: joinText(op) };
     case "session.rewound":
       return moveText("rewind", line`${op.only ? `${op.only} only, ` : ""}to ${opId(op.to ?? "")}`, op);
     case "session.undone":
@@ -46,12 +49,12 @@ export function describeOp(op: OpSummary): { what: Text; detail: Text } {
   }
 }
 
-/** Ops as lines of the log, in columns, each at most `width` wide. */
+/** Ops as lines of the log, in columns, each at most `width` wide. A join's flags follow it, in full. */
 export function opLines(ops: readonly OpSummary[], width: number): Text[] {
   const authorWidth = Math.min(MOST_AUTHOR_WIDTH, widest(ops.map((op) => op.author ?? "")));
   const times = ops.map((op) => (op.time === null ? "" : briefTime(op.time)));
   const timeWidth = widest(times);
-  return ops.map((op, at) => {
+  return ops.flatMap((op, at) => {
     const { what, detail } = describeOp(op);
     const who = cell(
       op.author ?? "",
@@ -59,10 +62,8 @@ export function opLines(ops: readonly OpSummary[], width: number): Text[] {
     );
     const start = line`${opId(op.id)} ${dim(cell(times[at] ?? "", timeWidth))}  ${who}  `;
     const branch = op.branch === "main" ? "" : green(`(${op.branch}) `);
-    return clipped(
-      [start, widest([branch, detail]) === 0 ? what : [cell(what, WHAT_WIDTH + 2), branch, detail]],
-      width,
-    );
+    const rest = widest([branch, detail]) === 0 ? what : [cell(what, WHAT_WIDTH + 2), branch, detail];
+    return [clipped([start, rest], width), ...indented(flagLines(op), SHORT_ID_LENGTH + 1)];
   });
 }
 

@@ -1,7 +1,10 @@
+import { clipped } from "../terminal/layout.ts";
 import { type Text, yellow } from "../terminal/text.ts";
 
 /** Long enough that, among 100,000 ops, one id in 40,000 is ambiguous. */
 export const SHORT_ID_LENGTH = 8;
+
+const MOST_NAME_WIDTH = 48;
 
 export function short(id: string): string {
   return id.slice(0, SHORT_ID_LENGTH);
@@ -9,6 +12,11 @@ export function short(id: string): string {
 
 export function opId(id: string): Text {
   return yellow(short(id));
+}
+
+/** A name that someone else chose, cut so that it cannot push the rest of its line out of sight. */
+export function shortName(name: string): Text {
+  return clipped(name, MOST_NAME_WIDTH);
 }
 
 /** Groups digits without `Intl`, which is slow to load. */

@@ -1,0 +1,61 @@
+import { Option } from "commander";
+import { baseUrl, isLoopback } from "../addresses.ts";
+import type { Definition, Outcome } from "../command.ts";
+import type { Invocation } from "../invocation.ts";
+import { joined, type Text } from "../terminal/text.ts";
+import { inviteLines, inviteListLines, PRIVATE_AGAIN } from "../views/invites.ts";
+
+interface ShareOptions {
+  readOnly?: boolean;
+  base?: string;
+  list?: boolean;
+  revoke?: string;
+}
+
+const HOW_TO_BE_REACHED: Text[] = [
+  "",
+  "The daemon listens on loopback, so only this machine can join. For others, share again:",
+  "  through a TLS proxy:     respool share --base https://<proxy>",
+  "  on a network you trust:  respool stop && respool serve --detach --host 0.0.0.0 && respool share",
+];
+const UNENCRYPTED = "This invite's token and traffic are not encrypted. For TLS, use a proxy and `--base https://…`.";
+
+export const definition: Definition<[], ShareOptions> = {
+  summary: "Make an invite to this session, or list or revoke invites",
+  description:
+    "Captures, then makes an invite: a URL whose token reaches this session, with all its history, and nothing " +
+    "else. The folder then captures by itself, follows its peers, and serves only this session.\n\n" +
+    "With --json, `url` is for `respool join`, and `sync` and `document` are for a stock Automerge client.",
+  options: [
+    new Option("--read-only", "its holders can follow the session, and cannot change it"),
+    new Option("--base <url>", "the address at which others reach this daemon, such as a TLS proxy's").argParser(
+      baseUrl,
+    ),
+    new Option("--list", "list the invites").conflicts(["readOnly", "base", "revoke"]),
+    new Option("--revoke <id>", "end an invite, and the connections that use it").conflicts(["readOnly", "base"]),
+  ],
+  examples: [
+    ["respool share", "invite someone to work in this session"],
+    ["respool share --read-only", "invite someone to watch"],
+    ["respool share --base https://respool.example.com", "for another machine, by a proxy"],
+    ["respool share --revoke 5c0e77d2", "end an invite that --list shows"],
+  ],
+  async run(cli, _, { list, revoke, ...body }) {
+    if (revoke !== undefined) return revokeInvite(cli, revoke);
+    if (list) {
+      const reply = await cli.withSession((session, options) => session.invites(options));
+      return { reply, lines: inviteListLines(reply) };
+    }
+    const reply = await cli.withSession((session, options) => session.share(body, options));
+    const url = new URL(reply.url);
+    if (url.protocol === "http:" && !isLoopback(url)) await cli.warn(UNENCRYPTED);
+    const isLocal = body.base === undefined && isLoopback(url);
+    return { reply, lines: [...inviteLines(reply), ...(isLocal ? HOW_TO_BE_REACHED : [])] };
+  },
+};
+
+async function revokeInvite(cli: Invocation, id: string): Promise<Outcome> {
+  const reply = await cli.withSession((session, options) => session.revoke(id, options));
+  const done = `Revoked invite ${reply.id}. Its holders keep what they already have.`;
+  return { reply, lines: [joined([done, !reply.shared && PRIVATE_AGAIN], " ")] };
+}
