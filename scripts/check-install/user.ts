@@ -14,7 +14,6 @@ export function userEnvironment(scratch: Scratch): NodeJS.ProcessEnv {
     RESPOOL_HOME: scratch.home(),
     TMPDIR: scratch.folder("tmp"),
     npm_config_prefix: scratch.folder("prefix"),
-    npm_config_prefer_offline: "true",
     npm_config_audit: "false",
   };
 }
