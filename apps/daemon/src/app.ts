@@ -5,13 +5,16 @@ import { checkAccess } from "./access.ts";
 import { Calls } from "./calls.ts";
 import { useOpenApi } from "./openapi.ts";
 import { Router } from "./router.ts";
+import { branchRoutes } from "./routes/branches.ts";
 import { daemonRoutes } from "./routes/daemon.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { moveRoutes } from "./routes/move.ts";
 import { readRoutes } from "./routes/read.ts";
 import { recordRoutes } from "./routes/record.ts";
+import { rewriteRoutes } from "./routes/rewrite.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
+import { taskRoutes } from "./routes/tasks.ts";
 
 export interface AppOptions {
   engine: Engine;
@@ -38,6 +41,17 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
   const router = new Router(app, engine, calls);
   await syncRoute(app, router);
   daemonRoutes(router, stop);
-  for (const routes of [sessionRoutes, recordRoutes, moveRoutes, readRoutes, eventRoutes, shareRoutes]) routes(router);
+  for (const routes of [
+    sessionRoutes,
+    recordRoutes,
+    moveRoutes,
+    readRoutes,
+    eventRoutes,
+    shareRoutes,
+    branchRoutes,
+    rewriteRoutes,
+    taskRoutes,
+  ])
+    routes(router);
   return app;
 }

@@ -1,3 +1,4 @@
+import { RespoolError } from "@respool/model/errors";
 import type * as api from "./api/index.ts";
 import type { CallOptions, Connection } from "./connection.ts";
 import { readBytes, readEvents } from "./transport.ts";
@@ -67,6 +68,93 @@ export class SessionClient {
     return this.#call("POST", "materialize", {}, options, body);
   }
 
+  /** Captures, and creates a branch. The checkout stays where it is. */
+  branch(body: api.BranchBody, options?: CallOptions): Promise<api.BranchReply> {
+    return this.#act("branches", body, options);
+  }
+
+  branches(options?: CallOptions): Promise<api.BranchesReply> {
+    return this.#call("GET", "branches", {}, options);
+  }
+
+  deleteBranch(name: string, options?: CallOptions): Promise<api.DeleteBranchReply> {
+    return this.#call("DELETE", `branches/${encodeURIComponent(name)}`, { author: this.#author }, options);
+  }
+
+  switch(body: api.SwitchBody, options?: CallOptions): Promise<api.SwitchReply> {
+    return this.#act("switch", body, options);
+  }
+
+  merge(body: api.MergeBody, options?: CallOptions): Promise<api.RewriteReply> {
+    return this.#act("merge", body, options);
+  }
+
+  /** The plan for `rebase` that keeps every message after `from`. */
+  plan(query: api.PlanQuery, options?: CallOptions): Promise<api.PlanReply> {
+    return this.#call("GET", "plan", query, options);
+  }
+
+  rebase(body: api.RebaseBody, options?: CallOptions): Promise<api.RewriteReply> {
+    return this.#act("rebase", body, options);
+  }
+
+  pick(body: api.PickBody, options?: CallOptions): Promise<api.RewriteReply> {
+    return this.#act("pick", body, options);
+  }
+
+  compact(body: api.CompactBody, options?: CallOptions): Promise<api.CompactReply> {
+    return this.#act("compact", body, options);
+  }
+
+  drop(body: api.DropBody, options?: CallOptions): Promise<api.DropReply> {
+    return this.#act("drop", body, options);
+  }
+
+  pin(body: api.PinBody, options?: CallOptions): Promise<api.PinReply> {
+    return this.#act("pin", body, options);
+  }
+
+  unpin(body: api.PinBody, options?: CallOptions): Promise<api.PinReply> {
+    return this.#act("unpin", body, options);
+  }
+
+  /** Where the conversation's tokens go. */
+  stats(query: api.AtQuery = {}, options?: CallOptions): Promise<api.StatsReply> {
+    return this.#call("GET", "stats", query, options);
+  }
+
+  /** Forks a branch for background work. */
+  startTask(body: api.StartTaskBody = {}, options?: CallOptions): Promise<api.TaskReply> {
+    return this.#act("tasks", body, options);
+  }
+
+  /** Ends a task, named by its name, branch or id, and delivers its result to the parent. */
+  finishTask(task: string, body: api.FinishTaskBody = {}, options?: CallOptions): Promise<api.TaskReply> {
+    return this.#act(`tasks/${encodeURIComponent(task)}/finish`, body, options);
+  }
+
+  tasks(options?: CallOptions): Promise<api.TasksReply> {
+    return this.#call("GET", "tasks", {}, options);
+  }
+
+  /** Waits on the event stream until a task has ended, here or on any peer. `show(task.result)` then gives its message. */
+  async waitForTask(name: string, options?: CallOptions): Promise<api.Task> {
+    const [newest] = (await this.log({ all: true, limit: 1 }, options)).ops;
+    const find = async (): Promise<api.Task> => {
+      const task = (await this.tasks(options)).tasks.findLast((known) =>
+        [known.name, known.branch, known.id].includes(name),
+      );
+      if (!task)
+        throw new RespoolError("UNKNOWN_TASK", `There is no task "${name}".`, "`respool task list` shows the tasks.");
+      return task;
+    };
+    const task = await find();
+    if (task.state !== "running") return task;
+    for await (const op of await this.events({ after: newest?.id }, options))
+      if (op.task?.id === task.id && op.task.outcome) return find();
+    throw new RespoolError("DAEMON_UNREACHABLE", "The daemon stopped before the task ended.", "Wait for it again.");
+  }
+
   /** Makes an invite. */
   share(body: api.ShareBody = {}, options?: CallOptions): Promise<api.ShareReply> {
     return this.#act("invites", body, options);
@@ -110,7 +198,10 @@ export class SessionClient {
     return this.#call("GET", "diff", query, options);
   }
 
-  context(query: api.ContextQuery = {}, options?: CallOptions): Promise<api.ContextReply> {
+  /** The conversation at a point. In a provider's format, `Message` is that provider's own type. */
+  context(query?: api.ContextQuery & { format?: "neutral" }, options?: CallOptions): Promise<api.ContextReply>;
+  context<Message = unknown>(query: api.ContextQuery, options?: CallOptions): Promise<api.ContextReply<Message>>;
+  context(query: api.ContextQuery = {}, options?: CallOptions): Promise<api.ContextReply<unknown>> {
     return this.#call("GET", "context", query, options);
   }
 

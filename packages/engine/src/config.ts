@@ -3,6 +3,22 @@ import { join } from "node:path";
 import { messageOf, RespoolError, systemCode } from "@respool/model";
 import { z } from "zod";
 
+const timeout = z.number().positive().default(120);
+const summariserSchema = z.union([
+  z.strictObject({ command: z.tuple([z.string().min(1)], z.string()), timeout }),
+  z.strictObject({
+    api: z.enum(["anthropic", "openai"]),
+    url: z.url({ protocol: /^https?$/ }),
+    model: z.string().min(1),
+    key: z.string().optional(),
+    /** The name of a variable in the daemon's environment that holds the key. */
+    keyEnv: z.string().optional(),
+    timeout,
+  }),
+]);
+
+export type Summariser = z.infer<typeof summariserSchema>;
+
 const configSchema = z.strictObject({
   /** Larger files are skipped. */
   maxFileSize: z
@@ -11,6 +27,8 @@ const configSchema = z.strictObject({
     .default(256 * 1024 * 1024),
   /** With false, every capture scans. */
   watch: z.boolean().default(true),
+  /** Kept in the home and never in the log, so that no peer can name a command. */
+  summariser: summariserSchema.optional(),
 });
 
 export type Config = z.infer<typeof configSchema>;

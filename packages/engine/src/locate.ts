@@ -3,7 +3,7 @@ import { listed, RespoolError } from "@respool/model";
 import type { FolderRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
 import { realPath } from "./host-paths.ts";
-import { Scope, unknownBranch } from "./scope.ts";
+import { isLive, Scope, unknownBranch } from "./scope.ts";
 
 export const DEFAULT_BRANCH = "main";
 /** Stands for the most recently active session in the caller's folder. */
@@ -26,7 +26,7 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
   if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(path);
   const log = folder && session === CURRENT ? currentSession(engine, folder, access) : sessionNamed(engine, session);
 
-  if (where.branch !== undefined && !log.branch(where.branch)) throw unknownBranch(where.branch);
+  if (where.branch !== undefined && !isLive(log, where.branch)) throw unknownBranch(where.branch);
   const checkouts = folders.checkoutsOf(log.id);
   const here = checkouts.filter((checkout) => checkout.folder === folder?.id);
   if (where.checkout !== undefined && here.length === 0) {
@@ -50,7 +50,12 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
   const at = checkout && folders.find(checkout.folder);
   const shared = at && access !== "read" ? engine.store.shares.in(at.id)?.session : undefined;
   if (at && shared && shared !== log.id) throw folderShared(at.dir, shared);
-  return new Scope(engine, log, checkout?.branch ?? where.branch ?? DEFAULT_BRANCH, at ?? null);
+  return new Scope(
+    engine,
+    log,
+    checkout?.branch ?? where.branch ?? engine.store.sessions.currentBranch(log.id) ?? DEFAULT_BRANCH,
+    at ?? null,
+  );
 }
 
 /** The recorded folder that holds `path`, looking upward. */

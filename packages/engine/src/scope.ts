@@ -7,15 +7,26 @@ import type { Engine } from "./engine.ts";
 export class Scope {
   readonly engine: Engine;
   readonly log: Log;
-  readonly branch: string;
   /** The checkout's folder. */
   readonly at: { id: string; dir: string } | null;
+
+  readonly #branch: string;
 
   constructor(engine: Engine, log: Log, branch: string, at: { id: string; dir: string } | null) {
     this.engine = engine;
     this.log = log;
-    this.branch = branch;
+    this.#branch = branch;
     this.at = at;
+  }
+
+  /** A checkout may be switched while a request waits its turn, so this is read afresh. */
+  get branch(): string {
+    return this.checkout?.branch ?? this.#branch;
+  }
+
+  /** Another branch of the session, through no checkout. */
+  on(branch: string): Scope {
+    return new Scope(this.engine, this.log, branch, null);
   }
 
   /** The checkout's stored state, as of now. */
@@ -32,7 +43,7 @@ export class Scope {
     const { history, index } = this.log;
     const names = {
       head: () => this.head.id,
-      branch: (name: string) => this.#branchPoint(name),
+      branch: (name: string) => (isLive(this.log, name) ? this.#branchPoint(name) : undefined),
       label: (name: string) => index.withLabel(name),
       withPrefix: (prefix: string) => index.withPrefix(prefix),
     };
@@ -54,12 +65,15 @@ export class Scope {
 
   /** Appends an op at the head. Call in a transaction. */
   add(author: string, action: Action): Point {
+    return this.addAfter(this.head.id, author, action);
+  }
+
+  /** Appends an op after `parent`, which is the head unless the op starts a branch. Call in a transaction. */
+  addAfter(parent: OpId, author: string, action: Action): Point {
     const { store, clock } = this.engine;
     const checkout = this.checkout;
-    const parents = [checkout?.head ?? this.#requireBranch(this.branch)];
-    const point = this.log.append(
-      writeOp(store.objects, { parents, branch: this.branch, author, time: clock() }, action),
-    );
+    const header = { parents: [parent], branch: checkout?.branch ?? this.#branch, author, time: clock() };
+    const point = this.log.append(writeOp(store.objects, header, action));
     if (checkout) store.folders.putCheckout({ ...checkout, head: point.id });
     return point;
   }
@@ -92,7 +106,16 @@ export class Scope {
   }
 }
 
+/** A branch is deleted while all its heads say so. */
+export function isLive(log: Log, name: string): boolean {
+  const deletes = (id: OpId): boolean => {
+    const { kind, parents } = log.history.point(id);
+    return kind === "branch.joined" ? parents.every(deletes) : kind === "branch.deleted";
+  };
+  return !(log.branch(name)?.heads ?? []).every(deletes);
+}
+
 export function unknownBranch(name: string): RespoolError {
-  const hint = "Run `respool log --all` to see its ops.";
+  const hint = "`respool branch` lists them.";
   return new RespoolError("UNKNOWN_BRANCH", `The session has no branch "${name}".`, hint);
 }

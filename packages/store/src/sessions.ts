@@ -21,7 +21,7 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
 
   /** Call in a transaction. */
   create(id: string): Log {
-    const sql = "INSERT INTO sessions VALUES (?, (SELECT coalesce(max(key), 0) + 1 FROM sessions))";
+    const sql = "INSERT INTO sessions VALUES (?, (SELECT coalesce(max(key), 0) + 1 FROM sessions), NULL)";
     this.#database.run(sql, id);
     this.#database.onRollback(() => this.#logs.delete(id));
     return this.get(id);
@@ -42,6 +42,16 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
     const log = this.find(id);
     if (!log) throw new Error(`The store lacks session ${id}.`);
     return log;
+  }
+
+  /** The branch that a session with no checkout was last switched to. */
+  currentBranch(id: string): string | undefined {
+    return this.#database.column<string | null>("SELECT branch FROM sessions WHERE id = ?", id)[0] ?? undefined;
+  }
+
+  /** Call in a transaction. */
+  setCurrentBranch(id: string, branch: string): void {
+    this.#database.run("UPDATE sessions SET branch = ? WHERE id = ?", branch, id);
   }
 
   withPrefix(prefix: string): string[] {

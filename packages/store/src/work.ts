@@ -14,11 +14,11 @@ const SLICE = 4;
 /** Long work on the one thread: it counts its progress, shares the thread, and stops when cancelled. */
 export class Work {
   progress: Progress | null = null;
-  readonly #signal: AbortSignal | undefined;
+  readonly signal: AbortSignal | undefined;
   #rested = performance.now();
 
   constructor(signal?: AbortSignal) {
-    this.#signal = signal;
+    this.signal = signal;
   }
 
   begin(step: string, total: number | null = null): void {
@@ -38,6 +38,6 @@ export class Work {
   }
 
   throwIfCancelled(): void {
-    if (this.#signal?.aborted) throw new RespoolError("CANCELLED", "Cancelled.", "Run the command again to go on.");
+    if (this.signal?.aborted) throw new RespoolError("CANCELLED", "Cancelled.", "Run the command again to go on.");
   }
 }

@@ -11,4 +11,5 @@ export {
 export { MAX_FRAME } from "./limits.ts";
 export { hold } from "./objects/needs.ts";
 export type { PeerStatus } from "./peer-status.ts";
+export { reasonOf } from "./reason.ts";
 export { Replica } from "./replica.ts";

@@ -1,4 +1,4 @@
-import type { ContextQuery } from "@respool/client";
+import type { ContextQuery, NeutralMessage } from "@respool/client";
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { jsonText } from "../terminal/output.ts";
@@ -14,7 +14,7 @@ export const definition: Definition<[ref?: string], Pick<ContextQuery, "format">
     ["respool context tests-pass --format neutral", "as it stood at a checkpoint, as JSON"],
   ],
   async run(cli, [at], { format }) {
-    const reply = await cli.withSession((session, options) => session.context({ at, format }, options));
+    const reply = await cli.withSession((session, options) => session.context<NeutralMessage>({ at, format }, options));
     const lines = format ? jsonText(reply, true).split("\n") : conversationLines(reply.messages);
     return { reply, lines, paged: true };
   },

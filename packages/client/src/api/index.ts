@@ -1,4 +1,5 @@
 export * from "./common.ts";
+export * from "./conversation.ts";
 export * from "./daemon.ts";
 export * from "./move.ts";
 export * from "./read.ts";

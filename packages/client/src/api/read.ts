@@ -1,4 +1,13 @@
-import { blockSchema, entrySchema, gitStateSchema, hashSchema, partSchema, roleSchema } from "@respool/model";
+import {
+  blockSchema,
+  entrySchema,
+  gitStateSchema,
+  hashSchema,
+  nameSchema,
+  outcomeSchema,
+  partSchema,
+  roleSchema,
+} from "@respool/model";
 import { z } from "zod";
 import { changedPath, count, cursor, flag, next, opId, ref, where } from "./common.ts";
 
@@ -18,7 +27,11 @@ export const opSummary = z.object({
     .optional()
     .describe("How many paths it changes, and the first few."),
   messages: z.object({ added: z.int(), removed: z.int() }).optional(),
-  to: opId.optional().describe("A rewind's target."),
+  to: opId.optional().describe("The point that a rewind or a rebase went to, or that a pin is on."),
+  from: opId.optional().describe("The point that a merge or a pick brought in."),
+  source: z.string().optional().describe("The name under which a merge brought it in."),
+  task: z.object({ id: opId, name: z.string(), outcome: outcomeSchema.optional() }).optional(),
+  imported: z.boolean().optional().describe("It came from a transcript, and has no record of the files."),
   only: partSchema.optional(),
   inverts: opId.optional().describe("The op that an undo or redo inverts."),
   session: z.string().optional().describe("The other session whose work these changes are."),
@@ -58,7 +71,8 @@ export const diffReply = z.object({
 export const contextQuery = z.strictObject({
   ...where,
   at: ref.optional(),
-  format: z.enum(["neutral"]).optional(),
+  as: nameSchema.optional().describe("Whose view it is. Other authors' messages become attributed user text."),
+  format: z.enum(["neutral", "anthropic", "openai", "responses", "ai-sdk", "markdown"]).optional(),
   last: count(0, 1e9).describe("Only the newest n messages."),
 });
 export const neutralMessage = z.object({
@@ -66,8 +80,14 @@ export const neutralMessage = z.object({
   role: roleSchema,
   author: z.string(),
   content: z.array(blockSchema),
+  summary: z.boolean().optional().describe("It stands for other messages."),
 });
-export const contextReply = z.object({ at: opId, messages: z.array(neutralMessage) });
+export const contextReply = z.object({
+  at: opId,
+  messages: z.union([z.array(neutralMessage), z.array(z.unknown())]).describe("In the format that was asked for."),
+  system: z.string().optional().describe("With `anthropic`, the system messages that open the conversation."),
+  text: z.string().optional().describe("With `markdown`, the whole document."),
+});
 
 export const atQuery = z.strictObject({ ...where, at: ref.optional() });
 export const treeQuery = atQuery.extend({ limit: count(1, 100_000), cursor });
@@ -97,7 +117,9 @@ export type DiffQuery = z.infer<typeof diffQuery>;
 export type DiffReply = z.infer<typeof diffReply>;
 export type ContextQuery = z.infer<typeof contextQuery>;
 export type NeutralMessage = z.infer<typeof neutralMessage>;
-export type ContextReply = z.infer<typeof contextReply>;
+export type ContextReply<Message = NeutralMessage> = Omit<z.infer<typeof contextReply>, "messages"> & {
+  messages: Message[];
+};
 export type AtQuery = z.infer<typeof atQuery>;
 export type TreeQuery = z.infer<typeof treeQuery>;
 export type TreeReply = z.infer<typeof treeReply>;

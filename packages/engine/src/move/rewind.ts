@@ -1,6 +1,7 @@
 import {
   diffChats,
   diffTrees,
+  type History,
   listed,
   type OpId,
   type Part,
@@ -13,6 +14,8 @@ import type { Scope } from "../scope.ts";
 import { checkGitMoves } from "./git-moves.ts";
 import { type Moved, move } from "./move.ts";
 import { type TakenBack, takenBack } from "./taken-back.ts";
+
+const NO_FILES = "That point was imported from a transcript, and has no record of the files.";
 
 export interface RewindRequest {
   to: string;
@@ -33,15 +36,19 @@ export interface Rewound extends Moved {
 /** Moves chat and files to a point together. Unsaved work is captured first, so this can be undone. */
 export function rewind(scope: Scope, call: Call, request: RewindRequest): Promise<Rewound> {
   const { history } = scope.log;
-  const { only } = request;
   const confirmed = request.others === "exact";
   return move(scope, call, request.ifHead, () => {
     const to = targetOf(scope, request).id;
+    const isImported = [to, scope.resolve(request.to).id].some((id) => hasNoFiles(history, id));
+    if (isImported && request.only === "files")
+      throw new RespoolError("BAD_REQUEST", NO_FILES, "Rewind the chat, or choose a later point.");
+    const only = isImported ? "chat" : request.only;
     return (present) => {
       const target = history.point(to);
       const changes = only === "chat" ? [] : diffTrees(history.trees, present.tree, target.tree);
       const chat = only === "files" ? undefined : diffChats(history, scope.head.chat, target.chat);
       const warnings = only === "chat" ? [] : checkGitMoves(scope, present.git, target, confirmed);
+      if (isImported && request.only !== "chat") warnings.push(`${NO_FILES} They were left alone.`);
       const { authors, others } = takenBack(scope, present, target, changes, chat);
       if (others.length > 0 && !confirmed) throw othersWork(others);
 
@@ -55,6 +62,11 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
       };
     };
   });
+}
+
+function hasNoFiles(history: History, id: OpId): boolean {
+  const { body } = history.reading(id);
+  return "imported" in body && body.imported !== undefined;
 }
 
 function targetOf(scope: Scope, { to, before }: RewindRequest): Point {

@@ -3,12 +3,12 @@ import {
   type ChatEntry,
   diffChats,
   diffTrees,
-  effectOf,
   mergeTrees,
   nextToInvert,
   type OpId,
   type Point,
   placeKey,
+  pointBefore,
   RespoolError,
   stateEffect,
   UNDO_STACK_KINDS,
@@ -25,7 +25,7 @@ export interface Inverted extends Moved {
   warnings: string[];
 }
 
-/** Inverts this author's latest rewind on the branch, or for `redo` their latest undo. Later work stays, and overlaps become conflicts. */
+/** Inverts this author's latest rewind, merge or rewrite on the branch, or for `redo` their latest undo. Later work stays, and overlaps become conflicts. */
 export function undoOrRedo(
   scope: Scope,
   call: Call,
@@ -39,9 +39,10 @@ export function undoOrRedo(
     return (present) => {
       const { trees } = history;
       const op = history.point(inverts);
-      const tree = mergeTrees(trees, op.tree, present.tree, history.point(op.parents[0] ?? inverts).tree);
+      const before = pointBefore(history, inverts);
+      const tree = mergeTrees(trees, op.tree, present.tree, before.tree);
       const changes = diffTrees(trees, present.tree, tree);
-      const chat = invertChat(scope, op);
+      const chat = invertChat(scope, before, op);
       const conflicts = conflictedPaths(trees, tree);
       const body = { inverts, ...stateEffect(chat, changes) };
       return {
@@ -67,9 +68,9 @@ function* ownOps({ log, branch }: Scope, author: string): Generator<OpId> {
 }
 
 /** Goes by message and position, since the entries that an op added may have been removed and restored since. */
-function invertChat({ log: { history }, head }: Scope, op: Point): ChatDifference {
-  const { added, removed } = effectOf(op.id, history.reading(op.id));
-  const towardsBefore = diffChats(history, head.chat, history.point(op.parents[0] ?? op.id).chat);
+function invertChat({ log: { history }, head }: Scope, before: Point, after: Point): ChatDifference {
+  const { added, removed } = diffChats(history, before.chat, after.chat);
+  const towardsBefore = diffChats(history, head.chat, before.chat);
   const among = (entries: ChatEntry[], wanted: ChatEntry[]): ChatEntry[] => {
     const places = new Set(wanted.map(placeKey));
     return entries.filter((entry) => places.has(placeKey(entry)));
@@ -79,6 +80,6 @@ function invertChat({ log: { history }, head }: Scope, op: Point): ChatDifferenc
 
 function nothingTo(step: "undo" | "redo", { branch }: Scope, { author }: Call): never {
   const code = step === "undo" ? "NOTHING_TO_UNDO" : "NOTHING_TO_REDO";
-  const hint = `\`${step}\` steps through your own rewinds. To go to any point, run \`respool rewind\`.`;
+  const hint = `\`${step}\` steps through your own rewinds, merges and rewrites. To go to any point, run \`respool rewind\`.`;
   throw new RespoolError(code, `${author} has nothing to ${step} on ${branch}.`, hint);
 }

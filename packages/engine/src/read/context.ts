@@ -1,31 +1,40 @@
-import { type Block, type History, messagesOf, type OpId, type Point, type Role } from "@respool/model";
+import {
+  conversationAt,
+  followsAsWritten,
+  type History,
+  messageAt,
+  type OpId,
+  type Point,
+  type Shown,
+} from "@respool/model";
+import { type Context, type ContextFormat, type ContextMessage, formatContext } from "@respool/transcripts";
 import type { Scope } from "../scope.ts";
 
-export interface NeutralMessage {
-  op: OpId;
-  role: Role;
-  author: string;
-  content: Block[];
+export interface ContextRequest {
+  at?: string;
+  as?: string;
+  format?: ContextFormat;
+  last?: number;
 }
 
 /** The conversation at a point. With `last`, only that many of its newest messages are read. */
-export function context(
-  scope: Scope,
-  { at, last }: { at?: string; last?: number },
-): { at: OpId; messages: NeutralMessage[] } {
+export function context(scope: Scope, { at, as, format = "neutral", last }: ContextRequest): Context & { at: OpId } {
   const point = scope.resolve(at);
-  return { at: point.id, messages: messagesAt(scope.log.history, point, last) };
+  return { at: point.id, ...formatContext(messagesAt(scope.log.history, point, last), format, as) };
 }
 
-export function messagesAt(history: History, point: Point, last = Number.POSITIVE_INFINITY): NeutralMessage[] {
-  const messages: NeutralMessage[] = [];
-  for (const op of messagesOf(history, point.chat)) {
-    if (messages.length >= last) break;
-    const { kind, body } = history.reading(op);
-    if (kind === "message.appended")
-      messages.push({ op, role: body.role, author: history.point(op).author ?? "", content: body.content });
-  }
-  return messages.reverse();
+/** A message of a conversation, with the entry that puts it there. */
+export type Said = ContextMessage & Shown;
+
+export function messagesAt(history: History, point: Point, last?: number): Said[] {
+  let unchanged = true;
+  return conversationAt(history, point, last).map(({ op, entry }, index, all) => {
+    const { author, time, kind } = history.point(entry.message);
+    const { role, content, native } = messageAt(history, entry);
+    unchanged &&= followsAsWritten(history, entry, all[index - 1]?.entry);
+    const summary = kind === "context.compacted" || kind === "branch.merged";
+    return { op, entry, role, content, native, author: author ?? "", time: time ?? 0, summary, unchanged };
+  });
 }
 
 export function countMessages(history: History, { chat }: Point): number {

@@ -61,5 +61,9 @@ function pageOfStory(scope: Scope, limit: number, cursor?: string): Page {
 
 /** A partial rewind takes back only the messages, or only the file changes. */
 function stillCounts({ point, chat, files }: Step): boolean {
-  return point.kind === "message.appended" ? chat : point.kind === "file.patched" ? files : chat || files;
+  return point.kind === "message.appended" || point.kind.startsWith("context.")
+    ? chat
+    : point.kind === "file.patched"
+      ? files
+      : chat || files;
 }

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { writeFailed, writeTree } from "@respool/checkout";
 import { type OpId, RespoolError } from "@respool/model";
+import { toNeutral } from "@respool/transcripts";
 import type { Call } from "../call.ts";
 import { realPath } from "../host-paths.ts";
 import type { Scope } from "../scope.ts";
@@ -30,7 +31,7 @@ export async function materialize(
       "Name a new file for the conversation. Nothing was changed.",
     );
   }
-  const messages = context === null ? [] : messagesAt(scope.log.history, point);
+  const messages = context === null ? [] : messagesAt(scope.log.history, point).map(toNeutral);
   const entries = [...trees.entries(point.tree)];
   await writeTree({ root, objects, work: call.work }, entries, () => {
     try {

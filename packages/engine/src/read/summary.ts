@@ -4,7 +4,10 @@ import {
   type Hash,
   type Header,
   type History,
+  type Message,
+  messageIn,
   type OpId,
+  type Outcome,
   type Part,
   previewOf,
   type Role,
@@ -27,6 +30,10 @@ export interface OpSummary extends Header {
   files?: { count: number; first: ChangedPath[] };
   messages?: { added: number; removed: number };
   to?: OpId;
+  from?: OpId;
+  source?: string;
+  task?: { id: OpId; name: string; outcome?: Outcome };
+  imported?: boolean;
   only?: Part;
   inverts?: OpId;
   session?: string;
@@ -39,11 +46,13 @@ export function summarize(history: History, id: OpId): OpSummary {
   const { kind, parents, author, time, branch, problem } = history.point(id);
   const summary: OpSummary = { id, kind, parents, author, time, branch, problem: problem ?? undefined };
   const reading = history.reading(id);
-  if (reading.kind === "message.appended") {
-    const { role, content } = reading.body;
-    const isError = content.some((block) => block.type === "tool-result" && block.isError) || undefined;
-    return { ...summary, role, preview: previewOf(content), isError };
+  const message = messageShownBy(history, id);
+  if (message) {
+    const isError = message.content.some((block) => block.type === "tool-result" && block.isError) || undefined;
+    Object.assign(summary, { role: message.role, preview: previewOf(message.content), isError });
   }
+  if ("imported" in reading.body && reading.body.imported) summary.imported = true;
+  if (reading.kind === "message.appended") return summary;
 
   const { body } = reading;
   if (body.changes?.length) {
@@ -55,11 +64,32 @@ export function summarize(history: History, id: OpId): OpSummary {
   if (reading.kind === "branch.joined") summary.flags = describeFlags(history, history.point(id));
   if ("label" in body) summary.label = body.label;
   if ("name" in body) summary.label = body.name;
-  if ("to" in body) Object.assign(summary, { to: body.to, only: body.only });
+  if ("to" in body) summary.to = body.to;
+  if ("onto" in body) summary.to = body.onto;
+  if ("pins" in body) summary.to = body.pins;
+  if ("only" in body) summary.only = body.only;
+  if ("from" in body) summary.from = body.from;
+  if ("source" in body) summary.source = body.source;
+  if (kind.startsWith("task.")) summary.task = taskOf(history, id);
   if ("inverts" in body) summary.inverts = body.inverts;
   if ("session" in body) summary.session = body.session;
   if ("git" in body && body.git) summary.git = { branch: body.git.branch, commit: body.git.commit };
   return summary;
+}
+
+/** The message that an op holds, or the one that it replays or delivers. */
+function messageShownBy(history: History, id: OpId): Message | undefined {
+  const reading = history.reading(id);
+  const repeats = reading.kind === "message.picked" || reading.kind === "task.delivered";
+  return messageIn(repeats ? history.reading(reading.body.added?.[0]?.message ?? id) : reading);
+}
+
+function taskOf(history: History, id: OpId): OpSummary["task"] {
+  const { kind, body } = history.reading(id);
+  if (kind === "task.started") return { id, name: body.name };
+  const task = "task" in body ? taskOf(history, body.task) : undefined;
+  const { body: ending } = history.reading((kind === "task.delivered" && body.added?.[0]?.message) || id);
+  return task && { ...task, outcome: "outcome" in ending ? ending.outcome : undefined };
 }
 
 /** One op in full. */
@@ -69,7 +99,6 @@ export function show(
 ): OpSummary & { op: OpId; tree: Hash; body: unknown; content?: Block[] } {
   const { history } = scope.log;
   const { id, tree } = scope.resolve(ref);
-  const reading = history.reading(id);
-  const content = reading.kind === "message.appended" ? reading.body.content : undefined;
+  const content = messageShownBy(history, id)?.content;
   return { op: id, ...summarize(history, id), tree, body: rawBodyOf(history.trees.objects, history.op(id)), content };
 }

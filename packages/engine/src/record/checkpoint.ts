@@ -2,7 +2,7 @@ import type { Skipped } from "@respool/checkout";
 import { type OpId, RespoolError, requireRefName } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
-import type { Scope } from "../scope.ts";
+import { isLive, type Scope } from "../scope.ts";
 import { afterCapture } from "./after-capture.ts";
 import { skippedIn } from "./capture.ts";
 
@@ -18,7 +18,7 @@ export async function checkpoint(
   call: Call,
   { label, scan }: { label?: string; scan?: boolean },
 ): Promise<Checkpointed> {
-  if (label !== undefined && scope.log.branch(requireRefName(label))) {
+  if (label !== undefined && isLive(scope.log, requireRefName(label))) {
     throw new RespoolError("BAD_REQUEST", `"${label}" is the name of a branch.`, "Choose another label.");
   }
   return afterCapture(scope, call, { scan }, (present, folder) => {

@@ -43,13 +43,30 @@ export function* entriesOf(cells: Cells, chat: Chat): Generator<Cell> {
   }
 }
 
+/**
+ * The entries that show, newest first: one for each message. That is the one at the message's own position if there is
+ * one, and otherwise the first. Only on meeting an entry at another position does this read ahead.
+ */
+export function* shownEntries(cells: Cells, chat: Chat): Generator<Cell> {
+  const shown = new Set<OpId>();
+  let firstPlaces: Map<OpId, PositionId> | undefined;
+  for (const cell of entriesOf(cells, chat)) {
+    const { message, position } = cell;
+    if (position !== message && !firstPlaces) {
+      firstPlaces = new Map();
+      for (const other of [cell, ...entriesOf(cells, cell.previous)]) {
+        if (firstPlaces.get(other.message) !== other.message) firstPlaces.set(other.message, other.position);
+      }
+    }
+    if (shown.has(message) || (firstPlaces?.get(message) ?? message) !== position) continue;
+    shown.add(message);
+    yield cell;
+  }
+}
+
 /** The conversation's messages, newest first, each once. */
 export function* messagesOf(cells: Cells, chat: Chat): Generator<OpId> {
-  let last: OpId | undefined;
-  for (const { message } of entriesOf(cells, chat)) {
-    if (message !== last) yield message;
-    last = message;
-  }
+  for (const { message } of shownEntries(cells, chat)) yield message;
 }
 
 /** Removes and adds entries, rewriting the list only from the first one affected. Counts those to remove that were absent. */

@@ -6,7 +6,15 @@ const image = z.strictObject({ type: z.literal("image"), mediaType: z.string(), 
 export const blockSchema = z.discriminatedUnion("type", [
   text,
   image,
-  z.strictObject({ type: z.literal("thinking"), text: z.string(), signature: z.string().optional() }),
+  z.strictObject({
+    type: z.literal("thinking"),
+    text: z.string(),
+    signature: z.string().optional(),
+    /** Whose signature it is, such as `openai` or `google`. Defaults to `anthropic`. */
+    provider: z.string().optional(),
+    /** The provider withheld the text, and the signature stands for it. */
+    redacted: z.boolean().optional(),
+  }),
   z.strictObject({ type: z.literal("tool-call"), id: z.string().min(1), name: z.string().min(1), input: z.unknown() }),
   z.strictObject({
     type: z.literal("tool-result"),

@@ -1,11 +1,11 @@
 import { editChat, placeKey } from "../chat/conversation.ts";
-import { greatestPosition, type NewPosition, positionAfter, rootPosition } from "../chat/positions.ts";
+import { greatestPosition, type NewPosition, type PositionId, positionAfter, rootPosition } from "../chat/positions.ts";
 import { editTree } from "../files/edit-tree.ts";
 import { type Change, sameEntry } from "../files/entry.ts";
 import { EMPTY_TREE } from "../files/trees.ts";
 import type { Hash } from "../objects.ts";
 import { Divergence } from "./divergence.ts";
-import { effectOf } from "./effect.ts";
+import { effectOf, messageIn } from "./effect.ts";
 import { joinedState } from "./fold-join.ts";
 import { type History, NO_EFFECT, type Point, type State } from "./history.ts";
 import type { OpId, Reading } from "./op.ts";
@@ -41,7 +41,8 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
 
   const parents = op.parents.map((id) => history.point(id));
   const { id, kind, branch, author, time } = op;
-  const generation = 1 + Math.max(0, ...parents.map((parent) => parent.generation));
+  const generation =
+    1 + [...op.parents, ...named].reduce((most, id) => Math.max(most, history.point(id).generation), 0);
   const header = { id, kind, parents: op.parents, branch, author, time, generation };
   const divergence = parents.length > 1 ? new Divergence(history, op.parents) : undefined;
   if (parents.length === 0) history.addPosition(rootPosition(newPosition(op)));
@@ -68,13 +69,17 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   }
 }
 
+const NAMING_FIELDS = ["to", "inverts", "from", "onto", "since", "through", "pins", "task"] as const;
+
 /** The ops besides its parents that an op's meaning depends on. */
 function namedOps({ kind, body }: Reading): OpId[] {
   if (kind === "message.appended") return [];
-  const named = (body.added ?? []).flatMap(({ message, position }) => [message, (position ?? message).slice(0, 64)]);
-  if ("to" in body) named.push(body.to);
-  if ("inverts" in body) named.push(body.inverts);
-  return named;
+  const entries = (body.added ?? []).flatMap(({ message, position }) => [
+    message,
+    position === "end" ? undefined : position?.slice(0, 64),
+  ]);
+  const fields = body as Partial<Record<(typeof NAMING_FIELDS)[number], OpId>>;
+  return [...new Set([...entries, ...NAMING_FIELDS.map((field) => fields[field])])].filter((id) => id !== undefined);
 }
 
 function newPosition({ id, branch, author, time }: Op): NewPosition {
@@ -110,21 +115,28 @@ function requireDistinctPaths(changes: Change[]): void {
 function applyEffect(history: History, op: Op, reading: Reading, start: State): State {
   const { added, removed, changes } = effectOf(op.id, reading);
   let tree = start.tree;
-  if (reading.kind === "message.appended") {
-    history.addPosition(positionAfter(history, start.lastPosition, newPosition(op)));
-  } else {
-    const isMessage = (id: OpId): boolean => history.reading(id).kind === "message.appended";
-    if (!added.every(({ message, position }) => isMessage(message) && history.findPosition(position))) {
+  const isNew = (position: PositionId): boolean => position.startsWith(op.id);
+  if (reading.kind !== "message.appended") {
+    const isMessage = (id: OpId): boolean => messageIn(id === op.id ? reading : history.reading(id)) !== undefined;
+    if (
+      !added.every(({ message, position }) => isMessage(message) && (isNew(position) || history.findPosition(position)))
+    ) {
       throw new Invalid("it adds an entry that names no message or no position");
     }
     if (new Set(added.map(placeKey)).size < added.length) throw new Invalid("it adds an entry twice");
     tree = applyChanges(history, reading.kind === "session.started" ? reading.body.tree : tree, changes);
     if ((reading.body.tree ?? tree) !== tree) throw new Invalid("the tree that it names is not the tree at that point");
   }
+  // New positions follow one another, after all that the op has seen or restores.
+  const restored = added.map(({ position }) => position).filter((position) => !isNew(position));
+  let lastPosition = greatestPosition(history, start.lastPosition, restored);
+  for (const { position: id } of added.filter(({ position }) => isNew(position))) {
+    history.addPosition(positionAfter(history, lastPosition, { ...newPosition(op), id }));
+    lastPosition = id;
+  }
   const { chat, absent } = editChat(history, start.chat, added, removed);
   if (absent > 0) throw new Invalid("it removes an entry that its author had not seen");
-  const positions = added.map(({ position }) => position);
-  return { tree, chat, lastPosition: greatestPosition(history, start.lastPosition, positions) };
+  return { tree, chat, lastPosition };
 }
 
 function applyChanges({ trees }: History, tree: Hash, changes: Change[]): Hash {

@@ -8,7 +8,7 @@ import type { Header, OpId, Reading } from "./op.ts";
 export interface Point extends Header {
   id: OpId;
   kind: string;
-  /** One more than its greatest parent's, so an op always outranks its ancestors. */
+  /** One more than that of any op that it names, so an op always outranks its ancestors and its sources. */
   generation: number;
   tree: Hash;
   chat: Chat;

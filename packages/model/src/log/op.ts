@@ -19,8 +19,12 @@ const positionId = z.string().regex(/^[0-9a-f]{64}(:\d{1,9})?$/);
 
 /** What every op but a message does. The fold reads these fields and no others, so an unknown kind still applies. */
 export const effectSchema = z.object({
-  /** Entries added. `position` defaults to the message's own. */
-  added: z.array(z.object({ message: hashSchema, position: positionId.optional() })).optional(),
+  /** A message of the op's own, such as a summary. */
+  message: messageSchema.optional(),
+  /** Entries added. `message` defaults to the op's own, and `position` to the message's own. `end` is a new position. */
+  added: z
+    .array(z.object({ message: hashSchema.optional(), position: positionId.or(z.literal("end")).optional() }))
+    .optional(),
   /** Entries removed. `position` and `by` default to the message's own. */
   removed: z
     .array(z.object({ message: hashSchema, position: positionId.optional(), by: hashSchema.optional() }))
@@ -37,6 +41,15 @@ const gitNote = gitStateSchema.extend({ folder: z.string() });
 
 export const partSchema = z.enum(["files", "chat"]);
 
+/** Names the transcript record that an op was imported from. Such a point has no record of the files. */
+const imported = { imported: z.string().optional() };
+/** On the last op of an action that took several: the point before the first. They are undone as one. */
+const since = { since: hashSchema.optional() };
+/** A message that stands for others. `through` is the point of the last of them, whose files go with it. */
+const summary = { through: hashSchema.optional() };
+
+export const outcomeSchema = z.enum(["done", "failed", "cancelled"]);
+
 /** The body of each kind that this version knows. */
 export const BODY_SCHEMAS = {
   "session.started": effectSchema.extend({
@@ -45,7 +58,7 @@ export const BODY_SCHEMAS = {
     nonce: z.string(),
     git: gitNote.optional(),
   }),
-  "message.appended": messageSchema,
+  "message.appended": messageSchema.extend(imported),
   /** `session` is set when the changes are the work of another session in the same folder. */
   "file.patched": effectSchema.extend({ changes: z.array(changeSchema), session: z.string().optional() }),
   "snapshot.taken": effectSchema.extend({ label: nameSchema.optional() }),
@@ -55,12 +68,33 @@ export const BODY_SCHEMAS = {
   "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional() }),
   "session.undone": effectSchema.extend({ inverts: hashSchema }),
   "session.redone": effectSchema.extend({ inverts: hashSchema }),
+  /** Its parent is the point that it starts from, unless the name was used before: then `to` is. */
+  "branch.created": effectSchema.extend({ to: hashSchema.optional(), ...imported }),
+  "branch.deleted": effectSchema,
+  "branch.merged": effectSchema.extend({ from: hashSchema, source: nameSchema, only: partSchema.optional() }),
+  /** The first op of a rebase: the point that messages are replayed onto. */
+  "branch.reset": effectSchema.extend({ to: hashSchema }),
+  /** One replayed message with its file changes, or a new one that stands for some. */
+  "message.picked": effectSchema,
+  "branch.rebased": effectSchema.extend({ since: hashSchema, onto: hashSchema }),
+  "branch.picked": effectSchema.extend({ since: hashSchema, from: hashSchema }),
+  /** With `continued`, the op after it belongs to the same action. */
+  "context.compacted": effectSchema.extend({ ...summary, ...since, ...imported, continued: z.boolean().optional() }),
+  "context.dropped": effectSchema,
+  "context.pinned": effectSchema.extend({ pins: hashSchema }),
+  "context.unpinned": effectSchema.extend({ pins: hashSchema }),
+  /** On the task's own branch. `parent` is the branch that gets its result. */
+  "task.started": effectSchema.extend({ name: nameSchema, parent: nameSchema }),
+  "task.finished": effectSchema.extend({ task: hashSchema, outcome: outcomeSchema, message: messageSchema }),
+  /** On the parent branch. It adds the message of `task.finished`. */
+  "task.delivered": effectSchema.extend({ task: hashSchema }),
 };
 
 export type Effect = z.infer<typeof effectSchema>;
 export type GitState = z.infer<typeof gitStateSchema>;
 /** The half of a point that a partial move takes. */
 export type Part = z.infer<typeof partSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;
 export type Kind = keyof typeof BODY_SCHEMAS;
 export type Body<K extends Kind> = z.infer<(typeof BODY_SCHEMAS)[K]>;
 

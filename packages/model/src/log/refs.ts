@@ -1,8 +1,9 @@
-import { messagesOf } from "../chat/conversation.ts";
+import { shownEntries } from "../chat/conversation.ts";
 import { listed, RespoolError } from "../errors.ts";
 import { HASH_PATTERN } from "../objects.ts";
 import type { History } from "./history.ts";
 import type { OpId } from "./op.ts";
+import { shownAs } from "./shown.ts";
 
 /** The names that a ref can start with. */
 export interface Names {
@@ -48,7 +49,8 @@ function resolveName(history: History, names: Names, name: string): OpId {
 
 function stepBack(history: History, id: OpId, back: number, ref: string): OpId {
   let count = 0;
-  for (const message of messagesOf(history, history.point(id).chat)) if (count++ === back) return message;
+  for (const entry of shownEntries(history, history.point(id).chat))
+    if (count++ === back) return shownAs(history, entry);
   throw new RespoolError(
     "UNKNOWN_REF",
     `"${ref}" goes back too far: that conversation has ${count} ${count === 1 ? "message" : "messages"}.`,

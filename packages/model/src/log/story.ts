@@ -1,10 +1,15 @@
 import { divergedOps } from "./divergence.ts";
 import { comparePoints, Frontier } from "./graph.ts";
 import type { History, Point } from "./history.ts";
-import type { Body, OpId } from "./op.ts";
+import type { Body, OpId, Part } from "./op.ts";
 
 const CHAT = 1n;
 const FILES = 2n;
+/** Reaches rewound ops too: they are still part of what a branch has seen. */
+const ANCESTRY = 4n;
+
+/** The kinds that make up most of a log, and never turn a story aside. Their bodies are not read. */
+const PLAIN_KINDS = new Set(["message.appended", "file.patched", "snapshot.taken", "branch.joined", "message.picked"]);
 
 /** An op in a story, and which of its halves still count. */
 export interface Step {
@@ -24,7 +29,7 @@ export interface Bookmark {
 
 /**
  * Walks the ops that led to a point, newest first, leaving out what was rewound:
- * from a rewind that is still in force, it goes on at that rewind's target.
+ * from a rewind or a rebase that is still in force, it goes on at its target.
  */
 export class Story {
   readonly #history: History;
@@ -34,9 +39,13 @@ export class Story {
   /** Rewinds that took back ops which a concurrent path still leads to, and those ops. */
   #passed: { rewind: OpId; bits: bigint; taken: Set<OpId>; lowest: number }[] = [];
 
-  constructor(history: History, from: OpId | Bookmark) {
-    const start: Bookmark =
-      typeof from === "string" ? { frontier: [[from, Number(CHAT | FILES)]], inverted: [], passed: [] } : from;
+  readonly #lineage: Part | undefined;
+
+  /** With `lineage`, it also walks what was rewound, and into the source of each merge of that part that still stands. */
+  constructor(history: History, from: OpId | Bookmark, lineage?: Part) {
+    const bits = Number(CHAT | FILES | (lineage ? ANCESTRY : 0n));
+    const start: Bookmark = typeof from === "string" ? { frontier: [[from, bits]], inverted: [], passed: [] } : from;
+    this.#lineage = lineage;
     this.#history = history;
     this.#frontier = new Frontier(history);
     this.#inverted = new Set(start.inverted);
@@ -58,20 +67,42 @@ export class Story {
       reached,
     );
     const step: Step = { point, chat: (bits & CHAT) !== 0n, files: (bits & FILES) !== 0n };
-    let kept = reached;
-    if (!this.#inverted.delete(point.id) && point.kind.startsWith("session.")) {
-      const { kind, body } = this.#history.reading(point.id);
-      if ("inverts" in body) this.#inverted.add(body.inverts);
-      if (kind === "session.rewound") {
-        step.rewinds = body;
-        kept &= body.only === "files" ? CHAT : body.only === "chat" ? FILES : 0n;
-        const moved = reached & ~kept;
-        if (this.#frontier.entries().some(([, other]) => other & moved)) this.#pass(point, moved);
-        if (moved) this.#frontier.add(body.to, moved);
-      }
-    }
+    const turns = !PLAIN_KINDS.has(point.kind) && (reached & (CHAT | FILES)) !== 0n;
+    const kept = turns ? this.#turn(step, reached) : reached;
     if (kept !== 0n) for (const parent of point.parents) this.#frontier.add(parent, kept);
     return step;
+  }
+
+  /** Follows where an op points, and gives the bits that go on to its parents. */
+  #turn(step: Step, reached: bigint): bigint {
+    const { point } = step;
+    const { kind, body } = this.#history.reading(point.id);
+    if (this.#inverted.delete(point.id)) {
+      if (!("since" in body) || body.since === undefined) return reached;
+      this.#frontier.add(body.since, reached);
+      return 0n;
+    }
+    if ("inverts" in body) this.#inverted.add(body.inverts);
+    if (
+      kind === "branch.merged" &&
+      this.#lineage &&
+      step[this.#lineage] &&
+      (body.only ?? this.#lineage) === this.#lineage
+    ) {
+      this.#frontier.add(body.from, CHAT | FILES | ANCESTRY);
+    }
+    if (!("to" in body) || body.to === undefined) return reached;
+
+    // A name that is used again has nothing to do with its earlier ops.
+    let kept = kind === "branch.created" ? 0n : reached & ANCESTRY;
+    if (kind === "session.rewound") {
+      step.rewinds = body;
+      kept = reached & (ANCESTRY | (body.only === "files" ? CHAT : body.only === "chat" ? FILES : 0n));
+    }
+    const moved = reached & ~kept;
+    if (this.#frontier.entries().some(([, other]) => other & moved & ~ANCESTRY)) this.#pass(point, moved);
+    if (moved) this.#frontier.add(body.to, moved | (reached & ANCESTRY));
+    return kept;
   }
 
   bookmark(): Bookmark {
@@ -81,8 +112,8 @@ export class Story {
   }
 
   #pass({ id, parents }: Point, bits: bigint): void {
-    const { kind, body } = this.#history.reading(id);
-    if (kind !== "session.rewound") return;
+    const { body } = this.#history.reading(id);
+    if (!("to" in body) || body.to === undefined) return;
     const ops = divergedOps(this.#history, [...parents, body.to]).filter(({ seenBy }) => seenBy === 1n);
     const taken = new Set(ops.map(({ point }) => point.id));
     if (ops[0]) this.#passed.push({ rewind: id, bits, taken, lowest: ops[0].point.generation });

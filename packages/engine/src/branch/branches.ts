@@ -1,0 +1,93 @@
+import { compareText, effectBetween, type OpId, type Point, RespoolError, requireRefName } from "@respool/model";
+import { type Call, settle } from "../call.ts";
+import { DEFAULT_BRANCH } from "../locate.ts";
+import { countMessages } from "../read/context.ts";
+import { afterCapture } from "../record/after-capture.ts";
+import { isLive, type Scope, unknownBranch } from "../scope.ts";
+
+export interface BranchSummary {
+  name: string;
+  head: OpId;
+  current: boolean;
+  messages: number;
+  /** The folders that have it checked out. */
+  checkouts: string[];
+}
+
+export function branches(scope: Scope): { branches: BranchSummary[] } {
+  const { log, engine } = scope;
+  const live = log.branches().filter(({ name }) => isLive(log, name));
+  const summaries = live.map(({ name }) => {
+    const tip = scope.on(name).tip;
+    const checkouts = engine.store.folders.checkoutsOf(log.id).filter(({ branch }) => branch === name);
+    const dirs = checkouts.map(({ folder }) => engine.store.folders.find(folder)?.dir ?? "");
+    return {
+      name,
+      head: tip.id,
+      current: name === scope.branch,
+      messages: countMessages(log.history, tip),
+      checkouts: dirs,
+    };
+  });
+  return { branches: summaries.sort((a, b) => compareText(a.name, b.name)) };
+}
+
+/** Captures, then starts a branch at `from`, or at the present. The checkout stays where it is. */
+export async function createBranch(
+  scope: Scope,
+  call: Call,
+  { name, from }: { name: string; from?: string },
+): Promise<{ op: OpId; name: string }> {
+  const start = from === undefined || from === "HEAD" ? undefined : scope.resolve(from);
+  return afterCapture(scope, call, {}, () =>
+    settle(call, { op: startBranch(scope, call.author, name, start ?? scope.head).id, name }),
+  );
+}
+
+/** Appends a branch's first op. A name that was deleted goes on from its old ops, so that they are no head. Call in a transaction. */
+export function startBranch(scope: Scope, author: string, name: string, start: Point): Point {
+  requireFreeName(scope, name);
+  const branch = scope.on(name);
+  if (!scope.log.branch(name)?.heads.length)
+    return branch.addAfter(start.id, author, { kind: "branch.created", body: {} });
+  return branch.add(author, {
+    kind: "branch.created",
+    body: { to: start.id, ...effectBetween(scope.log.history, branch.head, start) },
+  });
+}
+
+export function requireFreeName({ log }: Scope, name: string): void {
+  if (/\s|^-/.test(requireRefName(name))) {
+    throw new RespoolError(
+      "BAD_REQUEST",
+      `"${name}" cannot name a branch.`,
+      "Choose a name with no spaces, that does not start with `-`.",
+    );
+  }
+  const taken = isLive(log, name) ? "branch" : log.index.withLabel(name) && "checkpoint";
+  if (taken) throw new RespoolError("BRANCH_EXISTS", `A ${taken} is already called "${name}".`, "Choose another name.");
+}
+
+/** Takes a branch's name away. Its ops stay, and work that was concurrent with this brings it back. */
+export function deleteBranch(scope: Scope, call: Call, name: string): { op: OpId; name: string; was: OpId } {
+  const { log, engine } = scope;
+  if (!isLive(log, name)) throw unknownBranch(name);
+  const checkouts = engine.store.folders.checkoutsOf(log.id);
+  const inUse =
+    checkouts.length > 0
+      ? checkouts.some(({ branch }) => branch === name)
+      : engine.store.sessions.currentBranch(log.id) === name;
+  if (inUse || name === DEFAULT_BRANCH) {
+    const message = inUse ? `The branch ${name} is checked out.` : `Every session keeps its branch ${name}.`;
+    throw new RespoolError(
+      "BRANCH_IN_USE",
+      message,
+      inUse ? "Run `respool switch` to leave it first." : "Rewind it instead.",
+    );
+  }
+  return engine.store.transaction(() => {
+    const branch = scope.on(name);
+    const was = branch.head.id;
+    return settle(call, { op: branch.add(call.author, { kind: "branch.deleted", body: {} }).id, name, was });
+  });
+}

@@ -1,0 +1,76 @@
+import { filesOf, type History, messagesOf, type Point, RespoolError, type Span, unitsOf, widen } from "@respool/model";
+import { messagesAt, type Said } from "../read/context.ts";
+import type { Scope } from "../scope.ts";
+
+/** Whole units of one conversation. */
+export interface Range extends Span {
+  /** The whole conversation. */
+  messages: Said[];
+  /** The points that hold the files before and after the range. */
+  before: Point;
+  after: Point;
+  warnings: string[];
+}
+
+/** The ends of `A..B`. Without `A` it starts at the first message, without `B` it ends at `HEAD`, and one ref is one message. */
+export function parseRange(range: string): { from?: string; to: string; isOne: boolean } {
+  const at = range.indexOf("..");
+  if (at < 0) return { to: range, isOne: true };
+  return { from: range.slice(0, at) || undefined, to: range.slice(at + 2) || "HEAD", isOne: false };
+}
+
+/** The messages after `A`, up to and including `B`, in the conversation at `within`. It widens to whole units, and says so. */
+export function resolveRange(scope: Scope, range: string, within: Point = scope.head): Range {
+  const { history } = scope.log;
+  const { from, to, isOne } = parseRange(range);
+  const messages = messagesAt(history, within);
+  const [first, last] = [from === undefined ? undefined : resolveStart(scope, from), scope.resolve(to)];
+  const end = countUpTo(history, messages, last);
+  const start = isOne ? end - 1 : first ? countUpTo(history, messages, first) : 0;
+  const holdsLast = isMessage(messages[end - 1], last);
+  // A message that has left the conversation must not stand for whichever one came before it.
+  if (start >= end || start < 0 || (!holdsLast && (isOne || last.kind === "message.appended"))) {
+    const hint = "`A..B` is the messages after A, up to and including B. `respool context` shows the conversation.";
+    throw new RespoolError("BAD_RANGE", `"${range}" is no range of this conversation's messages.`, hint);
+  }
+
+  const span = widen(unitsOf(messages), { start, end });
+  const added = span.end - span.start - (end - start);
+  const warnings =
+    added > 0
+      ? [
+          `The range was widened by ${added} ${added === 1 ? "message" : "messages"}, to keep tool calls with their results.`,
+        ]
+      : [];
+  const ownStart = first && span.start === start && !isMessage(messages[start - 1], first);
+  const before = ownStart ? first : filesBefore(scope, messages, span.start);
+  const after = span.end === end && !holdsLast ? last : filesBefore(scope, messages, span.end);
+  return { ...span, messages, before, after, warnings };
+}
+
+/** The point that holds the files as they were when the message before `index` was said, or at the session's start. */
+export function filesBefore({ log }: Scope, messages: readonly Said[], index: number): Point {
+  const previous = messages[index - 1];
+  return previous ? filesOf(log.history, previous) : log.history.point(log.index.first()?.id ?? "");
+}
+
+/** As the start of a range, `<ref>~n` may go one step past the first message. */
+function resolveStart(scope: Scope, ref: string): Point | undefined {
+  const [, name, steps] = /^(.*)~(\d+)$/.exec(ref) ?? [];
+  const isPastFirst =
+    name !== undefined && [...messagesOf(scope.log.history, scope.resolve(name).chat)].length === Number(steps);
+  return isPastFirst ? undefined : scope.resolve(ref);
+}
+
+export function isMessage(message: Said | undefined, { id }: Point): boolean {
+  return message?.op === id || message?.entry.message === id;
+}
+
+/** How many of `messages` come up to and including a point: through its own message, or the last that it shares with them. */
+function countUpTo(history: History, messages: readonly Said[], point: Point): number {
+  const own = messages.findIndex((message) => isMessage(message, point));
+  if (own >= 0) return own + 1;
+  const places = new Map(messages.map(({ entry }, index) => [entry.message, index + 1]));
+  for (const message of messagesOf(history, point.chat)) if (places.has(message)) return places.get(message) ?? 0;
+  return 0;
+}

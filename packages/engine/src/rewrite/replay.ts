@@ -1,0 +1,75 @@
+import { type Action, diffChats, diffTrees, type Hash, type Message, type OpId } from "@respool/model";
+import type { Call } from "../call.ts";
+import type { Move } from "../move/move.ts";
+import { conflictedPaths } from "../read/conflicts.ts";
+import type { Present } from "../record/capture.ts";
+import type { Scope } from "../scope.ts";
+import type { Rewritten } from "./rewritten.ts";
+
+/** One message to put at the end of the conversation, with the files as they should be once it is said. */
+export interface Replayed {
+  author: string;
+  tree: Hash;
+  /** The op that holds it, or a new message. */
+  message: OpId | Message;
+  isSummary?: boolean;
+}
+
+export interface Replay {
+  /** Appends the op that the messages follow, if they do not follow the head. */
+  reset?: () => void;
+  messages: Replayed[];
+  /** The files at the end, with any changes made after the last message. */
+  tree: Hash;
+  /** The last op, by which the whole is undone. */
+  finish(since: OpId): Action & { kind: "branch.rebased" | "branch.picked" };
+  warnings: string[];
+}
+
+/** Gives each message an op of its own, so that each is a point whose files match it. The disk moves once, to the end. */
+export function replay(
+  scope: Scope,
+  call: Call,
+  present: Present,
+  { reset, messages, tree, finish, warnings }: Replay,
+): Move<Rewritten> {
+  const { history } = scope.log;
+  const { trees } = history;
+  const changes = diffTrees(trees, present.tree, tree);
+  const record = (): void => {
+    const since = scope.head.id;
+    reset?.();
+    for (const { author, message, isSummary, tree: after } of messages) {
+      const said = typeof message === "string" ? { added: [{ message, position: "end" }] } : { message, added: [{}] };
+      const body = { ...said, changes: diffTrees(trees, scope.head.tree, after) };
+      scope.add(
+        author,
+        isSummary
+          ? { kind: "context.compacted", body: { ...body, continued: true } }
+          : { kind: "message.picked", body },
+      );
+    }
+    const last = finish(since);
+    last.body.changes = diffTrees(trees, scope.head.tree, tree);
+    scope.add(call.author, last);
+  };
+  return {
+    changes,
+    commit: (moved) => {
+      const before = scope.head;
+      if (reset || messages.length + changes.length > 0) record();
+      const { added, removed } = diffChats(history, before.chat, scope.head.chat);
+      const counts = { added: added.length, removed: removed.length };
+      return { ...moved, op: scope.head.id, messages: counts, conflicts: conflictedPaths(trees, tree), warnings };
+    },
+  };
+}
+
+/** `derive` of each key, not run again while the key stays the same. Most messages change no file. */
+export function reusing<T>(derive: (key: string) => T): (key: string) => T {
+  let last: { key: string; value: T } | undefined;
+  return (key) => {
+    if (last?.key !== key) last = { key, value: derive(key) };
+    return last.value;
+  };
+}
