@@ -66,7 +66,7 @@ test("offline edits to one line become a conflict, which sync, status, log and s
   const synced = await guest.run(["sync"]);
   expect(synced).toMatchObject({ code: 0, stdout: expect.stringContaining(`Synced with ${HOST}, at `) });
   const status = (await host.run(["status"])).stdout;
-  expect(status).toMatch(new RegExp(`${GUEST} +connected +holds everything`));
+  expect(status).toMatch(new RegExp(`${GUEST} +connected +lacks nothing`));
   for (const text of [synced.stdout, status]) {
     expect(text).toMatch(/^ {2}b\.txt +side 1 by guest, side 2 deleted by dev\n.*\n.*respool resolve <path>/m);
   }

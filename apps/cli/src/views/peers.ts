@@ -22,7 +22,7 @@ export function sharingLines({ shared, paused, peers, reports }: StatusReply): T
     ...(shared && peers.length === 0
       ? ["", "Shared, with no peer yet. `respool share --list` shows the invites."]
       : []),
-    ...section("Peers", peerLines(peers)),
+    ...section("Peers", peerLines(peers, paused !== null)),
     ...section(
       "Reports",
       table(reports.map(({ peer, message, time }) => [dim(ago(time)), line`${shortName(peer)}: ${message}`])),
@@ -31,15 +31,17 @@ export function sharingLines({ shared, paused, peers, reports }: StatusReply): T
   ];
 }
 
-function peerLines(peers: readonly PeerStatus[]): Text[] {
-  const rows = table(peers.map((peer) => [bold(shortName(peer.name)), STATES[peer.state], lacksText(peer)]));
+function peerLines(peers: readonly PeerStatus[], isPaused: boolean): Text[] {
+  // During our own pause every peer counts as offline, which says nothing about it.
+  const state = (peer: PeerStatus): Text => (isPaused ? dim("not syncing") : STATES[peer.state]);
+  const rows = table(peers.map((peer) => [bold(shortName(peer.name)), state(peer), lacksText(peer)]));
   return peers.flatMap((peer, at) => [rows[at] ?? "", ...indented(detailLines(peer))]);
 }
 
 function lacksText({ lacks, state, seen }: PeerStatus): Text {
   if (lacks === null) return dim("a stock Automerge client");
   const heard = state !== "connected" && seen !== null && dim(`last heard ${ago(seen)}`);
-  return joined([lacks === 0 ? "holds everything" : yellow(`lacks ${counted(lacks, "op")}`), heard], ", ");
+  return joined([lacks === 0 ? "lacks nothing" : yellow(`lacks ${counted(lacks, "op")}`), heard], ", ");
 }
 
 function detailLines({ id, url, readOnly, problem }: PeerStatus): Text[] {
