@@ -23,18 +23,24 @@ await runMain(USAGE, async () => {
   const trees = positionals.length > 0 ? positionals.map(treeAt) : [generatedTree(5000)];
 
   console.log(machineLines().join("\n"));
-  for (const tree of trees) {
-    console.log(`\n${tree.name}`);
-    const bench = new Bench(tree, rounds);
-    const rows: Row[] = [];
-    for (const scenario of scenarios) {
-      console.error(`Running ${scenario.name}…`);
-      rows.push(...(await scenario.run(bench)));
-    }
-    console.log(["", resultsTable(rows), "", ...bench.notes].join("\n"));
-    await bench.close();
-  }
+  const onTrees = scenarios.filter(({ needsNoTree }) => !needsNoTree);
+  const alone = scenarios.filter(({ needsNoTree }) => needsNoTree);
+  for (const tree of trees) await runAll(onTrees, tree, rounds);
+  await runAll(alone, { name: "Sharing, between processes on loopback", writeTo: () => {} }, rounds);
 });
+
+async function runAll(scenarios: Scenario[], tree: Tree, rounds?: number): Promise<void> {
+  if (scenarios.length === 0) return;
+  console.log(`\n${tree.name}`);
+  const bench = new Bench(tree, rounds);
+  const rows: Row[] = [];
+  for (const scenario of scenarios) {
+    console.error(`Running ${scenario.name}…`);
+    rows.push(...(await scenario.run(bench)));
+  }
+  console.log(["", resultsTable(rows), "", ...bench.notes].join("\n"));
+  await bench.close();
+}
 
 function scenarioNamed(name: string): Scenario {
   const scenario = SCENARIOS.find((scenario) => scenario.name === name);

@@ -11,5 +11,7 @@ export interface Row {
 export interface Scenario {
   /** What `--only` calls it. */
   name: string;
+  /** It makes its own files, so it runs once, however many folders are given. */
+  needsNoTree?: boolean;
   run(bench: Bench): Promise<Row[]>;
 }
