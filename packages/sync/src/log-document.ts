@@ -1,4 +1,5 @@
-import { type DecodedChange, ImmutableString } from "@automerge/automerge";
+import { change, type DecodedChange, ImmutableString, init, save } from "@automerge/automerge";
+import { hashOf, type OpId } from "@respool/model";
 
 export const DOCUMENT_FORMAT = 1;
 const MAX_SEGMENT_OPS = 1000;
@@ -12,8 +13,24 @@ export interface LogDocument {
 }
 
 /** Every container is made with its document: two peers that each create one key would hide each other's. */
-export function newDocument(isRoot: boolean): LogDocument {
-  return isRoot ? { format: DOCUMENT_FORMAT, ops: [], segments: [] } : { format: DOCUMENT_FORMAT, ops: [] };
+export function newSegment(): LogDocument {
+  return { format: DOCUMENT_FORMAT, ops: [] };
+}
+
+/**
+ * A new root document's id and saved content. Both follow from the session's first op, so that copies of a home that
+ * had not made the document yet still make the same one.
+ */
+export function newRoot(first: OpId): { id: Uint8Array; content: Uint8Array } {
+  const seed = hashOf(`root document ${first}`);
+  const document = change(init<LogDocument>({ actor: seed.slice(32) }), { time: 0 }, (root) => {
+    Object.assign(root, newSegment(), { segments: [] });
+  });
+  const id = Buffer.from(seed.slice(0, 32), "hex");
+  // automerge-repo's ids are random UUIDs, which have these bits fixed.
+  id.writeUInt8((id.readUInt8(6) & 0x0f) | 0x40, 6);
+  id.writeUInt8((id.readUInt8(8) & 0x3f) | 0x80, 8);
+  return { id, content: save(document) };
 }
 
 /** How many of `texts` fit before the log must continue in a new segment. */

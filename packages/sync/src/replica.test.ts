@@ -1,3 +1,6 @@
+import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import * as Automerge from "@automerge/automerge";
 import { hashOf } from "@respool/model";
 import type { Store } from "@respool/store";
@@ -66,21 +69,40 @@ test("ops that a crash left in the journal are folded by the next process, with 
   expect(idsIn(savedDocuments(store, log.id))).toEqual([root.id, ...ids]);
 });
 
-test("a failed save is reported, keeps the journal, and is made good once, with nothing unhandled", async () => {
-  const store = openStore();
-  const replica = openReplica(store);
-  const { log, root } = startLog(store);
-  await replica.fold();
-  const ids = appendMessages(store, log, ["a", "b"]);
-  store.database.exec(
-    "CREATE TRIGGER full BEFORE INSERT ON document_chunks BEGIN SELECT RAISE(ABORT, 'disk full'); END",
-  );
-  await expect(replica.fold()).rejects.toThrow("disk full");
-  expect(store.documents.journal(log.id)).toHaveLength(2);
+test.each(["a new", "a saved"])(
+  "a failed save of %s document is reported, keeps the journal, and is made good once, with nothing unhandled",
+  async (document) => {
+    const store = openStore();
+    const replica = openReplica(store);
+    const { log, root } = startLog(store);
+    if (document === "a saved") await replica.fold();
+    const ids = appendMessages(store, log, ["a", "b"]);
+    const journal = store.documents.journal(log.id);
+    store.database.exec(
+      "CREATE TRIGGER full BEFORE INSERT ON document_chunks BEGIN SELECT RAISE(ABORT, 'disk full'); END",
+    );
+    await expect(replica.fold()).rejects.toThrow("disk full");
+    expect(store.documents.journal(log.id)).toEqual(journal);
 
-  store.database.exec("DROP TRIGGER full");
-  await replica.fold();
-  expect(idsIn(savedDocuments(store, log.id))).toEqual([root.id, ...ids]);
+    store.database.exec("DROP TRIGGER full");
+    await replica.fold();
+    expect(idsIn(savedDocuments(store, log.id))).toEqual([root.id, ...ids]);
+  },
+);
+
+test("a document that was closed while idle is whole when it is next written", async () => {
+  const store = openStore();
+  const { log, root } = startLog(store);
+  const documents = await openReplica(store).documentsOf(log.id);
+  const ids = [root.id];
+  for (const text of ["a", "b", "c"]) {
+    ids.push(...appendMessages(store, log, [text]));
+    await documents.fold();
+    await documents.close();
+    // Timers fire in order, so any save that the library has put off runs first.
+    await setTimeout(1);
+  }
+  expect(idsIn(savedDocuments(store, log.id))).toEqual(ids);
 });
 
 test("an entry stays in the log when it is deleted or overwritten, even in the change that added it", () => {
@@ -98,4 +120,22 @@ test("an entry stays in the log when it is deleted or overwritten, even in the c
     segments: ["automerge:next"],
     erasures: 3,
   });
+});
+
+test("closed documents do not stay in memory", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const store = openStore();
+  const { log } = startLog(store);
+  const documents = await openReplica(store).documentsOf(log.id);
+  await documents.fold();
+  await documents.close();
+  const loaded: WeakRef<object>[] = [];
+  await documents.view(store.documents.of(log.id)[0]?.id ?? "", (handle) => loaded.push(new WeakRef(handle)));
+  await documents.close();
+  const inMemory = () => {
+    collect();
+    return loaded.map((handle) => handle.deref() !== undefined);
+  };
+  await expect.poll(inMemory, { timeout: 10_000 }).toEqual([false]);
 });

@@ -1,7 +1,7 @@
 import { decodeChange, getAllChanges, getChangesSince, getHeads } from "@automerge/automerge";
-import { Queue } from "@respool/model";
+import { hashOf, Queue } from "@respool/model";
 import type { Store } from "@respool/store";
-import { type Insertions, insertionsOf, newDocument, pushOps, pushSegment, roomFor } from "./log-document.ts";
+import { type Insertions, insertionsOf, newRoot, newSegment, pushOps, pushSegment, roomFor } from "./log-document.ts";
 import type { Handle, Shelf } from "./shelf.ts";
 
 const BATCH = 1000;
@@ -32,12 +32,12 @@ export class SessionDocuments {
   /** Gives `use` the whole log, read afresh: every entry ever inserted in any of the documents, then the journal. */
   read<T>(use: (texts: string[]) => T): Promise<T> {
     return this.#turn(async () => {
-      await this.#trim(0);
+      this.#trim(0);
       const texts: string[][] = [];
       for (const { id } of this.#store.documents.of(this.#session)) {
         const handle = await this.#use(id);
         texts.push(insertionsOf(getAllChanges(handle.doc()).map(decodeChange)).ops);
-        await this.#trim(0);
+        this.#trim(0);
       }
       return use([...texts.flat(), ...this.#store.documents.journal(this.#session).map(({ text }) => text)]);
     });
@@ -78,10 +78,10 @@ export class SessionDocuments {
     return this.#queue.run(async () => {
       try {
         const result = await work();
-        await this.#trim(MAX_OPEN);
+        this.#trim(MAX_OPEN);
         return result;
       } catch (error) {
-        await this.#trim(0);
+        this.#trim(0);
         throw error;
       }
     });
@@ -94,12 +94,14 @@ export class SessionDocuments {
     const texts = rows.map(({ text }) => text);
     const known = documents.of(this.#session);
     const newest = known.findLast(({ heads }) => heads !== "");
-    let segment = newest ? await this.#use(newest.id) : this.#create(true);
+    let segment = newest
+      ? await this.#use(newest.id)
+      : this.#keepOpen(this.#shelf.createAs(newRoot(hashOf(texts[0] ?? ""))));
     const rootId = known[0]?.id ?? segment.documentId;
     const changed = [segment];
     if (roomFor(segment.doc(), texts) === 0) {
       const root = await this.#use(rootId);
-      segment = this.#create(false);
+      segment = this.#keepOpen(this.#shelf.create(newSegment()));
       root.change((document) => pushSegment(document, segment.url));
       changed.splice(0, 1, root, segment);
     }
@@ -121,8 +123,7 @@ export class SessionDocuments {
     for (const handle of handles) this.onSaved(handle);
   }
 
-  #create(isRoot: boolean): Handle {
-    const handle = this.#shelf.create(newDocument(isRoot));
+  #keepOpen(handle: Handle): Handle {
     this.#open.add(handle.documentId);
     return handle;
   }
@@ -133,9 +134,9 @@ export class SessionDocuments {
     return wasOpen || this.#store.documents.find(id)?.heads ? this.#shelf.open(id) : this.#shelf.openEmpty(id);
   }
 
-  async #trim(keep: number): Promise<void> {
+  #trim(keep: number): void {
     for (const id of [...this.#open].slice(0, Math.max(0, this.#open.size - keep))) {
-      await this.#shelf.close(id);
+      this.#shelf.close(id);
       this.#open.delete(id);
     }
   }

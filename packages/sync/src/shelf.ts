@@ -1,34 +1,53 @@
-import { type DocHandle, type DocumentId, Repo } from "@automerge/automerge-repo";
+import { loadIncremental } from "@automerge/automerge";
+import {
+  type BinaryDocumentId,
+  type DocHandle,
+  type DocumentId,
+  generateAutomergeUrl,
+  interpretAsDocumentId,
+  Repo,
+} from "@automerge/automerge-repo";
 import type { Store } from "@respool/store";
 import type { LogDocument } from "./log-document.ts";
 import { StorageAdapter } from "./storage-adapter.ts";
 
 export type Handle = DocHandle<LogDocument>;
 
-/** The Automerge documents that are in memory. Each is loaded under a fresh actor id, so a copied home still merges. */
+/**
+ * The Automerge documents that are in memory. Each is loaded under a fresh actor id, so a copied home still merges.
+ *
+ * Each has a repo of its own, which goes when it is closed. A repo cannot be made to forget a document: `removeFromCache`
+ * empties it and then saves that in the background, and what the repo believes is stored outlives a failed commit.
+ */
 export class Shelf {
   readonly #store: Store;
-  readonly #adapter: StorageAdapter;
-  readonly #repo: Repo;
+  readonly #open = new Map<string, { repo: Repo; adapter: StorageAdapter }>();
 
   constructor(store: Store) {
     this.#store = store;
-    this.#adapter = new StorageAdapter(store);
-    this.#repo = new Repo({ storage: this.#adapter, saveDebounceRate: 0 });
   }
 
   create(content: LogDocument): Handle {
-    return this.#repo.create(content);
+    const handle = this.openEmpty(interpretAsDocumentId(generateAutomergeUrl()));
+    handle.change((document) => Object.assign(document, content));
+    return handle;
+  }
+
+  /** A new document with a given id and saved content. */
+  createAs({ id, content }: { id: Uint8Array; content: Uint8Array }): Handle {
+    const handle = this.openEmpty(interpretAsDocumentId(id as BinaryDocumentId));
+    handle.update((document) => loadIncremental(document, content));
+    return handle;
   }
 
   /** A document that the store holds. `find` would keep it in memory for ever; `findClassic` does not. */
   open(id: string): Promise<Handle> {
-    return this.#repo.findClassic<LogDocument>(id as DocumentId);
+    return this.#entry(id).repo.findClassic<LogDocument>(id as DocumentId);
   }
 
   /** A document that the log names, and of which nothing has arrived yet. */
   openEmpty(id: string): Handle {
-    const handle = this.#repo.import<LogDocument>(new Uint8Array(), { docId: id as DocumentId });
+    const handle = this.#entry(id).repo.import<LogDocument>(new Uint8Array(), { docId: id as DocumentId });
     handle.doneLoading();
     return handle;
   }
@@ -36,21 +55,25 @@ export class Shelf {
   /** Saves these documents in one durable transaction with `work`. They must not change meanwhile. */
   async save<T>(handles: readonly Handle[], work: () => T): Promise<T> {
     const ids = handles.map((handle) => handle.documentId);
-    // Without ids, `flush` also takes in documents that failed to load, and rejects.
-    await this.#repo.flush(ids);
+    for (const id of ids) await this.#entry(id).repo.flush([id]);
     return this.#store.transaction(() => {
-      for (const id of ids) this.#adapter.commit([id]);
+      for (const id of ids) this.#entry(id).adapter.commit([id]);
       return work();
     });
   }
 
   /** Drops a document from memory, with any of its changes that were not saved. */
-  async close(id: string): Promise<void> {
-    const handle = this.#repo.handles[id as DocumentId];
-    if (!handle?.isReady()) return;
-    // Leaves the library's own delayed save with nothing to do.
-    await this.#repo.flush([handle.documentId]);
-    await this.#repo.removeFromCache(handle.documentId);
-    this.#adapter.discard([id]);
+  close(id: string): void {
+    this.#open.delete(id);
+  }
+
+  #entry(id: string): { repo: Repo; adapter: StorageAdapter } {
+    let entry = this.#open.get(id);
+    if (!entry) {
+      const adapter = new StorageAdapter(this.#store);
+      entry = { adapter, repo: new Repo({ storage: adapter, saveDebounceRate: 0 }) };
+      this.#open.set(id, entry);
+    }
+    return entry;
   }
 }

@@ -46,10 +46,6 @@ export class StorageAdapter implements StorageAdapterInterface {
     });
   }
 
-  discard(prefix: StorageKey): void {
-    for (const [key] of this.#pendingUnder(encode(prefix))) this.#pending.delete(key);
-  }
-
   #pendingUnder(prefix: string): [string, Uint8Array | null][] {
     return [...this.#pending].filter(([key]) => key.startsWith(prefix));
   }
