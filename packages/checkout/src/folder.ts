@@ -16,6 +16,7 @@ import { lstatOrNull, readFailed, rollBackFailed } from "./disk.ts";
 import { LeftAlone } from "./left-alone.ts";
 import { type Plan, planMove, type Skipped } from "./move/plan.ts";
 import { rollBack } from "./move/roll-back.ts";
+import { isStagedName } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
 
@@ -77,7 +78,12 @@ export class Folder {
   /** Calls `listener` whenever something changes that may be captured. It is silent while `scanReason` is set. */
   set onChange(listener: (() => void) | undefined) {
     const { watcher, survey } = this.#parts;
-    watcher.onChange = listener && ((path) => (path === undefined || !survey.leftOut(path)) && listener());
+    // Something skipped may have become readable, or have got out of the way of a peer's file.
+    const isSilent = (path: string): boolean => {
+      const leftOut = survey.leftOut(path);
+      return isStagedName(nameOf(path)) || (leftOut !== undefined && leftOut.reason === undefined);
+    };
+    watcher.onChange = listener && ((path) => (path === undefined || !isSilent(path)) && listener());
   }
 
   /** Finds the tree that is on disk now, and stores its content. Nothing is recorded until `advance`. */
@@ -198,7 +204,8 @@ export class Folder {
       path,
       reason: this.#unwritten.get(path) ?? "not written: something is in the way",
     }));
-    return [...skipped, ...held, ...unwritten].sort((a, b) => compareText(a.path, b.path));
+    const byPath = new Map([...skipped, ...held, ...unwritten].map((entry) => [entry.path, entry]));
+    return [...byPath.values()].sort((a, b) => compareText(a.path, b.path));
   }
 
   noisy(): { path: string; rule: string }[] {

@@ -1,5 +1,5 @@
 import websocket from "@fastify/websocket";
-import { MAX_FRAME } from "@respool/sync";
+import { hangUp, MAX_FRAME } from "@respool/sync";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 
@@ -10,8 +10,15 @@ export async function useSyncRoute(
   app: FastifyInstance,
   admit: (request: FastifyRequest) => Promise<(socket: WebSocket) => void>,
 ): Promise<void> {
-  // The link that owns a socket hears its errors too, and reports them.
-  await app.register(websocket, { options: { maxPayload: MAX_FRAME }, errorHandler: () => {} });
+  await app.register(websocket, {
+    options: { maxPayload: MAX_FRAME },
+    // The link that owns a socket hears its errors too, and reports them.
+    errorHandler: () => {},
+    preClose: async () => {
+      for (const socket of app.websocketServer.clients) hangUp(socket);
+      app.websocketServer.close();
+    },
+  });
   const admitted = new WeakMap<FastifyRequest, (socket: WebSocket) => void>();
   const preHandler = async (request: FastifyRequest): Promise<void> => void admitted.set(request, await admit(request));
   app.get(SYNC_PATH, { websocket: true, schema: { hide: true }, preHandler }, (socket, request) =>

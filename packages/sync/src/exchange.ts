@@ -14,6 +14,7 @@ import { type Grant, isLiveDaemon, type Peer } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 
 const HOLDS_DELAY = 50;
+const KEPT_HOLDS = 64;
 /** How long an answer waits for this daemon's checkouts to follow. */
 const FOLLOW_PATIENCE = 5000;
 
@@ -97,16 +98,18 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.#note(() => this.store.shares.addReport(this.log.id, { peer, message, time: Date.now() }));
   }
 
-  /** Remembers that a daemon holds `heads`. Those that have not arrived here yet say nothing, so what was known stays. */
-  noteHolds({ id }: Peer, heads: readonly OpId[]): void {
+  /** Remembers that a daemon holds `heads`. If they are its `whole` log, and have all arrived here, what was known goes. */
+  noteHolds({ id }: Peer, heads: readonly OpId[], whole: boolean): void {
     const row = id === null ? undefined : this.store.shares.peer(this.log.id, id);
-    const known = heads.filter((head) => this.log.history.findPoint(head));
-    const holds = known.length === heads.length ? known : [...new Set([...known, ...(row?.holds ?? [])])].slice(0, 64);
-    if (row) this.#note(() => this.store.shares.putPeer({ ...row, holds, seen: Date.now() }));
+    if (!row) return;
+    const kept = whole && this.holds(heads) ? [] : row.holds.filter((head) => this.holds([head]));
+    const holds = [...new Set([...heads, ...kept])].slice(0, Math.max(KEPT_HOLDS, heads.length));
+    this.#note(() => this.store.shares.putPeer({ ...row, holds, seen: Date.now() }));
   }
 
+  /** A join that is only a draft here is not in the log yet. */
   holds(heads: readonly OpId[]): boolean {
-    return heads.every((head) => this.log.history.findPoint(head));
+    return heads.every((head) => (this.log.index.seqOf(head) ?? 0) > 0);
   }
 
   close(): void {
@@ -204,7 +207,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         this.emit("changed");
         break;
       case "respool.holds":
-        this.noteHolds(peer, frame.heads);
+        this.noteHolds(peer, frame.heads, true);
         // It may now have objects that it lacked when we asked.
         this.puller.poke();
         break;
@@ -230,7 +233,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     }
     await Promise.race([this.#parts.followed(), delay(FOLLOW_PATIENCE, undefined, { ref: false })]);
     if (this.#paused) return;
-    this.noteHolds(peer, heads);
+    this.noteHolds(peer, heads, false);
     peer.link.send({ type: "respool.answer", id, heads: this.log.heads() });
   }
 

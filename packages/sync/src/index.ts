@@ -1,4 +1,5 @@
 export type { ReplicaName } from "./frames.ts";
+export { hangUp } from "./hang-up.ts";
 export {
   addInvite,
   fetchInvitation,

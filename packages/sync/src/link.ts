@@ -10,10 +10,13 @@ import {
   type ReplicaName,
   SYNC_VERSION,
 } from "./frames.ts";
+import { hangUp } from "./hang-up.ts";
+import { MAX_FRAME } from "./limits.ts";
 
 const HEARTBEAT = 20_000;
 /** Reading stops while this many frames wait, so a fast peer cannot fill memory. */
 const MAX_QUEUED = 64;
+const MAX_UNSENT = 2 * MAX_FRAME;
 const POLICY_VIOLATION = 1008;
 
 export interface LinkHandler {
@@ -71,6 +74,8 @@ export class Link {
   }
 
   send(frame: Frame): void {
+    if (this.#socket.bufferedAmount > MAX_UNSENT && frame.type !== "error")
+      this.close("it does not read what it asks for");
     if (!this.#closed) this.#socket.send(encodeFrame(frame, this.#id, this.#remoteId));
   }
 
@@ -95,10 +100,7 @@ export class Link {
     if (fault) this.send({ type: "error", message: `Closing, because ${fault}.` });
     this.#closed = true;
     clearInterval(this.#heartbeat);
-    this.#socket.resume();
-    this.#socket.close(fault ? POLICY_VIOLATION : undefined);
-    // A peer that never answers the close would hold the socket, and a stopping daemon, for half a minute.
-    setTimeout(() => this.#socket.terminate(), 500).unref();
+    hangUp(this.#socket, fault ? POLICY_VIOLATION : undefined);
     this.abandonRequests();
     this.#handler.closed(this, fault);
   }

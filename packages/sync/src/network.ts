@@ -39,11 +39,14 @@ export class Network {
     return exchange;
   }
 
-  /** Connects now, and returns once each connected daemon and this one hold what the other held. */
+  /** Tries each remembered peer now, whatever its back-off. */
+  async connect(session: string, work: Work): Promise<void> {
+    await connectNow(await this.exchange(session), work);
+  }
+
+  /** Returns once each connected daemon and this one hold what the other held. */
   async settle(session: string, work: Work): Promise<void> {
-    const exchange = await this.exchange(session);
-    await connectNow(exchange, work);
-    await settle(exchange, work);
+    await settle(await this.exchange(session), work);
   }
 
   async peers(session: string): Promise<PeerStatus[]> {

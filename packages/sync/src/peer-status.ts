@@ -1,5 +1,6 @@
+import { divergedOps } from "@respool/model";
+import type { Log, PeerRow } from "@respool/store";
 import type { Exchange } from "./exchange.ts";
-import { countLacked } from "./settle.ts";
 
 export interface PeerStatus {
   /** Null for a stock client. */
@@ -17,7 +18,8 @@ export interface PeerStatus {
 
 /** Each remembered daemon, then each stock client that is connected. */
 export function peerStatuses({ store, log, peers, dialers }: Exchange): PeerStatus[] {
-  const daemons = store.shares.peers(log.id).map(({ id, name, url, readOnly, holds, seen }): PeerStatus => {
+  const daemons = store.shares.peers(log.id).map((row): PeerStatus => {
+    const { id, name, url, readOnly, seen } = row;
     const states = [...peers].filter((peer) => peer.id === id).map(({ state }) => state);
     const state = states.includes("live") ? "connected" : states.includes("paused") ? "paused" : "offline";
     const problem = state === "offline" ? dialers.get(id)?.problem : undefined;
@@ -27,7 +29,7 @@ export function peerStatuses({ store, log, peers, dialers }: Exchange): PeerStat
       url: url && new URL(url).origin,
       state,
       readOnly: readOnly === 1,
-      lacks: countLacked(log, holds),
+      lacks: countLacked(log, row),
       seen,
       problem,
     };
@@ -47,4 +49,18 @@ export function peerStatuses({ store, log, peers, dialers }: Exchange): PeerStat
       }),
     ),
   ];
+}
+
+/** What a replica writes with no work of anyone's. A peer that we may only read never gets them, and misses nothing. */
+const BOOKKEEPING = ["branch.joined", "git.moved"];
+
+/** How many of the log's ops are not in the past of what the peer holds. */
+function countLacked(log: Log, { holds, url, readOnly }: PeerRow): number {
+  const theirs = holds.filter((id) => log.history.findPoint(id));
+  if (theirs.length === 0) return log.index.count();
+  const theirBits = (1n << BigInt(theirs.length)) - 1n;
+  const spared = url !== null && readOnly ? BOOKKEEPING : [];
+  return divergedOps(log.history, [...theirs, ...log.heads()]).filter(
+    ({ point, seenBy }) => !(seenBy & theirBits) && !spared.includes(point.kind),
+  ).length;
 }

@@ -1,5 +1,5 @@
-import { divergedOps, type OpId, RespoolError } from "@respool/model";
-import type { Log, Work } from "@respool/store";
+import { type OpId, RespoolError } from "@respool/model";
+import type { Work } from "@respool/store";
 import type { Exchange } from "./exchange.ts";
 import { isLiveDaemon, type Peer } from "./peer.ts";
 
@@ -7,7 +7,7 @@ import { isLiveDaemon, type Peer } from "./peer.ts";
 const PATIENCE = 30_000;
 const TICK = 100;
 
-/** Connects to every remembered peer now, and returns once each has said whether it is live or paused, or cannot be reached. */
+/** Tries each remembered peer now, and returns once each attempt has succeeded or failed. */
 export async function connectNow(exchange: Exchange, work: Work): Promise<void> {
   work.begin("Connecting");
   let dialled = false;
@@ -15,17 +15,33 @@ export async function connectNow(exchange: Exchange, work: Work): Promise<void> 
     dialled = true;
     exchange.emit("changed");
   });
-  const greeting = (): Peer[] => [...exchange.peers].filter(({ id, state }) => id !== null && state === "greeting");
-  await until(exchange, work, greeting, () => exchange.isPaused || (dialled && greeting().length === 0));
+  await until(
+    exchange,
+    work,
+    () => [],
+    () => exchange.isPaused || dialled,
+  );
 }
 
-/** Returns once each live daemon holds all that we held at the start, and we hold all that it held then. */
+/** Returns once each live daemon holds all that we held at the start, and we hold all that it held then. That includes any that connect meanwhile. */
 export async function settle(exchange: Exchange, work: Work): Promise<void> {
+  const greeting = (): Peer[] =>
+    exchange.isPaused ? [] : [...exchange.peers].filter(({ id, state }) => id !== null && state === "greeting");
+  const settled = new Set<Peer>();
+  const unsettled = (): Peer[] => [...exchange.peers].filter((peer) => isLiveDaemon(peer) && !settled.has(peer));
+  do {
+    await exchange.documents.fold();
+    await until(exchange, work, greeting, () => greeting().length === 0);
+    const peers = unsettled();
+    await settleWith(exchange, work, peers);
+    for (const peer of peers) settled.add(peer);
+  } while (greeting().length + unsettled().length > 0);
+}
+
+async function settleWith(exchange: Exchange, work: Work, peers: Peer[]): Promise<void> {
   work.begin("Exchanging ops");
-  await exchange.documents.fold();
   const heads = exchange.log.heads();
   const answers = new Map<Peer, OpId[] | "none">();
-  const peers = [...exchange.peers].filter(isLiveDaemon);
   for (const peer of peers) {
     void peer.link.request({ type: "respool.ask", id: 0, heads }).then((answer) => {
       answers.set(peer, answer?.heads ?? "none");
@@ -49,7 +65,7 @@ export async function settle(exchange: Exchange, work: Work): Promise<void> {
     () => peers.every(isSettled),
   );
   for (const [peer, theirs] of answers)
-    if (theirs !== "none") exchange.noteHolds(peer, [...(peer.weOnlyRead ? [] : heads), ...theirs]);
+    if (theirs !== "none") exchange.noteHolds(peer, [...(peer.weOnlyRead ? [] : heads), ...theirs], false);
 }
 
 /** Waits for `done`, showing progress. Fails if one of the peers `awaited` has gone silent. */
@@ -76,12 +92,4 @@ async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done
 function failed({ name }: Peer, reason: string): RespoolError {
   const hint = "Nothing is lost, and the exchange goes on where it stopped. Run `respool sync` again.";
   return new RespoolError("PEER_FAILED", `The exchange with ${name} did not finish: ${reason}.`, hint);
-}
-
-/** How many of the log's ops are not in the past of `holds`. */
-export function countLacked(log: Log, holds: readonly OpId[]): number {
-  const theirs = holds.filter((id) => log.history.findPoint(id));
-  if (theirs.length === 0) return log.index.count();
-  const theirBits = (1n << BigInt(theirs.length)) - 1n;
-  return divergedOps(log.history, [...theirs, ...log.heads()]).filter(({ seenBy }) => !(seenBy & theirBits)).length;
 }

@@ -21,6 +21,7 @@ import {
 import { isAbsence, isDenial, lstatOrNull, readFailed } from "../disk.ts";
 import type { LeftAlone } from "../left-alone.ts";
 import { isStagedName } from "../move/stage.ts";
+import { Spellings } from "../spelling.ts";
 import type { HardLinks } from "./hard-links.ts";
 import { type Found, type Reader, readEntry, UNREADABLE } from "./read-entry.ts";
 import { shapesRules } from "./rules.ts";
@@ -65,8 +66,11 @@ export class Scan {
   async run(marks: Iterable<string>, root: Stats): Promise<Hash> {
     const { survey, trees, leftAlone, links } = this.#parts;
     const paths = new Set(marks);
+    const spellings = new Spellings(this.#parts.root);
     for (const path of paths) {
       if (shapesRules(nameOf(path)) && survey.rulesChanged(parentPath(path))) paths.add(parentPath(path));
+      // After a change of case the old name may still find the file. Only its folder's listing can tell.
+      if (survey.folder(parentPath(path)) && spellings.isMisspelt(path)) paths.add(parentPath(path));
     }
     if (!paths.has("")) {
       for (const path of [...paths]) for (const name of links.namesOf(path, !!survey.folder(path))) paths.add(name);

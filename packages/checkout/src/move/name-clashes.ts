@@ -3,10 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Change, childPath, editTree, foldersOf, type Hash, nameOf, parentPath, type Trees } from "@respool/model";
 import { lstatOrNull } from "../disk.ts";
-
-function folded(name: string): string {
-  return name.normalize("NFD").toLowerCase();
-}
+import { folded } from "../spelling.ts";
 
 /**
  * The new paths that this disk cannot tell from another, because it ignores case or Unicode form, each with that other.

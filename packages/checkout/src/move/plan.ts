@@ -1,9 +1,17 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { type Change, compareText, type Hash, MissingObject, RespoolError, sameContent } from "@respool/model";
+import {
+  type Change,
+  compareText,
+  type Hash,
+  MissingObject,
+  RespoolError,
+  sameContent,
+  systemCode,
+} from "@respool/model";
 import { type Reader, readEntry } from "../capture/read-entry.ts";
 import type { ScanParts } from "../capture/scan.ts";
-import { lstatOrNull, readFailed, writeFailed } from "../disk.ts";
+import { isDenial, lstatOrNull, readFailed, writeFailed } from "../disk.ts";
 import { nameClashes } from "./name-clashes.ts";
 import { Obstacles } from "./obstacles.ts";
 import { FileChanged, isVersion, Parents, type Step } from "./step.ts";
@@ -86,23 +94,34 @@ export async function planMove(
     }
   }
 
-  const obstacles = new Obstacles(parts.root, candidates);
   const writable = new Set<string>();
-  for (const step of candidates.sort((a, b) => compareText(a.path, b.path))) {
+  const permitted = candidates
+    .sort((a, b) => compareText(a.path, b.path))
+    .filter(({ path }) => {
+      try {
+        const folder = parents.nearest(path);
+        if (!writable.has(folder)) accessSync(join(parts.root, folder), constants.W_OK | constants.X_OK);
+        writable.add(folder);
+        return true;
+      } catch (error) {
+        if (!isDenial(error) && systemCode(error) !== "EROFS") throw writeFailed(path, error);
+        omit(path, "not written: its folder is not writable", () => writeFailed(path, error));
+        return false;
+      }
+    });
+
+  const obstacles = new Obstacles(parts.root, permitted);
+  for (const step of permitted) {
     const { path, after } = step;
     if (after?.type === "file" && !reader.objects.has(after.hash)) throw new MissingObject(after.hash, path);
     try {
       const obstacle = obstacles.of(step);
-      if (obstacle !== undefined) {
+      if (obstacle === undefined) plan.steps.push(step);
+      else {
         omit(path, `not written: ${obstacle} is in the way`, () =>
           inTheWay(path, obstacle, parts.survey.leftOut(obstacle)?.reason),
         );
-        continue;
       }
-      const folder = parents.nearest(path);
-      if (!writable.has(folder)) accessSync(join(parts.root, folder), constants.W_OK | constants.X_OK);
-      writable.add(folder);
-      plan.steps.push(step);
     } catch (error) {
       throw writeFailed(path, error);
     }

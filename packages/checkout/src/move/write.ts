@@ -2,6 +2,7 @@ import { mkdirSync, openSync, readdirSync, renameSync, rmdirSync, unlinkSync } f
 import { join } from "node:path";
 import { compareText, foldersOf, parentPath, systemCode } from "@respool/model";
 import { isAbsence, lstatOrNull, writeFailed } from "../disk.ts";
+import { folded, Spellings } from "../spelling.ts";
 import { requireUnchanged } from "./last-look.ts";
 import { Syncs, stage, type Writer } from "./stage.ts";
 import { isVersion, Parents, type Step } from "./step.ts";
@@ -33,7 +34,17 @@ export async function writeSteps(writer: Writer, id: string, steps: readonly Ste
     });
   }
   const parents = new Parents(root);
-  for (const folder of leftBehind(steps)) if (parents.reach(folder)) await attempt(folder, removeIfEmpty);
+  const needed = neededPaths(steps);
+  const byFolded = new Map([...needed].map((path) => [folded(path), path]));
+  for (const folder of leftBehind(steps, needed)) {
+    if (!parents.reach(folder)) continue;
+    await attempt(folder, (dir) => {
+      removeIfEmpty(dir);
+      // Where a disk ignores case, a folder whose name changes only in case would stay, under its old spelling.
+      const respelt = byFolded.get(folded(folder));
+      if (respelt && lstatOrNull(dir) && new Spellings(root).isMisspelt(respelt)) renameSync(dir, join(root, respelt));
+    });
+  }
 
   const ready = new Set<string>();
   for (const step of steps) {
@@ -54,17 +65,23 @@ export async function writeSteps(writer: Writer, id: string, steps: readonly Ste
   await syncFolders(root, touched);
 }
 
+/** The paths that steps write, with the folders above them. */
+function neededPaths(steps: readonly Step[]): Set<string> {
+  return new Set(steps.flatMap(({ path, after }) => (after === null ? [] : [path, ...foldersOf(path)])));
+}
+
 /** The folders that removals may have emptied and that no step needs, innermost first. */
-function leftBehind(steps: readonly Step[]): string[] {
+function leftBehind(steps: readonly Step[], needed: ReadonlySet<string>): string[] {
   const folders = new Set<string>();
   for (const { path, before, after } of steps) {
     if (after !== null) continue;
     if (before?.type === "folder") folders.add(path);
     for (const folder of foldersOf(path)) folders.add(folder);
   }
-  for (const { path, after } of steps)
-    if (after !== null) for (const kept of [path, ...foldersOf(path)]) folders.delete(kept);
-  return [...folders].sort(compareText).reverse();
+  return [...folders]
+    .filter((folder) => !needed.has(folder))
+    .sort(compareText)
+    .reverse();
 }
 
 /** A folder that still holds something, or is a mount point, stays. */

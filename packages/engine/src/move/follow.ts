@@ -10,16 +10,27 @@ export function mayFollow({ engine, log, at }: Scope): boolean {
   return at !== null && engine.leases.in(at.id).length === 0 && !engine.store.shares.find(log.id)?.paused;
 }
 
+/** Whether the folder lacks something of the checkout's own head, which an earlier follow could not write. */
+export function hasUnwritten({ checkout, head }: Scope): boolean {
+  return checkout !== undefined && checkout.seen !== head.tree;
+}
+
+export interface FollowOptions extends CaptureOptions {
+  /** Try the unwritten paths again, even if no peer has changed a file since. */
+  unwritten?: boolean;
+}
+
 /**
  * Brings a checkout to the point of its branch. Edits that are not captured yet are captured first, and so merged.
  * What is written is remembered as written, so it is never captured as new work. The caller has the folder to itself.
  */
-export async function follow(scope: Scope, folder: Folder, call: Call, options: CaptureOptions = {}): Promise<void> {
+export async function follow(scope: Scope, folder: Folder, call: Call, options: FollowOptions = {}): Promise<void> {
   const { store } = scope.engine;
   await retrying(async () => {
-    if (!scope.isBehind || !mayFollow(scope)) return;
+    const again = options.unwritten && hasUnwritten(scope);
+    if (!(again || scope.isBehind) || !mayFollow(scope)) return;
     // News of the conversation alone needs no look at the disk. If this commit is lost, the next start follows again.
-    if (scope.tip.tree === scope.head.tree) return store.transaction(() => setHead(scope, scope.tip), false);
+    if (!again && scope.tip.tree === scope.head.tree) return store.transaction(() => setHead(scope, scope.tip), false);
 
     const present = await observe(scope, folder, call, options);
     store.transaction(present.record);
@@ -47,9 +58,9 @@ export async function tryToFollow(
   scope: Scope,
   folder: Folder | null,
   call: Call,
-  options?: CaptureOptions,
+  options?: FollowOptions,
 ): Promise<void> {
-  if (!folder || !scope.isBehind) return;
+  if (!folder || !(options?.unwritten || scope.isBehind)) return;
   const { problems } = scope.engine.following;
   try {
     await follow(scope, folder, call, options);

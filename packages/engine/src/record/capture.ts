@@ -3,9 +3,9 @@ import {
   type Action,
   type Change,
   diffTrees,
-  editTree,
   type GitState,
   type Hash,
+  mergeTrees,
   visibleChanges,
 } from "@respool/model";
 import type { CaptureRow } from "@respool/store";
@@ -63,9 +63,9 @@ export async function observe(
   for (const [index, { tree: captured, author, session }] of captures.entries()) {
     const next = captures[index + 1];
     if (captured === seen || (next?.author === author && next.session === session)) continue;
-    const onDisk = diffTrees(store.trees, seen, captured);
-    const after = tree === seen ? captured : editTree(store.trees, tree, onDisk);
-    const changes = tree === seen ? onDisk : diffTrees(store.trees, tree, after);
+    // Where a peer's change could not be written, an edit was made without seeing it, and must not take it back.
+    const after = mergeTrees(store.trees, seen, tree, captured);
+    const changes = diffTrees(store.trees, tree, after);
     const body = session === null || session === scope.log.id ? { changes } : { changes, session };
     if (changes.length > 0) ops.push({ author, action: { kind: "file.patched", body } });
     [seen, tree] = [captured, after];

@@ -2,7 +2,7 @@ import { messageOf } from "@respool/model";
 import { type Log, Work } from "@respool/store";
 import type { Call } from "../call.ts";
 import type { Engine, Following } from "../engine.ts";
-import { mayFollow, tryToFollow } from "../move/follow.ts";
+import { hasUnwritten, mayFollow, tryToFollow } from "../move/follow.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { Scope } from "../scope.ts";
 import { QuietTimer } from "./quiet-timer.ts";
@@ -105,6 +105,9 @@ export class Follower implements Following {
       let watched = false;
       try {
         watched = await afterCapture(scope, this.#callFor(scope), {}, (_, open) => open?.scanReason === undefined);
+        // What has changed may be what was in the way.
+        if (hasUnwritten(scope))
+          await scope.exclusive((open) => tryToFollow(scope, open, this.#callFor(scope), { unwritten: true }));
       } finally {
         // With no events to go by, or with a follow that failed, look again.
         if (!watched || (scope.isBehind && mayFollow(scope))) timer?.stir((performance.now() - started) / SCAN_SHARE);

@@ -1,27 +1,19 @@
 import { mkdirSync } from "node:fs";
 import { type Folder, type Skipped, writeFailed } from "@respool/checkout";
-import {
-  diffTrees,
-  EMPTY_TREE,
-  editTree,
-  type Hash,
-  mergeTrees,
-  type OpId,
-  objectsOfTree,
-  RespoolError,
-  type Trees,
-} from "@respool/model";
+import { diffTrees, EMPTY_TREE, editTree, mergeTrees, type OpId, RespoolError } from "@respool/model";
 import type { Log } from "@respool/store";
-import { fetchInvitation, hold } from "@respool/sync";
+import { fetchInvitation } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
-import { DEFAULT_BRANCH, folderShared } from "../locate.ts";
-import { diskAfter } from "../move/follow.ts";
+import { DEFAULT_BRANCH } from "../locate.ts";
+import { diskAfter, tryToFollow } from "../move/follow.ts";
 import { retrying } from "../move/retrying.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts";
 import { advanceFolder, skippedIn } from "../record/capture.ts";
 import { requireRecordable } from "../record/start.ts";
 import { Scope } from "../scope.ts";
+import { enrol } from "./enrol.ts";
+import { holdOn } from "./hold.ts";
 import { sync } from "./sync.ts";
 
 export interface Joined {
@@ -33,8 +25,6 @@ export interface Joined {
   conflicts: ConflictedPath[];
   skipped: Skipped[];
 }
-
-type Invitation = Awaited<ReturnType<typeof fetchInvitation>>;
 
 /** Attaches a folder to a shared session, and follows it live. If it is cut short, running it again goes on from there. */
 export async function join(
@@ -54,7 +44,13 @@ export async function join(
 
   const log = await folders.use(dir, (folder) => enrol(engine, call, folder, invitation, isOurs));
   await following.attend(log);
+  const hold = holdOn(engine.store.shares.find(log.id));
+  if (hold) {
+    const hint = "Run `respool sync` to send that to its peers, or `respool rewind` first to take it back.";
+    throw new RespoolError("PAUSED", `The session is paused here, because ${hold}.`, hint);
+  }
   const network = await engine.replica.network();
+  await network.connect(log.id, call.work);
   await network.settle(log.id, call.work);
   const peer = (await network.peers(log.id)).find(({ id }) => id === invitation.replica.id);
   if (!isOurs && peer?.state !== "connected") {
@@ -72,6 +68,7 @@ export async function join(
   if (invitation.readOnly) await following.attend(log);
   else await sync(scope, call);
   return scope.exclusive(async (folder) => {
+    if (invitation.readOnly) await tryToFollow(scope, folder, call, { unwritten: true });
     const { id, tree } = scope.head;
     const skipped = skippedIn(scope, folder, { disk: folder?.tree ?? tree, tree });
     return {
@@ -84,60 +81,6 @@ export async function join(
       skipped,
     };
   });
-}
-
-/** Remembers the session and its peer. The folder's files count as held, so that none of them is transferred. */
-async function enrol(
-  engine: Engine,
-  call: Call,
-  folder: Folder,
-  invitation: Invitation,
-  isOurs: boolean,
-): Promise<Log> {
-  const { store } = engine;
-  const { session, replica, sync: url, readOnly } = invitation;
-  const other = store.shares.in(folder.id)?.session;
-  if (other && other !== session) throw folderShared(folder.dir, other);
-  const root = invitation.document.slice("automerge:".length);
-  // Only a replica of the same session knows its document, so an invite cannot claim one that is private here.
-  if (store.sessions.find(session) ? store.documents.of(session)[0]?.id !== root : store.documents.find(root)) {
-    throw new RespoolError(
-      "BAD_INVITE",
-      `The invite's document is not that of session ${session}.`,
-      "Ask for a new invite.",
-    );
-  }
-
-  const isAttached = store.folders.checkout(session, folder.id) !== undefined;
-  const tree = isAttached ? EMPTY_TREE : await folder.observe(call.work);
-  const log = store.transaction(() => {
-    const log = store.sessions.find(session) ?? store.sessions.create(session);
-    if (!store.documents.find(root)) store.documents.put({ id: root, session, heads: "" });
-    if (!isAttached) advanceFolder({ engine, log }, folder, tree, OUTSIDE);
-    return log;
-  });
-  call.work.begin("Listing files");
-  await hold(store, log, hashesOf(store.trees, tree), call.work);
-  store.transaction(() => {
-    store.shares.put({ session, author: store.shares.find(session)?.author ?? call.author, paused: null });
-    const holds = store.shares.peer(session, replica.id)?.holds ?? [];
-    if (!isOurs)
-      store.shares.putPeer({
-        session,
-        id: replica.id,
-        name: replica.name,
-        url,
-        invite: null,
-        readOnly: Number(readOnly),
-        holds,
-        seen: null,
-      });
-  });
-  return log;
-}
-
-function* hashesOf(trees: Trees, tree: Hash): Generator<Hash> {
-  for (const [hash] of objectsOfTree(trees, tree, new Set())) yield hash;
 }
 
 /** Puts the branch's files in the folder. Files that only the folder has are added, and those that differ become conflicts. */

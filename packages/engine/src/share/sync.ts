@@ -6,6 +6,7 @@ import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts"
 import { warningsOf } from "../read/warnings.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import type { Scope } from "../scope.ts";
+import { holdOn, PAUSED_BY_HAND } from "./hold.ts";
 import { changeSharing } from "./share.ts";
 
 export interface Synced {
@@ -27,15 +28,17 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
   });
   const network = store.shares.find(log.id) && (await engine.replica.network());
   if (network) await engine.following.attend(log);
+  await network?.connect(log.id, call.work);
   await network?.settle(log.id, call.work);
 
-  const settled = `${log.heads()}`;
   await scope.exclusive(async (folder) => {
-    if (folder) await follow(scope, folder, call);
-    store.transaction(() => log.publish(scope.tip.id));
+    if (folder) await follow(scope, folder, call, { unwritten: true });
+    const peers = store.shares.peers(log.id);
+    const onlyReads = peers.length > 0 && peers.every(({ url, readOnly }) => url !== null && readOnly);
+    if (!onlyReads) store.transaction(() => log.publish(scope.tip.id));
   });
   // Peers also get the join, and what was captured on the way to it.
-  if (`${log.heads()}` !== settled) await network?.settle(log.id, call.work);
+  await network?.settle(log.id, call.work);
 
   const result = await describe(scope);
   requireDelivered(result);
@@ -45,12 +48,13 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
 /** Works offline until the next `sync`: nothing is sent, received or followed. */
 export async function pause(scope: Scope): Promise<Synced> {
   const { engine, log } = scope;
-  const share = engine.store.shares.find(log.id);
-  if (share) {
+  const { store } = engine;
+  if (store.shares.find(log.id)) {
     // Waits for a follow that is under way.
-    await scope.exclusive(async () =>
-      engine.store.transaction(() => engine.store.shares.put({ ...share, paused: "it was paused by hand" })),
-    );
+    await scope.exclusive(async () => {
+      const share = store.shares.find(log.id);
+      if (share) store.transaction(() => store.shares.put({ ...share, paused: holdOn(share) ?? PAUSED_BY_HAND }));
+    });
     await engine.following.attend(log);
   }
   return describe(scope);

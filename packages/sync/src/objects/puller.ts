@@ -1,8 +1,12 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type Hash, messageOf, parseOp, Queue } from "@respool/model";
 import { type Lacks, type Log, type Progress, type Store, Work } from "@respool/store";
 import { isLiveDaemon, type Peer } from "../peer.ts";
 import { lackedBy, listHoldings } from "./needs.ts";
 import { BadObject, Download } from "./transfer.ts";
+
+/** How long a peer may take over one reply before the next peer is asked too. */
+const STALL = 1000;
 
 /** Gets the objects that a session's ops are waiting for, from whichever peers have them. */
 export class Puller {
@@ -14,7 +18,10 @@ export class Puller {
   readonly #report: (peer: string, message: string) => void;
   readonly #listing = new Queue();
   readonly #stopping = new AbortController();
+  /** Peers whose download goes on apart, and whether a round has passed them over since. */
+  readonly #slow = new Map<Peer, boolean>();
   #work: Work | undefined;
+  #running = false;
   #again = false;
 
   constructor(store: Store, log: Log, peers: ReadonlySet<Peer>, report: (peer: string, message: string) => void) {
@@ -39,8 +46,9 @@ export class Puller {
   /** Starts pulling, or has the pull in hand look once more when it ends. */
   poke(): void {
     this.#again = true;
-    if (this.#work || this.#stopping.signal.aborted) return;
-    this.#work = new Work(this.#stopping.signal);
+    if (this.#running || this.#stopping.signal.aborted) return;
+    this.#running = true;
+    this.#work ??= new Work(this.#stopping.signal);
     void this.#run(this.#work);
   }
 
@@ -58,7 +66,8 @@ export class Puller {
     } catch (error) {
       this.problem = messageOf(error);
     }
-    this.#work = undefined;
+    this.#running = false;
+    if (this.#slow.size === 0) this.#work = undefined;
   }
 
   /** Whether anything came. A body or a tree node that came may name more. */
@@ -80,14 +89,8 @@ export class Puller {
     let added = 0;
     // Whoever spoke last most likely wrote these ops.
     for (const peer of [...this.#peers].filter(isLiveDaemon).sort((a, b) => b.link.heard - a.link.heard)) {
-      const download = new Download(store, log, peer.link, work);
-      try {
-        await download.fetch(wanted);
-      } catch (error) {
-        if (!(error instanceof BadObject)) throw error;
-        peer.link.close(error.message);
-      }
-      added += download.added;
+      if (this.#slow.has(peer)) this.#slow.set(peer, true);
+      else added += await this.#download(peer, wanted, work);
     }
     work.throwIfCancelled();
     if (added > 0 || waiting.some(({ needs }) => log.holdings.has(needs))) {
@@ -96,5 +99,32 @@ export class Puller {
       });
     }
     return added > 0;
+  }
+
+  /** Gives how many objects came. A peer that is slow to reply is left to finish apart, so that it holds up no other. */
+  async #download(peer: Peer, wanted: Set<Hash>, work: Work): Promise<number> {
+    const download = new Download(this.#store, this.#log, peer.link, work);
+    const ended = download.fetch(wanted).then(
+      () => true,
+      (error: unknown) => {
+        if (!(error instanceof BadObject)) throw error;
+        peer.link.close(error.message);
+        return true;
+      },
+    );
+    for (let replies = -1; replies < download.replies; ) {
+      replies = download.replies;
+      if (await Promise.race([ended, delay(STALL, false, { ref: false })])) return download.added;
+    }
+    this.#slow.set(peer, false);
+    void ended
+      .catch((error: unknown) => (this.problem = messageOf(error)))
+      .then(() => {
+        const wasPassedOver = this.#slow.get(peer);
+        this.#slow.delete(peer);
+        if (wasPassedOver || download.added > 0) this.poke();
+        else if (!this.#running && this.#slow.size === 0) this.#work = undefined;
+      });
+    return download.added;
   }
 }

@@ -33,6 +33,7 @@ export function objectsToSend({ objects }: Store, { holdings }: Log, hashes: rea
 export class Download {
   /** How many objects have been added to the session. */
   added = 0;
+  replies = 0;
   readonly #store: Store;
   readonly #log: Log;
   readonly #link: Link;
@@ -65,6 +66,7 @@ export class Download {
       const wanted = lacking.slice(done, done + MAX_WANTED);
       const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
       if (!reply) break;
+      this.replies++;
       const whole: [Hash, Encoded][] = [];
       for (const [index, hash] of wanted.slice(0, reply.objects.length).entries()) {
         const encoded = reply.objects[index];
