@@ -19,13 +19,35 @@ import type { Database } from "./database.ts";
 
 /** Recently used rows of all sessions, so that memory follows the work in hand and not the length of history. */
 export class HistoryCache {
-  readonly points = new LRUCache<string, Point>({ max: 20_000 });
-  readonly positions = new LRUCache<string, Position>({ max: 20_000 });
+  readonly points = new RowCache<Point>(20_000);
+  readonly positions = new RowCache<Position>(20_000);
   readonly cells = new LRUCache<number, Cell>({ max: 20_000 });
-  readonly readings = new LRUCache<string, Reading>({ maxSize: 16 * 1024 * 1024 });
+  readonly readings = new RowCache<Reading>(16 * 1024 * 1024);
 
   clear(): void {
     for (const cache of [this.points, this.positions, this.cells, this.readings]) cache.clear();
+  }
+}
+
+/** Keyed by id alone, since a joined key would be hashed anew at each look-up. A row serves only its own session. */
+class RowCache<Row> {
+  readonly #rows: LRUCache<string, { session: number; row: Row }>;
+
+  constructor(maxSize: number) {
+    this.#rows = new LRUCache({ maxSize });
+  }
+
+  get(session: number, id: string): Row | undefined {
+    const cached = this.#rows.get(id);
+    return cached?.session === session ? cached.row : undefined;
+  }
+
+  set(session: number, id: string, row: Row, size = 1): void {
+    this.#rows.set(id, { session, row }, { size });
+  }
+
+  clear(): void {
+    this.#rows.clear();
   }
 }
 
@@ -55,7 +77,7 @@ export class StoredHistory implements History {
       `INSERT INTO ops VALUES (${seq}, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[this.#key, id, op.text, kind, branch, author, label, generation, rest],
     );
-    this.#cache.points.set(this.#key + id, point);
+    this.#cache.points.set(this.#key, id, point);
   }
 
   /** Moves a draft to the end of the listings. False if it is no draft. */
@@ -66,14 +88,14 @@ export class StoredHistory implements History {
   }
 
   findPoint(id: OpId): Point | undefined {
-    let point = this.#cache.points.get(this.#key + id);
+    let point = this.#cache.points.get(this.#key, id);
     if (point) return point;
     const sql = "SELECT id, kind, branch, author, generation, point FROM ops WHERE session = ? AND id = ?";
     const row = this.#database.get<{ point: string }>(sql, this.#key, id);
     if (!row) return undefined;
     const { point: rest, ...columns } = row;
     point = { ...columns, ...JSON.parse(rest) } as Point;
-    this.#cache.points.set(this.#key + id, point);
+    this.#cache.points.set(this.#key, id, point);
     return point;
   }
 
@@ -92,17 +114,17 @@ export class StoredHistory implements History {
   }
 
   reading(id: OpId): Reading {
-    const cached = this.#cache.readings.get(this.#key + id);
+    const cached = this.#cache.readings.get(this.#key, id);
     if (cached) return cached;
     if (this.point(id).problem !== null) return NO_EFFECT;
     const read = readOp(this.trees.objects, this.op(id));
     const reading = present("invalid" in read ? undefined : read, `the body of op ${id}`);
-    this.#cache.readings.set(this.#key + id, reading, { size: 256 + JSON.stringify(reading.body).length });
+    this.#cache.readings.set(this.#key, id, reading, 256 + JSON.stringify(reading.body).length);
     return reading;
   }
 
   findPosition(id: PositionId): Position | undefined {
-    let position = this.#cache.positions.get(this.#key + id);
+    let position = this.#cache.positions.get(this.#key, id);
     if (position) return position;
     const [json] = this.#database.column<string>(
       "SELECT position FROM positions WHERE session = ? AND id = ?",
@@ -111,7 +133,7 @@ export class StoredHistory implements History {
     );
     if (json === undefined) return undefined;
     position = { id, ...JSON.parse(json) } as Position;
-    this.#cache.positions.set(this.#key + id, position);
+    this.#cache.positions.set(this.#key, id, position);
     return position;
   }
 
@@ -122,7 +144,7 @@ export class StoredHistory implements History {
   addPosition(position: Position): void {
     const { id, ...rest } = position;
     this.#database.run("INSERT OR REPLACE INTO positions VALUES (?, ?, ?)", this.#key, id, JSON.stringify(rest));
-    this.#cache.positions.set(this.#key + id, position);
+    this.#cache.positions.set(this.#key, id, position);
   }
 
   cell(id: number): Cell {
