@@ -76,6 +76,16 @@ test("`sync` fails if a connected peer goes before it holds everything", async (
   expect(await synced).toMatchObject({ code: "PEER_FAILED", message: expect.stringContaining("eve@elsewhere") });
 });
 
+test("a peer that pauses while `sync` runs gets a warning, as if it had paused before", async () => {
+  const a = await host(homes[0]);
+  const peer = await rawDaemon(a.invite);
+  await soon(() => peersOf(a)).toMatchObject([{ state: "connected" }]);
+  const synced = a.session.sync();
+  await soon(() => peer.frames.map(({ type }) => type)).toContain("respool.ask");
+  peer.send({ type: "respool.paused" });
+  expect((await synced).warnings).toEqual(["eve@elsewhere is paused, and lacks 1 op."]);
+});
+
 test("`sync` also waits for a peer that connects while it runs", async () => {
   const a = await host(homes[0]);
   const first = await rawDaemon(a.invite);

@@ -73,7 +73,11 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       if (remotes.some((remote) => remote.id === id && remote.url === dialer.url)) continue;
       dialer.stop();
       this.dialers.delete(id);
-      for (const peer of this.peers) if (peer.id === id) peer.link.close();
+      for (const { link } of [...this.peers].filter((peer) => peer.id === id)) {
+        // So that a `sync` there does not take this for a lost connection.
+        if (this.#paused) link.send({ type: "respool.paused" });
+        link.close();
+      }
     }
     for (const peer of this.peers) {
       if (peer.invite !== null && !invites.has(peer.invite)) peer.link.close();

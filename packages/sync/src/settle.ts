@@ -34,7 +34,7 @@ export async function settle(exchange: Exchange, work: Work): Promise<void> {
     await until(exchange, work, greeting, () => greeting().length === 0);
     const peers = unsettled();
     await settleWith(exchange, work, peers);
-    for (const peer of peers) settled.add(peer);
+    for (const peer of peers.filter(isLiveDaemon)) settled.add(peer);
   } while (greeting().length + unsettled().length > 0);
 }
 
@@ -51,12 +51,11 @@ async function settleWith(exchange: Exchange, work: Work, peers: Peer[]): Promis
   const isSettled = (peer: Peer): boolean => {
     const theirs = answers.get(peer);
     if (theirs === undefined) return false;
+    // A peer that pauses meanwhile counts as one that had paused before.
+    if (peer.state === "paused" && !exchange.isPaused) return true;
     if (theirs !== "none" && (peer.readOnly || exchange.holds(theirs))) return true;
     if (theirs !== "none" && isLiveDaemon(peer) && !peer.link.isClosed && !exchange.isPaused) return false;
-    throw failed(
-      peer,
-      exchange.isPaused || peer.state === "paused" ? "sync was paused meanwhile" : "the connection was lost",
-    );
+    throw failed(peer, exchange.isPaused ? "sync was paused meanwhile" : "the connection was lost");
   };
   await until(
     exchange,
