@@ -1,5 +1,5 @@
 import type { Command, Option } from "commander";
-import { ABOUT_REFS, addCommands, exampleLines, rootCommand } from "../../apps/cli/src/program.ts";
+import { ABOUT_REFS, addCommands, exampleLines, fullName, rootCommand } from "../../apps/cli/src/program.ts";
 
 const CONVENTIONS = `## Output and exit codes
 
@@ -23,20 +23,23 @@ a file, which is exact unless \`--color\` is given.
 | \`RESPOOL_HOME\` | The home: the store and its daemon. Default: \`respool\` in the platform's user data folder. |
 | \`RESPOOL_SESSION\`, \`RESPOOL_AUTHOR\` | The defaults of \`--session\` and \`--author\`. |
 | \`RESPOOL_PAGER\`, else \`PAGER\` | The pager on a terminal. Default: \`less\`. Empty or \`cat\` means none. |
+| \`VISUAL\`, else \`EDITOR\` | The editor for \`rebase -i\`, as a shell command. Default: \`vi\`, on a terminal. |
 | \`NO_COLOR\`, \`FORCE_COLOR\` | Turn colour off or on. Default: on for a terminal. |`;
 
 /** The text of `docs/commands.md`, from the definitions that `--help` uses. */
 export async function commandReference(): Promise<string> {
   const root = rootCommand();
   const commands = [...(await addCommands(root))];
-  const index = commands.map(([command]) => [
-    command.helpGroup().replace(/:$/, ""),
-    `[\`${command.name()}\`](#${command.name()})`,
-    command.summary(),
-  ]);
+  const index = commands
+    .filter(([command]) => command.parent === root)
+    .map(([command]) => [
+      command.helpGroup().replace(/:$/, ""),
+      `[\`${command.name()}\`](#${command.name()})`,
+      command.summary(),
+    ]);
   const sections = commands.flatMap(([command, { examples }]) => [
-    `## ${command.name()}`,
-    `\`respool ${command.name()} ${command.usage()}\``,
+    `${command.parent === root ? "##" : "###"} ${fullName(command)}`,
+    `\`respool ${fullName(command)} ${command.usage()}\``,
     prose(command.description()),
     table(["Argument or option", "Meaning"], parameterRows(command)),
     ["```sh", ...exampleLines(examples), "```"].join("\n"),

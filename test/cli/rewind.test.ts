@@ -13,7 +13,7 @@ test("rewind moves chat and files; undo and redo step back and forward", async (
   expect(stdout).toContain("`respool undo`");
   expect(await state()).toEqual({ chat: ["first"], file: "0" });
 
-  expect((await run(["undo"])).stdout).toMatch(/^Undid \w{8}: 2 messages restored, 1 file changed\./);
+  expect((await run(["undo"])).stdout).toMatch(/^Undid the rewind to \w{8}: 2 messages restored, 1 file changed\./);
   expect(await state()).toEqual({ chat: ["first", "second", "done"], file: "2" });
 
   expect(await json(["redo"])).toMatchObject({ changed: [{ path: "a.txt" }] });

@@ -29,6 +29,11 @@ export interface Definition<Args extends unknown[] = unknown[], Options = unknow
   run(cli: Invocation, args: Args, options: Options): Promise<Outcome>;
 }
 
+/** A command that only groups others, such as `task`. */
+export interface Family extends Pick<Definition, "summary" | "description" | "examples"> {
+  subcommands: Record<string, Definition>;
+}
+
 /** A failure that calls for an exit code of its own. */
 export class CommandFailure extends RespoolError {
   readonly exitCode: number;

@@ -46,6 +46,11 @@ export class Invocation {
     return this.#pinned ?? (this.#globals.session || process.env.RESPOOL_SESSION || undefined);
   }
 
+  /** The branch that was named, if any. */
+  get branch(): string | undefined {
+    return this.#globals.branch;
+  }
+
   get cwd(): string {
     return resolve(startingFolder(), this.#globals.C ?? ".");
   }
@@ -70,7 +75,7 @@ export class Invocation {
 
   /** The same run, acting in another folder and session. */
   within(dir: string, session: string): Invocation {
-    return new Invocation({ ...this.#globals, C: dir, session });
+    return new Invocation({ ...this.#globals, C: dir, session, branch: undefined });
   }
 
   /** The home's daemon, which is started if none runs. */
@@ -80,7 +85,7 @@ export class Invocation {
   }
 
   sessionOn(client: Client): SessionClient {
-    return client.session(this.sessionId ?? "current", { cwd: this.cwd, author: this.author });
+    return client.session(this.sessionId ?? "current", { cwd: this.cwd, branch: this.branch, author: this.author });
   }
 
   /** Calls the daemon, showing its progress. Ctrl-C cancels the call. */

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { RespoolError } from "@respool/model/errors";
-import { type Command, CommanderError } from "commander";
+import { type Command, CommanderError, type Option } from "commander";
 import type { Outcome } from "./command.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { type GlobalOptions, globalOptions } from "./global-options.ts";
 import type { Invocation } from "./invocation.ts";
-import { addCommands, rootCommand } from "./program.ts";
+import { addCommands, fullName, rootCommand } from "./program.ts";
+import { helpHint } from "./usage.ts";
 
 export type Action = (cli: Invocation) => Promise<Outcome>;
 
@@ -22,15 +23,24 @@ export async function parseCommandLine(argv: string[], globals: GlobalOptions): 
   const commands = await addCommands(root, named && [named]);
 
   let action: Action | undefined;
+  let reached = named?.name;
+  collectGlobals(root, globalOptions(), globals);
   for (const [command, definition] of commands) {
+    const shared = globalOptions("run" in definition ? definition.options : []);
+    collectGlobals(command, shared, globals);
+    if (!("run" in definition)) {
+      command.hook("preSubcommand", (_, member) => {
+        reached = fullName(member);
+      });
+      continue;
+    }
     command.action(() => {
       action = (cli) =>
         definition
-          .run(cli, command.processedArgs, ownOptions(command))
-          .catch((error: unknown) => Promise.reject(forCommandLine(error, command.name())));
+          .run(cli, command.processedArgs, ownOptions(command, shared))
+          .catch((error: unknown) => Promise.reject(forCommandLine(error, fullName(command))));
     });
   }
-  for (const command of [root, ...commands.keys()]) collectGlobals(command, globals);
 
   try {
     root.parse(argv, { from: "user" });
@@ -44,7 +54,7 @@ export async function parseCommandLine(argv: string[], globals: GlobalOptions): 
       if (name === undefined && error.code === "commander.help" && !globals.json) {
         return async (cli) => ({ ...(await showHelp(cli)), exitCode: 2 });
       }
-      throw usageError(error, named?.name);
+      throw usageError(error, reached);
     }
   }
   return globals.version || !action ? showVersion : action;
@@ -57,8 +67,8 @@ function commandName(argv: string[]): string | undefined {
   return argv.find((word, at) => !word.startsWith("-") && !takesValue(argv[at - 1]));
 }
 
-function collectGlobals(command: Command, globals: GlobalOptions): void {
-  for (const option of globalOptions()) {
+function collectGlobals(command: Command, shared: readonly Option[], globals: GlobalOptions): void {
+  for (const option of shared) {
     command.on(`option:${option.name()}`, (value?: string) => {
       Object.assign(globals, { [option.attributeName()]: value ?? !option.negate });
     });
@@ -66,15 +76,18 @@ function collectGlobals(command: Command, globals: GlobalOptions): void {
 }
 
 /** A command's options without the global ones, so that it can pass them on whole. */
-function ownOptions(command: Command): object {
-  const shared = globalOptions().map((option) => option.attributeName());
-  return Object.fromEntries(Object.entries(command.opts()).filter(([name]) => !shared.includes(name)));
+function ownOptions(command: Command, shared: readonly Option[]): object {
+  const names = shared.map((option) => option.attributeName());
+  return Object.fromEntries(Object.entries(command.opts()).filter(([name]) => !names.includes(name)));
 }
 
 function usageError(error: CommanderError, command?: string): RespoolError {
   const [problem = "", suggestion] = error.message.replace(/^error: /, "").split(/\n\((Did you mean .*)\)$/);
   const sentence = problem.charAt(0).toUpperCase() + problem.slice(1).replace(/\.?$/, ".");
-  const message = error.code === "commander.help" ? "Name one of Respool's commands." : sentence;
+  const message =
+    error.code === "commander.help"
+      ? `Name one of ${command ? `the subcommands of \`${command}\`` : "Respool's commands"}.`
+      : sentence;
   const hint = helpHint(command);
   return new RespoolError("USAGE", message, suggestion ? `${suggestion} ${hint}` : hint);
 }
@@ -83,12 +96,6 @@ function usageError(error: CommanderError, command?: string): RespoolError {
 function forCommandLine(error: unknown, command: string): unknown {
   if (!(error instanceof RespoolError) || !error.hint.includes("/openapi.json")) return error;
   return new RespoolError(error.code, error.message, helpHint(command));
-}
-
-function helpHint(command?: string): string {
-  return command
-    ? `Run \`respool ${command} --help\` for its options and examples.`
-    : "Run `respool --help` for the list of commands.";
 }
 
 async function showVersion(): Promise<Outcome> {

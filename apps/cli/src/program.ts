@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { Definition } from "./command.ts";
+import type { Definition, Family } from "./command.ts";
 import { COMMANDS, type Listing } from "./commands/index.ts";
 import { globalOptions } from "./global-options.ts";
 
@@ -31,26 +31,40 @@ export function rootCommand(): Command {
   return root;
 }
 
-/** Loads commands, all of them by default, and adds them to the root. Gives the definition of each. */
-export async function addCommands(root: Command, listings: Listing[] = COMMANDS): Promise<Map<Command, Definition>> {
+type Added = [Command, Definition | Family];
+
+/** Loads commands, all of them by default, and adds them to the root. Gives the definition of each, subcommands too. */
+export async function addCommands(
+  root: Command,
+  listings: Listing[] = COMMANDS,
+): Promise<Map<Command, Definition | Family>> {
   const loaded = await Promise.all(listings.map(async (listing) => ({ ...listing, ...(await listing.load()) })));
-  const added = new Map<Command, Definition>();
-  for (const { name, group, definition } of loaded) {
-    const command = root
-      .command(name)
-      .helpGroup(`${group}:`)
-      .summary(definition.summary)
-      .description(definition.description)
-      .passThroughOptions(definition.passThrough ?? false)
-      .addHelpText("after", () => `${examplesHelp(definition.examples)}\n\n${globalsHelp()}`);
-    for (const [syntax, about] of Object.entries(definition.arguments ?? {})) command.argument(syntax, about);
-    for (const option of definition.options ?? []) command.addOption(option);
-    for (const option of globalOptions()) command.addOption(option.hideHelp());
-    added.set(command, definition);
-  }
+  const added = loaded.flatMap(({ name, group, definition }) =>
+    define(root.command(name).helpGroup(`${group}:`), definition),
+  );
   root.commandsGroup("Help:").helpCommand("help [command]", "Show a command's options and examples");
   root.configureHelp({ subcommandTerm: (command) => command.name() });
-  return added;
+  return new Map(added);
+}
+
+function define(command: Command, definition: Definition | Family): Added[] {
+  command
+    .summary(definition.summary)
+    .description(definition.description)
+    .addHelpText("after", () => `${examplesHelp(definition.examples)}\n\n${globalsHelp()}`);
+  if ("run" in definition) {
+    command.passThroughOptions(definition.passThrough ?? false);
+    for (const [syntax, about] of Object.entries(definition.arguments ?? {})) command.argument(syntax, about);
+    for (const option of definition.options ?? []) command.addOption(option);
+  }
+  for (const option of globalOptions(command.options)) command.addOption(option.hideHelp());
+  const members = "subcommands" in definition ? Object.entries(definition.subcommands) : [];
+  return [[command, definition], ...members.flatMap(([name, member]) => define(command.command(name), member))];
+}
+
+/** What is typed after `respool`, such as `task start`. */
+export function fullName(command: Command): string {
+  return command.parent?.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 }
 
 /** Examples as a shell would take them, each with its purpose as a comment. */
@@ -64,5 +78,5 @@ function examplesHelp(examples: Definition["examples"]): string {
 }
 
 function globalsHelp(): string {
-  return "Options for every command, such as -C, --session and --json, are in `respool --help`.";
+  return "Options for every command, such as -C, --branch and --json, are in `respool --help`.";
 }

@@ -1,9 +1,9 @@
-import { text as readText } from "node:stream/consumers";
 import type { Role } from "@respool/client";
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { indented } from "../terminal/layout.ts";
 import { line } from "../terminal/text.ts";
+import { textArgument } from "../text-argument.ts";
 import { changedLines, withCaptured } from "../views/paths.ts";
 import { opId } from "../views/words.ts";
 
@@ -19,7 +19,7 @@ export const definition: Definition<[text: string], { role: Role }> = {
     ['respool append --role user -- "--force fails"', "text that starts with a dash"],
   ],
   async run(cli, [text], { role }) {
-    const content = text === "-" ? await cli.cancellable(readText(process.stdin)) : text;
+    const content = await textArgument(cli, text);
     const reply = await cli.withSession((session, options) => session.append({ role, content }, options));
     const heading = line`Appended ${role} message ${opId(reply.op)}${withCaptured(reply.changed)}`;
     return { reply, lines: [heading, ...indented(changedLines(reply.changed))] };

@@ -1,10 +1,10 @@
-import type { Definition } from "../command.ts";
+import type { Definition, Family } from "../command.ts";
 
 export interface Listing {
   name: string;
   /** The heading that help lists it under. */
   group: string;
-  load(): Promise<{ definition: Definition }>;
+  load(): Promise<{ definition: Definition | Family }>;
 }
 
 /** Every command, in the order of `--help`. To add one, export its `definition` from a file, and name it here. */
@@ -31,6 +31,20 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     undo: () => import("./undo.ts"),
     redo: () => import("./redo.ts"),
     materialize: () => import("./materialize.ts"),
+  },
+  Branch: {
+    branch: () => import("./branch.ts"),
+    switch: () => import("./switch.ts"),
+    merge: () => import("./merge.ts"),
+    rebase: () => import("./rebase.ts"),
+    pick: () => import("./pick.ts"),
+    task: () => import("./task/index.ts"),
+  },
+  "Trim the context": {
+    compact: () => import("./compact.ts"),
+    drop: () => import("./drop.ts"),
+    pin: () => import("./pin.ts"),
+    unpin: () => import("./unpin.ts"),
   },
   Share: {
     share: () => import("./share.ts"),

@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { dim, line } from "../terminal/text.ts";
+import { misuse } from "../usage.ts";
 import { skippedWarnings } from "../views/paths.ts";
 import { sessionName } from "../views/sessions.ts";
 
@@ -16,6 +17,8 @@ export const definition: Definition<[dir?: string], { name?: string }> = {
     ['respool init ../shop --name "fix checkout"', "record another, under a name"],
   ],
   async run(cli, [dir = "."], { name }) {
+    if (cli.branch !== undefined)
+      throw misuse("init", "A session starts on the branch main, so `init` takes no --branch.");
     const body = { dir: cli.path(dir), name, author: cli.author };
     const reply = await cli.withClient((client, options) => client.init(body, options));
     await cli.warn(...skippedWarnings(reply.skipped));

@@ -23,7 +23,7 @@ export const definition: Definition<[url: string, dir: string]> = {
   ],
   async run(cli, [given, dir]) {
     const url = given === "-" ? await cli.cancellable(readText(process.stdin)) : given;
-    const body = { url, dir: cli.path(dir), author: cli.author };
+    const body = { url, dir: cli.path(dir), branch: cli.branch, author: cli.author };
     const reply = await cli.withClient((client, options) => client.join(body, options));
     await cli.warn(...skippedWarnings(reply.skipped));
     const manner = reply.readOnly

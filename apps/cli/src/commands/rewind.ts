@@ -4,7 +4,7 @@ import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { askingWhichSession, confirmingRefusals } from "../moves/questions.ts";
 import { line } from "../terminal/text.ts";
-import { moveLines, moveWarnings, partName } from "../views/move.ts";
+import { moveLines, moveWarnings, partName, reverseHint } from "../views/move.ts";
 import { opId } from "../views/words.ts";
 
 type RewindOptions = Pick<RewindBody, "before" | "only" | "dryRun"> & { exact?: boolean };
@@ -45,7 +45,7 @@ export const definition: Definition<[ref?: string], RewindOptions> = {
     const heading = line`${body.dryRun ? "Would rewind" : "Rewound"} ${partName(body.only)} to ${opId(reply.to)}`;
     const lines = body.dryRun
       ? moveLines(heading, reply, { most: Infinity })
-      : moveLines(heading, reply, { next: "To reverse this, run `respool undo`." });
+      : moveLines(heading, reply, { next: reverseHint("undo", cli.branch) });
     return { reply, lines };
   },
 };

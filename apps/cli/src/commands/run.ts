@@ -1,4 +1,5 @@
 import type { Definition } from "../command.ts";
+import type { Invocation } from "../invocation.ts";
 import { recordCommand } from "../run/record-command.ts";
 import { indented } from "../terminal/layout.ts";
 import { dim, line } from "../terminal/text.ts";
@@ -20,6 +21,7 @@ export const definition: Definition<[command: string[]]> = {
     ["respool run -- sh -c 'make && make check'", "name a shell to use its syntax"],
   ],
   async run(cli, [command]) {
+    if (cli.branch !== undefined) await warnIfElsewhere(cli);
     const { stream: stderr } = cli.err;
     const echo = { stdout: cli.json ? stderr : cli.out.stream, stderr };
     const reply = await recordCommand(cli, { command, echo });
@@ -31,3 +33,11 @@ export const definition: Definition<[command: string[]]> = {
     return { reply, exitCode: reply.exitCode };
   },
 };
+
+async function warnIfElsewhere(cli: Invocation): Promise<void> {
+  const { branches } = await cli.withSession((session, options) => session.branches(options));
+  if (branches.some(({ current, checkouts }) => current && checkouts.length > 0)) return;
+  await cli.warn(
+    `${cli.branch} is not checked out. The command runs on this folder's files, and its changes stay here.`,
+  );
+}

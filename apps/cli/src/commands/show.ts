@@ -1,5 +1,6 @@
-import type { ShowReply } from "@respool/client";
+import type { OpSummary, ShowReply } from "@respool/client";
 import type { Definition } from "../command.ts";
+import { originalAction } from "../moves/original.ts";
 import { indented, table } from "../terminal/layout.ts";
 import { dim, joined, line, type Text, yellow } from "../terminal/text.ts";
 import { patchLines } from "../views/diff.ts";
@@ -7,7 +8,7 @@ import { joinLines } from "../views/join.ts";
 import { contentLines } from "../views/message.ts";
 import { describeOp, ROLES } from "../views/op.ts";
 import { fullTime } from "../views/time.ts";
-import { opId } from "../views/words.ts";
+import { counted, opId } from "../views/words.ts";
 
 export const definition: Definition<[ref?: string]> = {
   summary: "Show one op: its message, or its file changes",
@@ -21,28 +22,33 @@ export const definition: Definition<[ref?: string]> = {
   ],
   async run(cli, [ref = "HEAD"]) {
     const reply = await cli.withSession((session, options) => session.show(ref, options));
+    if (cli.json) return { reply };
+    const told = opInFull(reply, reply.inverts ? await originalAction(cli, reply.inverts) : undefined);
     const [from] = reply.parents;
-    if (cli.json || !from || !(reply.files?.count || isJoin(reply)))
-      return { reply, lines: opInFull(reply), paged: true };
+    if (!from || !(reply.files?.count || isJoin(reply))) return { lines: told, paged: true };
     const { diff } = await cli.withSession((session, options) => session.diff({ from, to: reply.id }, options));
     const lead = isJoin(reply) ? ["", dim(line`Changes from its first parent, ${opId(from)}:`), ""] : [""];
-    return { lines: [...opInFull(reply), ...(diff ? lead : []), ...patchLines(diff, cli.out)], paged: true };
+    return { lines: [...told, ...(diff ? lead : []), ...patchLines(diff, cli.out)], paged: true };
   },
 };
 
-function* opInFull(op: ShowReply): Generator<Text> {
+function* opInFull(op: ShowReply, original?: OpSummary): Generator<Text> {
   const fields: [string, Text | null | undefined][] = [
     ["Kind", op.kind],
     ["Role", op.role && ROLES[op.role]],
     ["Author", op.author],
     ["Date", op.time === null ? null : fullTime(op.time)],
     ["Branch", op.branch],
+    ["Merges", op.source && line`${op.source} at ${opId(op.from ?? "")}${op.only ? `, ${op.only} only` : ""}`],
+    ["Replaces", op.content && op.messages?.removed ? counted(op.messages.removed, "message") : null],
+    ["Task", op.task?.name],
+    ["Imported", op.imported ? "from a transcript, with no record of the files" : null],
     [op.parents.length > 1 ? "Parents" : "Parent", op.parents.length > 0 ? joined(op.parents.map(opId), " ") : null],
   ];
   yield yellow(line`op ${op.id}`);
   yield* table(fields.flatMap(([name, value]) => (value ? [[dim(`${name}:`), value]] : [])));
   yield "";
-  const { what, detail } = describeOp(op);
+  const { what, detail } = describeOp(op, original);
   yield* op.content ? contentLines(op.content) : indented(isJoin(op) ? joinLines(op) : [line`${what} ${detail}`], 4);
 }
 

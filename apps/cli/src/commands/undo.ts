@@ -2,9 +2,10 @@ import type { Definition } from "../command.ts";
 import { step } from "../moves/step.ts";
 
 export const definition: Definition = {
-  summary: "Take back your latest rewind",
+  summary: "Take back your latest rewind, merge or rewrite",
   description:
-    "Takes back your latest rewind on this branch. Repeat it to step further back. Work done since stays; where it " +
+    "Takes back your latest rewind, merge, rebase, pick, compaction, drop or task delivery on this branch. " +
+    "Repeat it to step further back. Work done since stays; where it " +
     "overlaps what comes back, the file is left in conflict, and the undo still exits 0.",
   examples: [
     ["respool undo", "bring back what a rewind took"],

@@ -7,7 +7,7 @@ import { opLines } from "../views/op.ts";
 import { opId } from "../views/words.ts";
 import { Picker } from "./picker.ts";
 import { previewRewind } from "./preview.ts";
-import { askingWhichSession } from "./questions.ts";
+import { pinForMoves } from "./questions.ts";
 import { Targets } from "./targets.ts";
 
 /** The picker has shown more of them, and the result lists them again. */
@@ -15,10 +15,7 @@ const PATHS_TO_CONFIRM = 4;
 
 /** Lets a person pick a point and confirm. Gives the rewind to send, which is refused if the head moves first. */
 export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">): Promise<RewindBody> {
-  // A dry run is what tells whether the session is in doubt.
-  const probe: RewindBody = { to: "HEAD", only: "chat", dryRun: true };
-  await askingWhichSession(cli, () => cli.withSession((session, options) => session.rewind(probe, options)));
-  await cli.pinCurrent();
+  await pinForMoves(cli);
   const session = cli.sessionOn(await cli.client());
 
   const targets = new Targets(session);

@@ -31,6 +31,14 @@ export async function askingWhichSession<T>(cli: Invocation, move: () => Promise
   }
 }
 
+/** Settles the session for work that takes several calls and ends in a move. */
+export async function pinForMoves(cli: Invocation): Promise<void> {
+  // A dry run is what tells whether the session is in doubt.
+  const probe: RewindBody = { to: "HEAD", only: "chat", dryRun: true };
+  await askingWhichSession(cli, () => cli.withSession((session, options) => session.rewind(probe, options)));
+  await cli.pinCurrent();
+}
+
 /** Sends a rewind. If it is refused until confirmed, a person is told why and asked. */
 export async function confirmingRefusals<T>(
   cli: Invocation,

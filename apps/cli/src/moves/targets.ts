@@ -2,9 +2,17 @@ import type { OpSummary, OpsReply, SessionClient } from "@respool/client";
 import { pages } from "../pages.ts";
 
 const PAGE_SIZE = 200;
-const KINDS = ["message.appended", "snapshot.taken", "session.started"];
+const KINDS = [
+  "message.appended",
+  "message.picked",
+  "context.compacted",
+  "branch.merged",
+  "task.delivered",
+  "snapshot.taken",
+  "session.started",
+];
 
-/** The points that the picker offers, newest first: messages, checkpoints and the start. They are read as needed. */
+/** The points that the picker offers, newest first: messages, summaries, merges, checkpoints and the start. They are read as needed. */
 export class Targets {
   readonly ops: OpSummary[] = [];
   complete = false;

@@ -2,14 +2,14 @@ import type { Block, NeutralMessage } from "@respool/client";
 import { textOf } from "@respool/model/preview";
 import { indented } from "../terminal/layout.ts";
 import { bold, cyan, dim, line, red, type Text } from "../terminal/text.ts";
-import { ROLES } from "./op.ts";
+import { ROLES, SUMMARY } from "./op.ts";
 import { opId } from "./words.ts";
 
 /** A conversation in full, oldest message first. */
 export function* conversationLines(messages: readonly NeutralMessage[]): Generator<Text> {
-  for (const [at, { op, role, author, content }] of messages.entries()) {
+  for (const [at, { op, role, author, content, summary }] of messages.entries()) {
     if (at > 0) yield "";
-    yield line`${opId(op)} ${ROLES[role]} ${dim(`(${author})`)}`;
+    yield line`${opId(op)} ${summary ? SUMMARY : ROLES[role]} ${dim(`(${author})`)}`;
     yield* contentLines(content);
   }
 }

@@ -1,10 +1,12 @@
 import type { OpSummary, Role } from "@respool/client";
 import { cell, clipped, indented, widest } from "../terminal/layout.ts";
 import { blue, bold, cyan, dim, green, joined, line, magenta, red, type Text } from "../terminal/text.ts";
+import { actionText } from "./action.ts";
 import { flagLines, joinText } from "./join.ts";
 import { changedPath } from "./paths.ts";
+import { TASK_STATES } from "./tasks.ts";
 import { briefTime } from "./time.ts";
-import { counted, number, opId, SHORT_ID_LENGTH, short } from "./words.ts";
+import { counted, number, opId, SHORT_ID_LENGTH, short, shortName } from "./words.ts";
 
 const MOST_AUTHOR_WIDTH = 16;
 const WHAT_WIDTH = "checkpoint".length;
@@ -16,12 +18,30 @@ export const ROLES: Record<Role, Text> = {
   tool: dim("tool"),
 };
 
-/** An op in a word, and then in a line. */
-export function describeOp(op: OpSummary): { what: Text; detail: Text } {
+export const SUMMARY = bold(magenta("summary"));
+
+/** How messages came into a conversation. */
+export type Arrival = "restored" | "added";
+
+interface Description {
+  what: Text;
+  detail: Text;
+}
+
+/** An op in a word, and then in a line. Of an undo or a redo, `original` is the action behind it, where that is known. */
+export function describeOp(op: OpSummary, original?: OpSummary): Description {
   if (op.problem) return { what: red("invalid"), detail: op.problem };
+  const { what, detail } = describeKind(op, original);
+  return { what, detail: op.imported ? [dim("(imported) "), detail] : detail };
+}
+
+function describeKind(op: OpSummary, original?: OpSummary): Description {
+  const task = bold(shortName(op.task?.name ?? ""));
   switch (op.kind) {
     case "message.appended":
-      return { what: op.isError ? red("tool error") : ROLES[op.role ?? "system"], detail: messageText(op) };
+      return { what: speaker(op), detail: messageText(op) };
+    case "message.picked":
+      return { what: speaker(op), detail: [dim(`(replayed${andFiles(op)}) `), messageText(op)] };
     case "file.patched":
       return {
         what: cyan("files"),
@@ -41,9 +61,37 @@ export function describeOp(op: OpSummary): { what: Text; detail: Text } {
     case "session.rewound":
       return moveText("rewind", line`${op.only ? `${op.only} only, ` : ""}to ${opId(op.to ?? "")}`, op);
     case "session.undone":
-      return moveText("undo", line`of ${opId(op.inverts ?? "")}`, op);
-    case "session.redone":
-      return moveText("redo", line`of ${opId(op.inverts ?? "")}`, op);
+    case "session.redone": {
+      const inverted = original ? actionText(original) : opId(op.inverts ?? "");
+      return moveText(op.kind === "session.undone" ? "undo" : "redo", line`of ${inverted}`, op);
+    }
+    case "branch.created":
+      return { what: green("branch"), detail: line`created from ${opId(op.to ?? op.parents[0] ?? "")}` };
+    case "branch.deleted":
+      return { what: green("branch"), detail: "deleted" };
+    case "branch.merged":
+      return { what: bold(cyan("merge")), detail: mergeText(op) };
+    case "branch.reset":
+      return { what: cyan("rebase"), detail: line`starts again from ${opId(op.to ?? "")}` };
+    case "branch.rebased":
+      return { what: bold(cyan("rebase")), detail: line`onto ${opId(op.to ?? "")} done${andFiles(op)}` };
+    case "branch.picked":
+      return { what: bold(cyan("pick")), detail: line`up to ${opId(op.from ?? "")} done${andFiles(op)}` };
+    case "context.compacted": {
+      const count = op.messages?.removed ? `of ${counted(op.messages.removed, "message")}: ` : "";
+      return { what: SUMMARY, detail: [dim(count), op.preview ?? ""] };
+    }
+    case "context.dropped":
+      return { what: bold(red("drop")), detail: effectText(op.messages) };
+    case "context.pinned":
+    case "context.unpinned":
+      return { what: magenta(op.kind === "context.pinned" ? "pin" : "unpin"), detail: line`of ${opId(op.to ?? "")}` };
+    case "task.started":
+      return { what: blue("task"), detail: line`${task} started` };
+    case "task.finished":
+      return { what: blue("task"), detail: line`${task} ${TASK_STATES[op.task?.outcome ?? "done"]}` };
+    case "task.delivered":
+      return { what: bold(blue("result")), detail: op.preview ?? task };
     default:
       return { what: dim("other"), detail: `${op.kind}: ${effectText(op.messages, op.files?.count)}` };
   }
@@ -51,11 +99,18 @@ export function describeOp(op: OpSummary): { what: Text; detail: Text } {
 
 /** Ops as lines of the log, in columns, each at most `width` wide. A join's flags follow it, in full. */
 export function opLines(ops: readonly OpSummary[], width: number): Text[] {
+  return opRows(ops, width).flat();
+}
+
+/** The lines of `opLines`, op by op. */
+export function opRows(ops: readonly OpSummary[], width: number): Text[][] {
+  const byId = new Map(ops.map((op) => [op.id, op]));
+  const originalOf = (op?: OpSummary): OpSummary | undefined => (op?.inverts ? originalOf(byId.get(op.inverts)) : op);
   const authorWidth = Math.min(MOST_AUTHOR_WIDTH, widest(ops.map((op) => op.author ?? "")));
   const times = ops.map((op) => (op.time === null ? "" : briefTime(op.time)));
   const timeWidth = widest(times);
-  return ops.flatMap((op, at) => {
-    const { what, detail } = describeOp(op);
+  return ops.map((op, at) => {
+    const { what, detail } = describeOp(op, originalOf(op));
     const who = cell(
       op.author ?? "",
       Number.isFinite(width) ? authorWidth : Math.max(authorWidth, widest([op.author ?? ""])),
@@ -68,17 +123,35 @@ export function opLines(ops: readonly OpSummary[], width: number): Text[] {
 }
 
 /** What a move does to chat and files, such as `3 messages removed, 2 files changed`. */
-export function effectText({ added, removed } = { added: 0, removed: 0 }, files = 0): string {
+export function effectText(
+  { added, removed } = { added: 0, removed: 0 },
+  files = 0,
+  arrival: Arrival = "restored",
+): string {
   const parts = [
     removed > 0 && `${counted(removed, "message")} removed`,
-    added > 0 && `${counted(added, "message")} restored`,
+    added > 0 && `${counted(added, "message")} ${arrival}`,
     files > 0 && `${counted(files, "file")} changed`,
   ];
   return parts.filter(Boolean).join(", ") || "no change";
 }
 
-function moveText(word: string, target: Text, op: OpSummary): { what: Text; detail: Text } {
+function moveText(word: string, target: Text, op: OpSummary): Description {
   return { what: bold(red(word)), detail: line`${target}: ${effectText(op.messages, op.files?.count)}` };
+}
+
+function mergeText({ source = "", only, preview, messages, files }: OpSummary): Text {
+  const start = line`of ${green(shortName(source))}${only ? `, ${only} only` : ""}`;
+  if (preview === undefined) return line`${start}: ${effectText(messages, files?.count, "added")}`;
+  return line`${start}${andFiles({ files })}, with a summary: ${preview}`;
+}
+
+function andFiles({ files }: Pick<OpSummary, "files">): string {
+  return files ? `, ${counted(files.count, "file")} changed` : "";
+}
+
+function speaker({ role = "system", isError }: OpSummary): Text {
+  return isError ? red("tool error") : ROLES[role];
 }
 
 function messageText({ role, preview }: OpSummary): Text {
