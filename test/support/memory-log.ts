@@ -1,9 +1,13 @@
 import {
   type Action,
+  afterEdit,
+  conflictOf,
   diffChats,
   diffTrees,
   EMPTY_TREE,
+  type Entry,
   editTree,
+  effectBetween,
   foldOp,
   type Header,
   MemoryHistory,
@@ -14,6 +18,7 @@ import {
   previewOf,
   stateEffect,
   Trees,
+  writeJoin,
   writeOp,
 } from "@respool/model";
 
@@ -55,11 +60,15 @@ export class MemoryLog {
     return { type: "file" as const, hash: this.objects.put(bytes), size: bytes.length, mode };
   }
 
-  write(parent: string, files: Record<string, string | null>, header?: Partial<Header>) {
+  write(parent: string, files: Record<string, string | Entry | null>, header?: Partial<Header>) {
     const { tree } = this.history.point(parent);
-    const edits = Object.entries(files).map(([path, text]) => ({
+    const edits = Object.entries(files).map(([path, content]) => ({
       path,
-      after: text === null ? null : this.file(text),
+      after: afterEdit(
+        this.objects,
+        this.entry(parent, path),
+        typeof content === "string" ? this.file(content) : content,
+      ),
     }));
     const changes = diffTrees(this.trees, tree, editTree(this.trees, tree, edits));
     return this.add([parent], { kind: "file.patched", body: { changes } }, header);
@@ -70,6 +79,30 @@ export class MemoryLog {
     const chat = diffChats(this.history, from.chat, only === "files" ? from.chat : target.chat);
     const changes = diffTrees(this.trees, from.tree, only === "chat" ? from.tree : target.tree);
     return this.add([parent], { kind: "session.rewound", body: { to, only, ...stateEffect(chat, changes) } }, header);
+  }
+
+  /** Undoes an op that nothing has followed yet. */
+  undo(inverts: string) {
+    const point = this.history.point(inverts);
+    const effect = effectBetween(this.history, point, this.history.point(point.parents[0] ?? ""));
+    return this.add([inverts], { kind: "session.undone", body: { inverts, ...effect } });
+  }
+
+  join(...heads: string[]) {
+    const join = this.fold(writeJoin(this.history, "main", heads));
+    const { problem } = this.history.point(join);
+    if (problem) throw new Error(`The join is invalid: ${problem}.`);
+    return join;
+  }
+
+  /** How many sides each conflict at a point has. */
+  conflicts(id: string) {
+    const conflicts = this.trees.conflicts(this.history.point(id).tree);
+    return Object.fromEntries(conflicts.map(([path, entry]) => [path, conflictOf(entry)?.sides.length]));
+  }
+
+  entry(id: string, path: string) {
+    return this.trees.entry(this.history.point(id).tree, path);
   }
 
   chat(id: string) {

@@ -4,6 +4,7 @@ import {
   foldOp,
   type Hash,
   headsAfter,
+  MAX_PARENTS,
   MissingObject,
   OP_VERSION,
   type Op,
@@ -78,6 +79,11 @@ export class Log extends EventEmitter<{ grew: [] }> {
    * op names it. So replicas that only watch write nothing. Call in a transaction.
    */
   join(branch: string, heads: readonly OpId[]): Point {
+    if (heads.length > MAX_PARENTS) {
+      // No op can name them all, so some are joined for good. Every replica picks the same ones.
+      const { id } = this.append(writeJoin(this.history, branch, heads.slice(0, MAX_PARENTS)));
+      return this.join(branch, [id, ...heads.slice(MAX_PARENTS)].sort());
+    }
     const last = this.history.findPoint(this.#lastJoins.get(branch) ?? "");
     if (last && `${last.parents}` === `${heads}`) return last;
     const point = this.#draft(writeJoin(this.history, branch, heads));

@@ -10,7 +10,7 @@ import {
   type OpId,
   RespoolError,
   requireSafePath,
-  sameContent,
+  sameEntry,
   takeSide,
   textAt,
   withoutConflict,
@@ -56,7 +56,7 @@ export function resolve(
 
     const after = take === undefined ? withoutConflict(current) : takeSide(objects, conflicted, take - 1);
     const unused = besides(objects, path, conflicted).filter(([beside, side]) =>
-      sameContent(trees.entry(present.tree, beside), side),
+      sameEntry(trees.entry(present.tree, beside), side),
     );
     const edits: Edit[] = [{ path, after }, ...unused.map(([beside]) => ({ path: beside, after: null }))];
     const tree = editTree(trees, present.tree, edits);

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { matchUniqueLines } from "./unique-lines.ts";
 
 /** A line that occurs more often than this anchors nothing. */
 const MAX_OCCURRENCES = 64;
@@ -18,20 +19,42 @@ type Span = [aStart: number, aEnd: number, bStart: number, bEnd: number];
 
 /**
  * The histogram diff, which git also uses to merge: match the longest run around the rarest common line, then do the
- * same on each side of it. What remains when the steps run out is marked as changed.
+ * same on each side of it. Thousands of evenly spread edits make that quadratic, so what remains when the steps run out
+ * is cut at its unique lines and tried once more. What remains after that is marked as changed.
  */
 export function markChanges(a: Marked, b: Marked, distinctLines: number): void {
+  const left = markSpans(a, b, distinctLines, [[0, a.lines.length, 0, b.lines.length]]);
+  if (left.length === 0) return;
+  const pieces = left.flatMap((span) => cutAtUniqueLines(a, b, span));
+  for (const span of markSpans(a, b, distinctLines, pieces)) markAll(a, b, span);
+}
+
+/** Gives the spans for which no steps were left. */
+function markSpans(a: Marked, b: Marked, distinctLines: number, spans: Span[]): Span[] {
   const finder = new RunFinder(a.lines, b.lines, distinctLines);
-  const spans: Span[] = [[0, a.lines.length, 0, b.lines.length]];
-  for (let span = spans.pop(); span; span = spans.pop()) {
+  while (spans.length > 0 && finder.hasSteps) {
+    const span = spans.pop() as Span;
     const [aStart, aEnd, bStart, bEnd] = span;
     const run = aStart < aEnd && bStart < bEnd ? finder.find(span) : "none";
     if (typeof run !== "string") spans.push([run[1], aEnd, run[3], bEnd], [aStart, run[0], bStart, run[2]]);
-    else if (run === "none" || !markByEditDistance(a, b, span)) {
-      a.changed.fill(1, aStart, aEnd);
-      b.changed.fill(1, bStart, bEnd);
-    }
+    else if (run === "none" || !markByEditDistance(a, b, span)) markAll(a, b, span);
   }
+  return spans;
+}
+
+function markAll(a: Marked, b: Marked, [aStart, aEnd, bStart, bEnd]: Span): void {
+  a.changed.fill(1, aStart, aEnd);
+  b.changed.fill(1, bStart, bEnd);
+}
+
+function cutAtUniqueLines(a: Marked, b: Marked, [aStart, aEnd, bStart, bEnd]: Span): Span[] {
+  const spans: Span[] = [];
+  let [aFrom, bFrom] = [aStart, bStart];
+  for (const [inA, inB] of matchUniqueLines(a.lines.subarray(aStart, aEnd), b.lines.subarray(bStart, bEnd))) {
+    spans.push([aFrom, aStart + inA, bFrom, bStart + inB]);
+    [aFrom, bFrom] = [aStart + inA + 1, bStart + inB + 1];
+  }
+  return [...spans, [aFrom, aEnd, bFrom, bEnd]];
 }
 
 class RunFinder {
@@ -52,9 +75,12 @@ class RunFinder {
     this.#steps = MIN_STEPS + STEPS_PER_LINE * (a.length + b.length);
   }
 
+  get hasSteps(): boolean {
+    return this.#steps >= 0;
+  }
+
   find(span: Span): Span | "none" | "too common" {
     const [aStart, aEnd, bStart, bEnd] = span;
-    if (this.#steps < 0) return "none";
     this.#steps -= aEnd - aStart + bEnd - bStart;
     for (let at = aEnd - 1; at >= aStart; at--) {
       const line = this.#a[at] as number;

@@ -23,7 +23,7 @@ const version = z.discriminatedUnion("type", [file, symlink]);
 
 /** An unresolved merge: its sides, and one fewer bases. `null` stands for no file. */
 const conflict = z
-  .object({ sides: z.array(version.nullable()).min(2).max(256), bases: z.array(version.nullable()) })
+  .object({ sides: z.array(version.nullable()).min(2), bases: z.array(version.nullable()) })
   .refine(({ sides, bases }) => sides.length === bases.length + 1 && sides[0] !== null, "malformed conflict");
 const conflicted = { conflict: conflict.optional() };
 

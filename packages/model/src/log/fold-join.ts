@@ -2,6 +2,7 @@ import { type ChatEntry, editChat, entryKey } from "../chat/conversation.ts";
 import { greatestPosition } from "../chat/positions.ts";
 import { editTree } from "../files/edit-tree.ts";
 import { type Change, type Entry, sameEntry } from "../files/entry.ts";
+import { isBesidePath } from "../merge/besides.ts";
 import { type Divergence, effectAt } from "./divergence.ts";
 import type { History, Point, State } from "./history.ts";
 
@@ -48,7 +49,7 @@ export function joinedState(
 
 /** A join has no author, so it may touch only what the sides changed, and the names at which a conflict's sides land. */
 export function maySet(divergence: Divergence, path: string): boolean {
-  return divergence.isChanged(path) || /\.conflict-[0-9a-f]{8}[^/]*$/.test(path);
+  return divergence.isChanged(path) || isBesidePath(path);
 }
 
 /** An observed-remove set needs no merge: the first side takes on the effects of the ops that it had not seen. */

@@ -7,6 +7,10 @@ export function comparePoints(a: Point, b: Point): number {
   return a.generation - b.generation || compareText(a.id, b.id);
 }
 
+export function idsOf(points: readonly Point[]): OpId[] {
+  return points.map(({ id }) => id);
+}
+
 /** The edge of a walk from heads towards the root. Each op carries bits, which add up as paths meet. */
 export class Frontier {
   readonly #history: History;

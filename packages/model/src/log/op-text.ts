@@ -15,7 +15,7 @@ import {
 
 /** A longer body is stored as an object, which keeps Automerge documents small. */
 const MAX_INLINE_BODY = 4096;
-const MAX_PARENTS = 256;
+export const MAX_PARENTS = 256;
 
 const envelopeSchema = z.object({
   v: z.int().min(1),

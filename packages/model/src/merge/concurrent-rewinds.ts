@@ -1,5 +1,5 @@
-import { bitOf, type Divergence } from "../log/divergence.ts";
-import { comparePoints, isAncestor } from "../log/graph.ts";
+import { bitOf, type Divergence, mergeBases } from "../log/divergence.ts";
+import { comparePoints, idsOf, isAncestor } from "../log/graph.ts";
 import type { History, Point } from "../log/history.ts";
 import type { Part } from "../log/op.ts";
 import { Story } from "../log/story.ts";
@@ -28,11 +28,15 @@ export function concurrentRewinds(history: History, divergence: Divergence): Con
   );
   const rivals = others.filter((other) => earliest && (other.seenBy & earliest.seenBy) === 0n);
   // Whoever went further back had seen the other's target, so nothing is dropped that they did not mean to drop.
-  const onOneLine = ({ target, goesBack }: SideRewind): boolean =>
+  // And all that the other took back and the remaining sides have, they had seen too, so it goes either way.
+  const onOneLine = ({ point, target, goesBack, sides }: SideRewind): boolean =>
     earliest?.goesBack === true &&
     goesBack &&
     isAncestor(history, earliest.target.id, target.id) &&
-    isAncestor(history, target.id, earliest.point.id);
+    [
+      target.id,
+      ...mergeBases(history, idsOf(divergence.sides.filter((side) => !sides.includes(side))), [point.id]),
+    ].every((id) => isAncestor(history, id, earliest.point.id));
   return {
     overruled: rivals.filter((rival) => rival.only !== "chat" && earliest?.only !== "chat" && onOneLine(rival)),
     disagree: rivals.some(

@@ -1,134 +1,62 @@
-import { isBinary } from "../diff/text.ts";
-import { type Conflict, conflictOf, type Entry, type FileEntry, sameContent, type Version } from "../files/entry.ts";
-import { compareText, nameOf } from "../files/paths.ts";
-import { hashOf, type Objects } from "../objects.ts";
-import { hasMarkers, readMarkers, writeMarkers } from "./markers.ts";
-import { isClean, mergeLines, type Region, takeSection, termsOfRegions } from "./merge-lines.ts";
-import { mapTerms, simplify, type Terms } from "./terms.ts";
+import type { Entry, Version } from "../files/entry.ts";
+import type { Objects } from "../objects.ts";
+import { markerLength, readMarkers } from "./markers.ts";
+import { type Region, takeSection } from "./merge-lines.ts";
+import { type Content, fileOf, textAt, textsAt, withoutConflict } from "./versions.ts";
 
-/** A larger file is treated as binary, which bounds a merge's memory. */
-const MAX_TEXT_SIZE = 32 * 1024 * 1024;
-
-/** What stands at a path once folders are set aside: a file, a symlink, or nothing. */
-export type Content = Exclude<Entry, { type: "folder" }> | null;
-
-export function contentAt(entry: Entry | null): Content {
-  return entry?.type === "folder" ? null : entry;
+/** Whether this is a conflict in which a side deleted the file. That side, and its base, come last. */
+export function hasDeletion(content: Content): boolean {
+  return content?.conflict?.sides.at(-1) === null;
 }
 
-export function withoutConflict(content: Content): Version | null {
-  if (!content?.conflict) return content;
-  const { conflict: _, ...version } = content;
-  return version;
+/** What the sides that kept the file made of it. An edit beats a delete, so this is what stands on disk. */
+export function withoutDeletion(content: Content): Content {
+  if (!content?.conflict || !hasDeletion(content)) return content;
+  const { sides, bases } = content.conflict;
+  if (sides.length === 2) return withoutConflict(content);
+  return { ...content, conflict: { sides: sides.slice(0, -1), bases: bases.slice(0, -1) } };
 }
 
-/** A file's bytes as Latin-1, if it can be merged by line. No file is the empty text. */
-export function textAt(objects: Objects, version: Version | null): string | undefined {
-  if (version === null) return "";
-  if (version.type !== "file" || version.size > MAX_TEXT_SIZE) return undefined;
-  const bytes = objects.get(version.hash);
-  return isBinary(bytes) ? undefined : bytes.toString("latin1");
+export function withDeletion(content: NonNullable<Content>, base: Version | null): Content {
+  const { sides = [withoutConflict(content)], bases = [] } = content.conflict ?? {};
+  return { ...content, conflict: { sides: [...sides, null], bases: [...bases, base] } };
 }
 
-export function fileOf(objects: Objects, text: string, mode: number): FileEntry {
-  return { type: "file", hash: objects.put(Buffer.from(text, "latin1")), size: text.length, mode };
-}
-
-/** Each permission bit merges by itself, so modes never conflict. */
-export function mergeModes({ sides, bases }: Terms<Version | null>): number {
-  const having = (terms: (Version | null)[], bit: number): number =>
-    terms.filter((term) => term?.type === "file" && term.mode & bit).length;
-  let mode = 0;
-  for (let bit = 1; bit <= 0o400; bit <<= 1) if (having(sides, bit) > having(bases, bit)) mode |= bit;
-  return mode;
-}
-
-/** Equal for versions that hold the same bytes, whatever their modes. It sorts a deletion last. */
-export function contentKey(version: Version | null): string {
-  return version === null ? "~" : version.type === "file" ? version.hash : hashOf(`symlink ${version.target}`);
-}
-
-/** The sides that kept the file. An edit beats a delete, so these are what goes on disk. */
-export function survivors({ sides, bases }: Conflict): Terms<Version | null> {
-  const kept = sides.filter((side) => side !== null);
-  return { sides: kept, bases: bases.slice(0, kept.length - 1) };
-}
-
-/** The line merge of a conflict's survivors, unless one of them is not text. */
-export function regionsOf(objects: Objects, terms: Terms<Version | null>): Region[] | undefined {
-  const texts = mapTerms(terms, (version) => textAt(objects, version));
-  return texts.sides.includes(undefined) ? undefined : mergeLines(mapTerms(texts, (text) => text ?? ""));
+/** The texts of a conflict's sides, if it shows them between markers. */
+export function markedSides(objects: Objects, content: Content): string[] | undefined {
+  const conflict = content?.type === "file" ? withoutDeletion(content)?.conflict : undefined;
+  return conflict && textsAt(objects, conflict.sides);
 }
 
 /**
- * The entry for terms that do not resolve. Text holds the sides between markers; otherwise the first side keeps the
- * path. Sides are sorted, so the entry does not depend on the order in which they were merged.
+ * A text as it now reads, with any edits made around or between its markers. Only the markers of a recorded conflict
+ * count as such. `undefined` if it is not text, or one of its sides is not.
  */
-export function conflicted(objects: Objects, terms: Terms<Version | null>): Content {
-  const byContent = (a: Version | null, b: Version | null): number => compareText(contentKey(a), contentKey(b));
-  const conflict = { sides: terms.sides.toSorted(byContent), bases: terms.bases.toSorted(byContent) };
-  const kept = survivors(conflict);
-  const [first = null] = kept.sides;
-  const regions = kept.sides.length > 1 ? regionsOf(objects, kept) : undefined;
-  if (!regions) return first && { ...first, conflict };
-  const file = fileOf(objects, writeMarkers(regions), mergeModes(kept));
-  return isClean(regions) && !conflict.sides.includes(null) ? file : { ...file, conflict };
-}
-
-/** The regions of a conflicted file as it now reads, with any edits made around or between its markers. */
-function currentRegions(
-  objects: Objects,
-  content: NonNullable<Content>,
-  conflict: Conflict,
-): { regions?: Region[]; edited: boolean } {
-  const kept = survivors(conflict);
-  const regions = kept.sides.length > 1 ? regionsOf(objects, kept) : undefined;
-  const text = regions && textAt(objects, content);
-  if (!regions || text === undefined || text === writeMarkers(regions)) return { regions, edited: false };
-  return { regions: readMarkers(text, regions), edited: true };
-}
-
-/** The sum that an entry stands for: itself, or the sides and bases of its conflict. */
-export function termsOf(objects: Objects, content: Content): Terms<Version | null> {
-  if (!content?.conflict) return { sides: [content], bases: [] };
-  if (content.type !== "file") return content.conflict;
-  const { regions, edited } = currentRegions(objects, content, content.conflict);
-  if (regions && edited) return mapTerms(termsOfRegions(regions), (text) => fileOf(objects, text, content.mode));
-  const modeWritten = regions ? mergeModes(survivors(content.conflict)) : (content.conflict.sides[0] as FileEntry).mode;
-  if (modeWritten === content.mode) return content.conflict;
-  return mapTerms(content.conflict, (term) => (term?.type === "file" ? { ...term, mode: content.mode } : term));
-}
-
-/** The sides that markers cannot show, each at the path where it lands beside the file. */
-export function besides(objects: Objects, path: string, entry: Entry | null): [string, Version][] {
-  const conflict = conflictOf(entry);
-  const kept = conflict ? survivors(conflict).sides : [];
-  if (kept.length < 2 || kept.every((side) => textAt(objects, side) !== undefined)) return [];
-  return kept.slice(1).flatMap((side): [string, Version][] => (side ? [[besidePath(path, side), side]] : []));
-}
-
-/** `logo.png` gives `logo.conflict-1a2b3c4d.png`: the same for the same content, and it still opens. */
-export function besidePath(path: string, version: Version): string {
-  const extension = /(?<=.)\.[^.]{1,10}$/.exec(nameOf(path))?.[0] ?? "";
-  return `${path.slice(0, path.length - extension.length)}.conflict-${contentKey(version).slice(0, 8)}${extension}`;
+export function regionsAt(objects: Objects, content: Content): Region[] | undefined {
+  if (!withoutDeletion(content)?.conflict) return textsAt(objects, [content]);
+  const sides = markedSides(objects, content);
+  if (!sides || content?.type !== "file") return undefined;
+  const regions = readMarkers(objects.get(content.hash).toString("latin1"));
+  const [block, rest] = regions.slice(-2);
+  if (!Array.isArray(block) || rest !== "") return regions;
+  // A side with no final newline was given one, to make room for the marker.
+  const isUnended = (side = "\n"): boolean => side !== "" && !side.endsWith("\n");
+  return [...regions.slice(0, -2), block.map((text, at) => (isUnended(sides[at]) ? text.replace(/\r?\n$/, "") : text))];
 }
 
 /** What a path holds after someone wrote `after` there. A conflict lasts while its markers do, or its bytes. */
 export function afterEdit(objects: Objects, before: Entry | null, after: Entry | null): Entry | null {
-  const conflict = conflictOf(before);
-  if (!conflict || before?.type !== "file" || after?.type !== "file") return after;
-  const marked = (file: FileEntry): boolean => hasMarkers(textAt(objects, file) ?? "");
-  return before.hash === after.hash || (marked(before) && marked(after)) ? { ...after, conflict } : after;
+  if (before?.type !== "file" || !before.conflict || after?.type !== "file") return after;
+  const lengthIn = (file: Version): number => markerLength(textAt(objects, file) ?? "");
+  const lasts =
+    before.hash === after.hash || (markedSides(objects, before) && lengthIn(after) >= Math.max(1, lengthIn(before)));
+  return lasts ? { ...after, conflict: before.conflict } : after;
 }
 
-/** Settles a conflict for the side at `index`. In text, all that merged cleanly stays. */
+/** Settles a conflict for the side at `index`. In text, all that merged cleanly stays, and so do later edits. */
 export function takeSide(objects: Objects, content: NonNullable<Content>, index: number): Version | null {
   const side = content.conflict?.sides[index] ?? null;
-  if (side === null || !content.conflict || content.type !== "file") return side;
-  const { regions } = currentRegions(objects, content, content.conflict);
-  return regions ? fileOf(objects, takeSection(regions, index), content.mode) : side;
-}
-
-export function simplifyVersions(terms: Terms<Version | null>): Terms<Version | null> {
-  return simplify(terms, sameContent);
+  if (side?.type !== "file" || content.type !== "file") return side;
+  const regions = regionsAt(objects, content);
+  return regions ? fileOf(objects, takeSection(regions, index), content.mode) : { ...side, mode: content.mode };
 }

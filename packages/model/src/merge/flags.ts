@@ -1,7 +1,6 @@
 import { effectAt } from "../log/divergence.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
-import { concurrentRewinds } from "./concurrent-rewinds.ts";
 import { Meeting } from "./meeting.ts";
 
 /** What a join kept that deserves a second look. */
@@ -13,7 +12,7 @@ export interface Flags {
 }
 
 export function flagsOf(history: History, join: Point): Flags {
-  const { divergence } = Meeting.of(history, join.parents);
+  const { divergence, rewinds } = Meeting.of(history, join.parents);
   const seenBy = new Map(divergence.ops.map(({ point, seenBy }) => [point.id, seenBy]));
   const undone = new Set<OpId>();
   const stale = new Set<OpId>();
@@ -30,5 +29,5 @@ export function flagsOf(history: History, join: Point): Flags {
         stale.add(point.id);
     }
   }
-  return { builtOnRewound: [...stale], rewindsDisagree: concurrentRewinds(history, divergence).disagree };
+  return { builtOnRewound: [...stale], rewindsDisagree: rewinds.disagree };
 }

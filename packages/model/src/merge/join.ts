@@ -5,22 +5,19 @@ import { defaultEntries, maySet } from "../log/fold-join.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
 import { type Op, writeOp } from "../log/op-text.ts";
-import type { Hash } from "../objects.ts";
-import { concurrentRewinds } from "./concurrent-rewinds.ts";
 import { Meeting } from "./meeting.ts";
-import { mergeTrees } from "./merge-trees.ts";
-import { placeEntries } from "./place.ts";
 
 /** Raise this with any change that could alter a merge's outcome. Recorded joins keep theirs. */
-const MERGE_VERSION = 1;
+const MERGE_VERSION = 2;
 
 /** The join of a branch's concurrent heads. It has no author or clock, so every replica that computes it gets the same op. */
 export function writeJoin(history: History, branch: string, heads: readonly OpId[]): Op {
   const { trees } = history;
   const parents = heads.toSorted(compareText);
-  const { divergence } = Meeting.of(history, parents);
+  const meeting = Meeting.of(history, parents);
+  const { divergence } = meeting;
   const start = (divergence.sides[0] as Point).tree;
-  const merged = joinedTree(history, parents);
+  const merged = meeting.tree();
 
   const defaults = defaultEntries(history, divergence);
   for (const { path, before } of diffTrees(trees, start, merged)) if (!defaults.has(path)) defaults.set(path, before);
@@ -33,19 +30,4 @@ export function writeJoin(history: History, branch: string, heads: readonly OpId
   changes.sort((a, b) => compareText(a.path, b.path));
   const body = changes.length > 0 ? { merge: MERGE_VERSION, changes } : { merge: MERGE_VERSION };
   return writeOp(trees.objects, { parents, branch, author: null, time: null }, { kind: "branch.joined", body });
-}
-
-function joinedTree(history: History, heads: readonly OpId[]): Hash {
-  const first = history.point(heads[0] ?? "");
-  if (heads.length === 1) return first.tree;
-  const meeting = Meeting.of(history, heads);
-  const [loser] = concurrentRewinds(history, meeting.divergence).overruled;
-  if (loser) {
-    // The other sides decide where the files stand, and the work done since the overruled rewind is merged onto that.
-    const after = loser.sides.map(({ id }) => id);
-    const others = heads.filter((head) => !after.includes(head));
-    return mergeTrees(history.trees, loser.point.tree, joinedTree(history, others), joinedTree(history, after));
-  }
-  const entries = new Map(meeting.divergence.paths().map((path) => [path, meeting.entry(path)]));
-  return placeEntries(history.trees, first.tree, entries, [...meeting.contested, ...meeting.renames().keys()]);
 }

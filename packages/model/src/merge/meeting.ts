@@ -1,15 +1,22 @@
 import { LRUCache } from "lru-cache";
 import { type Entry, sameEntry } from "../files/entry.ts";
 import { Divergence, mergeBases } from "../log/divergence.ts";
-import { comparePoints } from "../log/graph.ts";
+import { comparePoints, idsOf } from "../log/graph.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
+import type { Hash } from "../objects.ts";
+import { isBesidePath } from "./besides.ts";
+import { type ConcurrentRewinds, concurrentRewinds } from "./concurrent-rewinds.ts";
 import { mergeEntries } from "./merge-entries.ts";
-import { followRenames } from "./renames.ts";
+import { mergeTrees } from "./merge-trees.ts";
+import { placeEntries } from "./place.ts";
+import { followRenames, type Merging } from "./renames.ts";
+import { contentAt } from "./versions.ts";
 
 /**
- * How many times a base may itself be a merge of several ops. Past that, the newest of them stands in for the merge:
- * what it lacks is in both sides of the level above, where identical edits land once.
+ * How many times a base may itself be a merge of several ops. Past that, the newest of them stands in for the merge.
+ * What it lacks is in both sides of the level above, where identical edits land once. Recording a conflict there
+ * instead gives live agents conflicts on lines that only one of them ever touched.
  */
 const MAX_DEPTH = 5;
 
@@ -24,6 +31,8 @@ export class Meeting {
   /** Keyed by depth too, so that a result never depends on what happened to be cached. */
   readonly #merged = new Map<string, Entry | null>();
   readonly #renames = new Map<number, Map<string, Entry | null>>();
+  readonly #trees = new Map<number, Hash>();
+  #rewinds: ConcurrentRewinds | undefined;
   #contested: string[] | undefined;
 
   private constructor(history: History, heads: readonly OpId[]) {
@@ -51,13 +60,58 @@ export class Meeting {
     return this.#contested;
   }
 
-  entry(path: string, depth = 0): Entry | null {
-    const renames = this.renames(depth);
+  get rewinds(): ConcurrentRewinds {
+    this.#rewinds ??= concurrentRewinds(this.#history, this.divergence);
+    return this.#rewinds;
+  }
+
+  /** The merged tree. */
+  tree(depth = 0): Hash {
+    const tree = this.#trees.get(depth) ?? this.#mergeAll(depth);
+    this.#trees.set(depth, tree);
+    return tree;
+  }
+
+  /** A path as a join of these heads would have it, which serves as a base. It merges no other path unless it must. */
+  entry(path: string, depth: number): Entry | null {
+    const needsAll = isBesidePath(path) || this.rewinds.overruled.length > 0;
+    return needsAll ? this.#history.trees.entry(this.tree(depth), path) : this.#unplaced(path, depth);
+  }
+
+  #mergeAll(depth: number): Hash {
+    const history = this.#history;
+    const { sides } = this.divergence;
+    const [loser] = this.rewinds.overruled;
+    if (loser) {
+      // The other sides decide where the files stand, and the work done since the overruled rewind is merged onto that.
+      const treeOf = (heads: OpId[], at: number): Hash =>
+        this.#at(
+          heads,
+          at,
+          ({ tree }) => tree,
+          (all) => all.tree(at),
+        );
+      const [ours, theirs] = [idsOf(sides.filter((side) => !loser.sides.includes(side))), idsOf(loser.sides)];
+      const bases = mergeBases(history, [...ours, loser.point.id], theirs);
+      return mergeTrees(history.trees, treeOf(bases, depth + 1), treeOf(ours, depth), treeOf(theirs, depth));
+    }
+    const entries = new Map(this.divergence.paths().map((path) => [path, this.#unplaced(path, depth)]));
+    const contested = [...this.contested, ...this.#renamed(depth).keys()];
+    return placeEntries(
+      history.trees,
+      sides.map(({ tree }) => tree),
+      entries,
+      contested,
+    );
+  }
+
+  #unplaced(path: string, depth: number): Entry | null {
+    const renames = this.#renamed(depth);
     return renames.has(path) ? (renames.get(path) ?? null) : this.#mergePath(path, depth);
   }
 
   /** The entries that change because an edit followed a rename. */
-  renames(depth = 0): Map<string, Entry | null> {
+  #renamed(depth: number): Map<string, Entry | null> {
     let renames = this.#renames.get(depth);
     if (!renames) {
       const { trees } = this.#history;
@@ -65,44 +119,53 @@ export class Meeting {
       // A rename deletes a path, so where no side did, no other path needs merging to rule one out.
       const contested = changes.some(({ after }) => after === null) ? this.contested : [];
       const merged = (path: string): Entry | null => this.#mergePath(path, depth);
-      renames = followRenames({ trees, sides: sides.map(({ tree }) => tree), changes, contested, merged });
+      const kept: Merging["kept"] = (path, renamerTrees) => {
+        const keepers = this.divergence.sidesOf(path).filter(({ tree }) => contentAt(trees.entry(tree, path)));
+        if (keepers.length === 0) return { entry: null, base: null };
+        const renamers = sides.filter(({ tree }) => renamerTrees.includes(tree));
+        return { entry: this.#fold(keepers, path, depth), base: this.#base(keepers, renamers, path, depth) };
+      };
+      renames = followRenames({ trees, sides: sides.map(({ tree }) => tree), changes, contested, merged, kept });
       this.#renames.set(depth, renames);
     }
     return renames;
   }
 
-  /** Folds in one side after another, each against what it has in common with those before it. */
   #mergePath(path: string, depth: number): Entry | null {
     const known = this.#merged.get(`${depth} ${path}`);
     if (known !== undefined) return known;
-    const { trees } = this.#history;
-    const sides = this.divergence.sidesOf(path);
-    let merged: Entry | null = null;
-    for (const [index, side] of sides.entries()) {
-      const theirs = trees.entry(side.tree, path);
-      if (index === 0 || sameEntry(merged, theirs)) merged = theirs;
-      else merged = mergeEntries(trees.objects, this.#base(sides.slice(0, index), side, path, depth), merged, theirs);
-    }
+    // Deletions come last. An edit beats them, so what they had seen must not count as a base for the other edits.
+    const deleted = ({ tree }: Point): number => Number(!contentAt(this.#history.trees.entry(tree, path)));
+    const sides = this.divergence.sidesOf(path).sort((a, b) => deleted(a) - deleted(b));
+    const merged = this.#fold(sides, path, depth);
     this.#merged.set(`${depth} ${path}`, merged);
     return merged;
   }
 
-  #base(ours: Point[], theirs: Point, path: string, depth: number): Entry | null {
+  /** Takes in one side after another, each against what it has in common with those before it. */
+  #fold(sides: Point[], path: string, depth: number): Entry | null {
+    const { trees } = this.#history;
+    let merged: Entry | null = null;
+    for (const [index, side] of sides.entries()) {
+      const theirs = trees.entry(side.tree, path);
+      if (index === 0 || sameEntry(merged, theirs)) merged = theirs;
+      else merged = mergeEntries(trees.objects, this.#base(sides.slice(0, index), [side], path, depth), merged, theirs);
+    }
+    return merged;
+  }
+
+  #base(ours: Point[], theirs: Point[], path: string, depth: number): Entry | null {
     const history = this.#history;
-    const key = [...ours, theirs].map(({ id }) => id).join();
-    const bases =
-      this.#bases.get(key) ??
-      mergeBases(
-        history,
-        ours.map(({ id }) => id),
-        [theirs.id],
-      );
+    const key = `${idsOf(ours)} ${idsOf(theirs)}`;
+    const bases = this.#bases.get(key) ?? mergeBases(history, idsOf(ours), idsOf(theirs));
     this.#bases.set(key, bases);
-    if (bases.length > 1 && depth < MAX_DEPTH) return Meeting.of(history, bases).entry(path, depth + 1);
-    const newest = bases
-      .map((id) => history.point(id))
-      .sort(comparePoints)
-      .at(-1);
-    return newest ? history.trees.entry(newest.tree, path) : null;
+    const alone = ({ tree }: Point): Entry | null => history.trees.entry(tree, path);
+    return this.#at(bases, depth + 1, alone, (all) => all.entry(path, depth + 1));
+  }
+
+  #at<T>(heads: OpId[], depth: number, alone: (head: Point) => T, together: (meeting: Meeting) => T): T {
+    if (heads.length > 1 && depth <= MAX_DEPTH) return together(Meeting.of(this.#history, heads));
+    const points = heads.map((id) => this.#history.point(id));
+    return alone(points.sort(comparePoints).at(-1) as Point);
   }
 }

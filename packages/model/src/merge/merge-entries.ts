@@ -1,19 +1,9 @@
-import { EMPTY_FOLDER, type Entry, type FileEntry, sameEntry, type Version } from "../files/entry.ts";
+import { EMPTY_FOLDER, type Entry, sameEntry, type Version } from "../files/entry.ts";
 import type { Objects } from "../objects.ts";
-import {
-  type Content,
-  conflicted,
-  contentAt,
-  contentKey,
-  fileOf,
-  mergeModes,
-  regionsOf,
-  simplifyVersions,
-  termsOf,
-  withoutConflict,
-} from "./conflict.ts";
-import { isClean, mostSections, termsOfRegions } from "./merge-lines.ts";
-import { flatten, mapTerms, simplify, type Terms } from "./terms.ts";
+import { mergeConflicts } from "./merge-conflicts.ts";
+import { mergeVersions } from "./merge-versions.ts";
+import { cancel, sumOf, type Terms } from "./terms.ts";
+import { type Content, contentAt, mergeModes, sameBytes } from "./versions.ts";
 
 /** The three-way merge of one path. What does not merge becomes a conflict, which is data in the entry. */
 export function mergeEntries(
@@ -31,34 +21,34 @@ export function mergeEntries(
 function mergeContents(objects: Objects, base: Content, ours: Content, theirs: Content): Content {
   if (sameEntry(base, theirs) || sameEntry(ours, theirs)) return ours;
   if (sameEntry(base, ours)) return theirs;
-  // Two resolutions of one conflict are two edits of its text. Its sides are no longer in dispute.
-  const from = ours?.conflict || theirs?.conflict ? base : withoutConflict(base);
-  return resolveTerms(
-    objects,
-    flatten(mapTerms({ sides: [ours, theirs], bases: [from] }, (term) => termsOf(objects, term))),
-  );
+  const mode = mergeModes(base, ours, theirs);
+  const terms = onOneBase(objects, base, ours, theirs);
+  const merged = terms && mergeVersions(objects, terms.bases[0] ?? null, terms.sides, mode);
+  return merged === undefined ? mergeConflicts(objects, base, ours, theirs, mode) : merged;
 }
 
-/** Merges mode and content separately, and text by line. */
-export function resolveTerms(objects: Objects, all: Terms<Version | null>): Content {
-  const exact = simplifyVersions(all);
-  if (exact.sides.length === 1) return exact.sides[0] ?? null;
-  if (!exact.sides.every((side) => side?.type === "file")) return conflicted(objects, exact);
+/**
+ * The merge as some versions that each changed one base, if it comes to that. So a side that goes on working replaces
+ * itself in a conflict, and ends it by stepping aside.
+ */
+function onOneBase(objects: Objects, base: Content, ours: Content, theirs: Content): Terms<Version | null> | undefined {
+  if (!base?.conflict && !ours?.conflict && !theirs?.conflict) return { sides: [ours, theirs], bases: [base] };
+  const [old, mine, yours] = [base, ours, theirs].map((content) => termsOf(objects, content));
+  if (!old || !mine || !yours) return undefined;
+  const terms = cancel(sumOf(old, mine, yours), sameBytes);
+  const held = [...mine.sides, ...yours.sides];
+  const fits =
+    terms.bases.every((other) => sameBytes(other, terms.bases[0] ?? null)) &&
+    terms.sides.every((side) => held.some((other) => sameBytes(side, other)));
+  return fits ? terms : undefined;
+}
 
-  const mode = mergeModes(exact);
-  const terms = simplify(exact, (a, b) => contentKey(a) === contentKey(b));
-  if (terms.sides.length === 1) return { ...(terms.sides[0] as FileEntry), mode };
-  const regions = regionsOf(objects, terms);
-  if (regions && isClean(regions)) return fileOf(objects, regions.join(""), mode);
-  // A side that takes part in no conflict is merged into the others, so that each stored side is one to choose.
-  const fewer = regions && mostSections(regions) < terms.sides.length;
-  if (fewer)
-    return conflicted(
-      objects,
-      mapTerms(termsOfRegions(regions), (text) => fileOf(objects, text, mode)),
-    );
-  return conflicted(
-    objects,
-    mapTerms(terms, (term) => (term?.type === "file" ? { ...term, mode } : term)),
-  );
+/** The sum that a content stands for. A conflict has none once it holds more than the merge of its sides. */
+export function termsOf(objects: Objects, content: Content): Terms<Version | null> | undefined {
+  if (!content?.conflict) return { sides: [content], bases: [] };
+  const { sides, bases } = content.conflict;
+  const [base = null] = bases;
+  if (!bases.every((other) => sameBytes(other, base)) || sides.some((side) => sameBytes(side, base))) return undefined;
+  const merged = mergeVersions(objects, base, sides, 0);
+  return merged && sameBytes(merged, content) ? content.conflict : undefined;
 }

@@ -24,8 +24,12 @@ export function mergeTrees(trees: Trees, base: Hash, ours: Hash, theirs: Hash): 
       return [...changes, ...diffTrees(trees, base, ours)];
     },
     contested,
+    kept: (path, [renamer]) => ({
+      entry: trees.entry(renamer === ours ? theirs : ours, path),
+      base: trees.entry(base, path),
+    }),
     merged: (path) => (entries.has(path) ? (entries.get(path) ?? null) : trees.entry(ours, path)),
   });
   for (const [path, entry] of renamed) entries.set(path, entry);
-  return placeEntries(trees, ours, entries, [...contested, ...renamed.keys()]);
+  return placeEntries(trees, [ours, theirs], entries, [...contested, ...renamed.keys()]);
 }

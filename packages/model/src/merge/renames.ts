@@ -1,10 +1,11 @@
-import { type Change, conflictOf, type Entry } from "../files/entry.ts";
+import { type Change, type Entry, type FileEntry, sameEntry } from "../files/entry.ts";
 import type { Trees } from "../files/trees.ts";
 import type { Hash } from "../objects.ts";
-import { contentAt, termsOf, withoutConflict } from "./conflict.ts";
-import { resolveTerms } from "./merge-entries.ts";
-import { type Named, Similarity } from "./similarity.ts";
-import { flatten } from "./terms.ts";
+import { hasDeletion } from "./conflict.ts";
+import { mergeEntries, termsOf } from "./merge-entries.ts";
+import { mergeVersions } from "./merge-versions.ts";
+import { Candidates, type Named, Similarity } from "./similarity.ts";
+import { contentAt, mergeModes, withMode } from "./versions.ts";
 
 /** A merge in progress, as rename detection sees it. */
 export interface Merging {
@@ -17,68 +18,103 @@ export interface Merging {
   contested: Iterable<string>;
   /** A path's merged entry, before any rename is followed. */
   merged(path: string): Entry | null;
+  /** A path as the sides that kept it have it, and as it was when they parted from `renamers`. */
+  kept(path: string, renamers: readonly Hash[]): { entry: Entry | null; base: Entry | null };
 }
 
 /** The entries to set so that edits follow renames. Only a conflict can be a rename in disguise, so only those are examined. */
 export function followRenames(merging: Merging): Map<string, Entry | null> {
-  const { trees, sides, merged } = merging;
-  const updates = new Map<string, Entry | null>();
-  const has = (side: Hash, path: string): boolean => contentAt(trees.entry(side, path)) !== null;
-  const similarity = new Similarity(trees.objects);
-  const current = (path: string): Entry | null => (updates.has(path) ? (updates.get(path) ?? null) : merged(path));
-  let moves: ReturnType<typeof movesIn> | undefined;
-
+  let renames: Renames | undefined;
   for (const path of merging.contested) {
-    const conflict = conflictOf(current(path));
-    const [base] = conflict?.bases ?? [];
-    const deleters = sides.filter((side) => !has(side, path));
-    if (base?.type === "file" && conflict?.sides.includes(null) && deleters.length > 0) {
-      // Deleted on one side and edited on another: look for it among the files that only the first has.
-      moves ??= movesIn(merging);
-      const { created, vanished } = moves;
-      const editors = sides.filter((side) => has(side, path));
-      const takenByAnother = new Set(vanished.map(({ file }) => file.hash).filter((hash) => hash !== base.hash));
-      const candidates = created.flatMap((target): Named[] => {
-        const file = deleters.map((side) => trees.entry(side, target)).find((entry) => entry?.type === "file");
-        const isFree = file && !updates.has(target) && !takenByAnother.has(file.hash);
-        return isFree && editors.some((side) => !has(side, target)) ? [{ path: target, file }] : [];
-      });
-      const target = similarity.closest({ path, file: base }, candidates)?.path;
-      const renamed = target === undefined ? null : contentAt(merged(target));
-      if (target === undefined || renamed === null) continue;
-      const terms = {
-        sides: conflict.sides.map((side) => termsOf(trees.objects, side ?? renamed)),
-        bases: conflict.bases.map((term) => termsOf(trees.objects, term)),
-      };
-      updates.set(path, null).set(target, resolveTerms(trees.objects, flatten(terms)));
-    } else if (base === null && conflict?.sides[0]?.type === "file") {
-      // Created on several sides: each may have renamed the same file to it.
-      moves ??= movesIn(merging);
-      const sources = moves.vanished.filter((source) => sides.every((side) => !has(side, source.path)));
-      const source = withoutConflict(similarity.closest({ path, file: conflict.sides[0] }, sources)?.file ?? null);
-      if (source)
-        updates.set(
-          path,
-          resolveTerms(trees.objects, { ...conflict, bases: conflict.bases.map((term) => term ?? source) }),
-        );
-    }
+    const content = contentAt(renames?.updates.has(path) ? null : merging.merged(path));
+    if (content?.type !== "file" || !content.conflict) continue;
+    renames ??= new Renames(merging);
+    const base = content.conflict.bases.at(-1);
+    if (base === null) renames.findSource(path, content);
+    else if (base?.type === "file" && hasDeletion(content)) renames.findTarget(path, base);
   }
-  return updates;
+  return renames?.updates ?? new Map();
 }
 
-/** The paths at which some side created a file, and the files that some side deleted, as they were at first. */
-function movesIn({ changes }: Merging): { created: string[]; vanished: Named[] } {
-  const created = new Set<string>();
-  const original = new Map<string, Entry | null>();
-  const deleted = new Set<string>();
-  for (const { path, before, after } of changes) {
-    if (!original.has(path)) original.set(path, before);
-    if (contentAt(before) === null && after?.type === "file") created.add(path);
-    if (contentAt(after) === null) deleted.add(path);
+/** The files that the sides created and deleted in one merge, and the renames found among them. */
+class Renames {
+  readonly updates = new Map<string, Entry | null>();
+  readonly #merging: Merging;
+  readonly #similarity: Similarity;
+  readonly #created = new Set<string>();
+  /** The files that some side deleted, as they were at first. */
+  readonly #vanished = new Map<string, FileEntry>();
+  readonly #vanishedHashes: Set<Hash>;
+  /** By the sides that deleted a file: the new files that those have. */
+  readonly #targets = new Map<string, Candidates>();
+  #sources: Candidates | undefined;
+
+  constructor(merging: Merging) {
+    this.#merging = merging;
+    this.#similarity = new Similarity(merging.trees.objects);
+    const originals = new Map<string, Entry | null>();
+    for (const { path, before, after } of merging.changes) {
+      if (!originals.has(path)) originals.set(path, before);
+      const original = originals.get(path);
+      if (contentAt(before) === null && after?.type === "file") this.#created.add(path);
+      if (contentAt(after) === null && original?.type === "file") this.#vanished.set(path, original);
+    }
+    this.#vanishedHashes = new Set([...this.#vanished.values()].map(({ hash }) => hash));
   }
-  const vanished = [...deleted].flatMap((path): Named[] => {
-    const file = original.get(path);
-    return file?.type === "file" ? [{ path, file }] : [];
-  });
-  return { created: [...created], vanished };
+
+  /** A file was deleted on one side and edited on another: looks for it among the files that only the first has. */
+  findTarget(path: string, base: FileEntry): void {
+    const { trees, sides, merged } = this.#merging;
+    const keepers = this.#having(path);
+    const deleters = sides.filter((side) => !keepers.includes(side));
+    const editors = keepers.filter((side) => !sameEntry(trees.entry(side, path), base));
+    const own = [base.hash, this.#vanished.get(path)?.hash];
+    const fits = ({ path: target, file: { hash } }: Named): boolean =>
+      !this.updates.has(target) &&
+      // An exact copy of another deleted file is that file, renamed.
+      (own.includes(hash) || !this.#vanishedHashes.has(hash)) &&
+      this.#having(target, editors).length === 0;
+    const target = this.#similarity.closest({ path, file: base }, this.#createdBy(deleters), fits)?.path;
+    const renamed = target === undefined ? null : contentAt(merged(target));
+    if (target === undefined || renamed === null) return;
+    // The conflict's own base may be that of a side which only deleted the file.
+    const kept = this.#merging.kept(path, this.#having(target, deleters));
+    if (contentAt(kept.entry) === null || contentAt(kept.base) === null) return;
+    this.updates.set(path, null).set(target, mergeEntries(trees.objects, kept.base, renamed, kept.entry));
+  }
+
+  /** A file was created on several sides: each may have renamed the same file to it. */
+  findSource(path: string, content: FileEntry): void {
+    const { trees } = this.#merging;
+    const gone = (): Named[] =>
+      [...this.#vanished].flatMap(([path, file]) => (this.#having(path).length === 0 ? [{ path, file }] : []));
+    this.#sources ??= new Candidates(gone());
+    const sources = this.#sources;
+    const versions = content.conflict?.sides ?? [];
+    const [source, ...others] = versions.map((file) =>
+      file?.type === "file" ? this.#similarity.closest({ path, file }, sources) : undefined,
+    );
+    if (!source || source.file.conflict || others.some((other) => other !== source)) return;
+    if (!termsOf(trees.objects, content)) return;
+    const { mode } = this.#having(path).reduce(
+      (all, side) => withMode(all, mergeModes(source.file, all, contentAt(trees.entry(side, path)))),
+      source.file,
+    );
+    const renamed = mergeVersions(trees.objects, source.file, versions, mode);
+    if (renamed) this.updates.set(path, renamed);
+  }
+
+  #having(path: string, sides = this.#merging.sides): Hash[] {
+    return sides.filter((side) => contentAt(this.#merging.trees.entry(side, path)) !== null);
+  }
+
+  #createdBy(sides: Hash[]): Candidates {
+    const fileAt = (path: string): Named[] => {
+      const file = sides.map((side) => this.#merging.trees.entry(side, path)).find((entry) => entry?.type === "file");
+      return file ? [{ path, file }] : [];
+    };
+    const created = this.#targets.get(sides.join()) ?? new Candidates([...this.#created].flatMap(fileAt));
+    this.#targets.set(sides.join(), created);
+    return created;
+  }
 }
