@@ -40,6 +40,8 @@ test("a read-only guest follows, and its own work is refused and reported until 
 
   await b.client.join({ url: a.invite.url, dir: b.dir });
   expect([await chat(a.session), read(a.dir, "mine")]).toEqual([["refused"], "x"]);
+  // The host lists it once, under its new invite.
+  expect((await a.session.status()).peers).toMatchObject([{ state: "connected", readOnly: false }]);
 });
 
 test("`sync` succeeds for a read-only guest that has only joined heads and noted git's moves", async () => {

@@ -160,7 +160,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.peers.add(peer);
   }
 
-  #remember({ id, name, invite, readOnly }: Peer): void {
+  #remember({ id, name, invite, readOnly, link }: Peer): void {
     if (id === null) return;
     const holds = this.store.shares.peer(this.log.id, id)?.holds ?? [];
     const row = {
@@ -173,7 +173,15 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       holds,
       seen: Date.now(),
     };
-    this.#note(() => this.store.shares.putPeer(row));
+    // A daemon that has moved to a new invite would otherwise stay listed under the old one, for ever offline.
+    const connected = new Set([...this.peers].map((peer) => peer.id));
+    const former = this.store.shares
+      .peers(this.log.id)
+      .filter((other) => other.id === `${other.invite}-${link.replica?.id}` && !connected.has(other.id));
+    this.#note(() => {
+      for (const other of former) this.store.shares.removePeer(this.log.id, other.id);
+      this.store.shares.putPeer(row);
+    });
   }
 
   /** A daemon stays connected through our pause, so that the next `sync` reaches it at once. */

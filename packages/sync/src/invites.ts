@@ -54,7 +54,9 @@ export async function fetchInvitation(invite: string): Promise<Invitation & { sy
       signal: AbortSignal.timeout(ANSWER_TIMEOUT),
     });
   } catch (cause) {
-    const hint = "Check that its daemon runs, and listens where this machine can reach it (`respool serve --host`).";
+    const hint = /certificate/i.test(reasonOf(cause))
+      ? "To trust a private authority, run `respool stop`, and join again with NODE_EXTRA_CA_CERTS naming its certificate."
+      : "Check that its daemon runs, and listens where this machine can reach it (`respool serve --host`).";
     throw new RespoolError("PEER_FAILED", `Cannot reach ${base}: ${reasonOf(cause)}.`, hint, { cause });
   }
   const invitation = invitationSchema.safeParse(await reply.json().catch(() => undefined));

@@ -34,8 +34,10 @@ export function conflictsWithAuthors(scope: Scope, tree: Hash): ConflictedPath[]
   const { trees } = scope.engine.store;
   const conflicts = conflictedPaths(trees, tree);
   const writers = new Map<string, string>();
-  for (const [{ author }, { path, before, after }] of conflicts.length > 0 ? recentChanges(scope) : []) {
-    // An op that makes a conflict by itself, as an undo can, wrote the sides that were not there before.
+  for (const [{ author, kind }, { path, before, after }] of conflicts.length > 0 ? recentChanges(scope) : []) {
+    // Other ops only carry a conflict, or bring its sides together.
+    if (conflictOf(after) && kind !== "file.patched") continue;
+    // A patch that makes a conflict by itself wrote the sides that were not there before.
     const old = [contentAt(before), ...(conflictOf(before)?.sides ?? [])].map(contentKey);
     const written = (conflictOf(after)?.sides ?? [contentAt(after)])
       .map(contentKey)
@@ -49,10 +51,11 @@ export function conflictsWithAuthors(scope: Scope, tree: Hash): ConflictedPath[]
   });
 }
 
-/** The file changes of the latest ops that led to the head, newest first. */
+/** The file changes of the latest ops that led to the head, also on merged branches, newest first. */
 export function* recentChanges({ log: { history }, head }: Scope): Generator<[Point, Change]> {
-  const story = new Story(history, head.id);
+  const story = new Story(history, head.id, "files");
   for (let step = story.next(), count = 0; step && count < RECENT_OPS; step = story.next(), count++) {
+    if (!step.files) continue;
     for (const change of effectAt(history, step.point).changes) yield [step.point, change];
   }
 }

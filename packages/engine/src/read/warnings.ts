@@ -29,7 +29,11 @@ export function warningsOf(scope: Scope): string[] {
     warnings.push(
       `${waiting} ${waiting === 1 ? "op waits" : "ops wait"} for earlier ops or for content that no peer has sent yet.`,
     );
-  if (at && scope.isBehind) {
+  if (scope.checkout?.live === 0 && engine.store.shares.find(log.id)) {
+    warnings.push(
+      "This home is a copy, so it neither captures nor follows here by itself. `respool sync` makes it; do that only if the original has stopped.",
+    );
+  } else if (at && scope.isBehind) {
     const problem = mayFollow(scope)
       ? engine.following.problems.get(at.id)
       : "It follows once the running tool or the pause has ended.";
