@@ -58,6 +58,8 @@ test("a body that is not JSON, or not what the route takes, is refused", async (
   expect(await refused("BAD_REQUEST", "POST messages", { role: "user", content: [{ type: "text" }] })).toContain(
     "content",
   );
+  const call = `{"type":"tool-call","id":"c","name":"n","input":${"[".repeat(50_000)}${"]".repeat(50_000)}}`;
+  expect(await refused("BAD_REQUEST", "POST messages", `{"role":"assistant","content":[${call}]}`)).toContain("nests");
   await refused("BAD_REQUEST", "POST rewind", { to: "HEAD", dryRun: "true" });
   await refused("BAD_REQUEST", "POST rewind?dryRun=true", { to: "HEAD" });
   await refused("BAD_REQUEST", "POST leases", { author: "two\nlines" });

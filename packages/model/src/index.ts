@@ -35,5 +35,6 @@ export * from "./merge/join.ts";
 export * from "./merge/markers.ts";
 export * from "./merge/merge-trees.ts";
 export * from "./merge/versions.ts";
+export * from "./nesting.ts";
 export * from "./objects.ts";
 export * from "./queue.ts";

@@ -65,6 +65,13 @@ const invalid: [string, (log: MemoryLog, parent: string) => object][] = [
   ["a file and a folder at a", (log) => patch("a/b", null, log.file("x"))],
   ["malformed", (log) => patch("b", null, log.file("x", 0o4755))],
   ["malformed", () => ({ kind: "message.appended", body: { role: "pirate", content: [] } })],
+  [
+    "nested over 256 deep",
+    (log) => ({
+      kind: "x",
+      body: { object: log.objects.put(Buffer.from(`{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}`)) },
+    }),
+  ],
   ["had not seen", () => ({ kind: "x", body: { removed: [{ message: hashOf("unseen") }] } })],
   ["names no message", (log) => ({ kind: "x", body: { added: [{ message: log.root }] } })],
   ["is not the tree", () => ({ kind: "snapshot.taken", body: { tree: hashOf("other") } })],

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { hashSchema } from "../files/entry.ts";
+import { isTooDeep, MAX_NESTING } from "../nesting.ts";
 import { hashOf, type Objects } from "../objects.ts";
 import {
   type Action,
@@ -15,6 +16,8 @@ import {
 
 /** A longer body is stored as an object, which keeps Automerge documents small. */
 const MAX_INLINE_BODY = 4096;
+/** Below the longest string that any runtime allows, so that every replica judges a body alike. */
+const MAX_BODY = 256 * 1024 * 1024;
 export const MAX_PARENTS = 256;
 
 const envelopeSchema = z.object({
@@ -75,13 +78,16 @@ export function bodyObjectOf(op: Op): string | undefined {
   return isReference ? storedBody.safeParse(op.body).data?.object : undefined;
 }
 
-/** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if that object is not JSON. */
+/** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if it is not JSON, or nests too deep. */
 export function rawBodyOf(objects: Objects, op: Op): unknown {
   const object = bodyObjectOf(op);
-  if (object === undefined) return op.body;
-  const text = objects.get(object).toString();
+  const body = object === undefined ? op.body : parseJson(objects.get(object));
+  return isTooDeep(body) ? undefined : body;
+}
+
+function parseJson(content: Buffer): unknown {
   try {
-    return JSON.parse(text);
+    return content.length > MAX_BODY ? undefined : JSON.parse(content.toString());
   } catch {
     return undefined;
   }
@@ -91,7 +97,10 @@ export function rawBodyOf(objects: Objects, op: Op): unknown {
 export function readOp(objects: Objects, op: Op): Reading | { invalid: string } {
   if (op.v !== OP_VERSION) return { invalid: `it has version ${op.v}, which needs a newer Respool` };
   const known = Object.hasOwn(BODY_SCHEMAS, op.kind);
-  const parsed = (known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema).safeParse(rawBodyOf(objects, op));
+  const body = rawBodyOf(objects, op);
+  if (body === undefined)
+    return { invalid: `its body is missing, not JSON, over 256 MiB or nested over ${MAX_NESTING} deep` };
+  const parsed = (known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema).safeParse(body);
   if (!parsed.success) return { invalid: `its body is malformed (${firstIssue(parsed.error)})` };
   return { kind: known ? op.kind : "unknown", body: parsed.data } as Reading;
 }
