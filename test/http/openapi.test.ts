@@ -67,7 +67,7 @@ test("real replies fit the schemas that the document gives", async () => {
   const { at } = await start({ a: "1" });
   await send(`POST ${at}/messages`, { role: "user", content: "hello" });
   const reads = (await operations()).filter(
-    ({ route }) => /^GET [^{]*({id}[^{]*)?$/.test(route) && !/(events|invite|plan)$/.test(route),
+    ({ route }) => /^GET [^{]*({id}[^{]*)?$/.test(route) && !/(events|invite|export|plan)$/.test(route),
   );
   expect(reads.length).toBeGreaterThan(7);
   for (const { route, responses } of reads) {

@@ -15,6 +15,7 @@ import { rewriteRoutes } from "./routes/rewrite.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { transcriptRoutes } from "./routes/transcripts.ts";
 
 export interface AppOptions {
   engine: Engine;
@@ -51,6 +52,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
     branchRoutes,
     rewriteRoutes,
     taskRoutes,
+    transcriptRoutes,
   ])
     routes(router);
   return app;

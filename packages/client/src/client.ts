@@ -24,6 +24,11 @@ export class Client {
     return this.#connection.json("POST", "/v1/join", { ...options, body });
   }
 
+  /** Makes a session of a transcript, or adds what is new to the one made before. */
+  import(body: api.ImportBody, options?: CallOptions): Promise<api.ImportReply> {
+    return this.#connection.json("POST", "/v1/import", { ...options, body });
+  }
+
   /** A session by its id, a unique prefix of it, or `current`: the most recently active one in the folder of `cwd`. */
   session(id: string, defaults?: SessionDefaults): SessionClient {
     return new SessionClient(this.#connection, id, defaults);

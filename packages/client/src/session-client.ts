@@ -205,6 +205,11 @@ export class SessionClient {
     return this.#call("GET", "context", query, options);
   }
 
+  /** The conversation at a point as an agent's session file, in pieces as it arrives. */
+  export(query: api.ExportQuery, options?: CallOptions): Promise<AsyncIterable<Uint8Array>> {
+    return this.#open("export", query, options);
+  }
+
   /** One page of a point's entries. */
   tree(query: api.TreeQuery = {}, options?: CallOptions): Promise<api.TreeReply> {
     return this.#call("GET", "tree", query, options);

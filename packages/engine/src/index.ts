@@ -38,3 +38,5 @@ export { join } from "./share/join.ts";
 export { invitation, invites, revoke, share } from "./share/share.ts";
 export { forgetPeer, pause, sync } from "./share/sync.ts";
 export { finishTask, startTask, tasks } from "./task/task.ts";
+export { exportTranscript } from "./transcript/export.ts";
+export { importTranscript } from "./transcript/import.ts";

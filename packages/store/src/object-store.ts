@@ -14,6 +14,8 @@ const STAGED_OVERHEAD = 256;
 export interface ObjectWriter {
   /** `bytes` must not be changed afterwards. */
   write(bytes: Buffer): void;
+  /** Ends a chunk here, whatever the content says. */
+  cut(): void;
   end(): { hash: Hash; size: number };
 }
 
@@ -130,6 +132,7 @@ export class ObjectStore implements Objects {
         size += bytes.length;
         add(chunker.write(bytes));
       },
+      cut: () => add(chunker.end()),
       end: () => {
         add(chunker.end());
         const hash = whole.digest("hex");

@@ -6,3 +6,8 @@ export {
   type NeutralMessage,
   toNeutral,
 } from "./context/format-context.ts";
+export type { Agent, TranscriptFormat } from "./formats/index.ts";
+export { START, subagentBranch } from "./read/outline.ts";
+export type { Source } from "./read/rows.ts";
+export { openTranscript, type Piece, type Transcript } from "./read/transcript.ts";
+export { writeTranscript } from "./write/transcript.ts";

@@ -46,6 +46,10 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     pin: () => import("./pin.ts"),
     unpin: () => import("./unpin.ts"),
   },
+  Transcripts: {
+    import: () => import("./import.ts"),
+    export: () => import("./export.ts"),
+  },
   Share: {
     share: () => import("./share.ts"),
     join: () => import("./join.ts"),

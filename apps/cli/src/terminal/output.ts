@@ -103,7 +103,11 @@ export async function flushOutput(): Promise<void> {
 
 /** JSON, with the characters escaped that `JSON.stringify` leaves and a terminal obeys. */
 export function jsonText(value: unknown, indent: boolean): string {
-  return JSON.stringify(value, null, indent ? 2 : undefined).replace(UNSAFE, (character) =>
+  return escapedJson(JSON.stringify(value, null, indent ? 2 : undefined));
+}
+
+export function escapedJson(json: string): string {
+  return json.replace(UNSAFE, (character) =>
     character === "\n" ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

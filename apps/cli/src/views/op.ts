@@ -54,6 +54,8 @@ function describeKind(op: OpSummary, original?: OpSummary): Description {
         what: magenta("start"),
         detail: joined([op.label && bold(op.label), op.git && dim(`git ${gitText(op)}`)], ", "),
       };
+    case "transcript.imported":
+      return { what: magenta("import"), detail: dim(`from ${op.label}`) };
     case "git.moved":
       return { what: dim("git"), detail: dim(`now ${gitText(op)}`) };
     case "branch.joined":

@@ -6,3 +6,4 @@ export * from "./read.ts";
 export * from "./record.ts";
 export * from "./sessions.ts";
 export * from "./share.ts";
+export * from "./transcripts.ts";

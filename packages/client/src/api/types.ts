@@ -77,3 +77,4 @@ export type {
   SyncBody,
   SyncReply,
 } from "./share.ts";
+export type { ExportQuery, ImportBody, ImportReply } from "./transcripts.ts";

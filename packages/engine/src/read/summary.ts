@@ -64,6 +64,7 @@ export function summarize(history: History, id: OpId): OpSummary {
   if (reading.kind === "branch.joined") summary.flags = describeFlags(history, history.point(id));
   if ("label" in body) summary.label = body.label;
   if ("name" in body) summary.label = body.name;
+  if ("format" in body) summary.label = body.format;
   if ("to" in body) summary.to = body.to;
   if ("onto" in body) summary.to = body.onto;
   if ("pins" in body) summary.to = body.pins;

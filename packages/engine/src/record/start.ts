@@ -27,7 +27,7 @@ export interface Started {
 export async function start(
   engine: Engine,
   call: Call,
-  { dir, name }: { dir?: string; name?: string },
+  { dir, name, imported }: { dir?: string; name?: string; imported?: string },
 ): Promise<Started> {
   const { store } = engine;
   const begin = (folder: Folder | null, tree: Hash): Started => {
@@ -35,6 +35,7 @@ export async function start(
     const body = {
       tree,
       name,
+      imported,
       nonce: randomBytes(12).toString("hex"),
       git: folder && git ? { ...git, folder: folder.id } : undefined,
     };

@@ -26,8 +26,17 @@ export const blockSchema = z.discriminatedUnion("type", [
 
 export const roleSchema = z.enum(["user", "assistant", "system", "tool"]);
 
+/** The text of a document around its records, and between them. */
+const frameSchema = z.object({ head: z.string(), gap: z.string(), tail: z.string() });
+
 /** The agent's own records for a message, each as the text that the agent wrote. */
-export const nativeSchema = z.looseObject({ agent: z.string().min(1), records: z.array(z.string()) });
+export const nativeSchema = z.looseObject({
+  agent: z.string().min(1),
+  records: z.array(z.string()),
+  frame: frameSchema.optional(),
+  /** The record that states this message is with another, so the agent's file cannot stop here. */
+  midway: z.boolean().optional(),
+});
 
 export const messageSchema = z.object({
   role: roleSchema,
@@ -36,5 +45,7 @@ export const messageSchema = z.object({
 });
 
 export type Block = z.infer<typeof blockSchema>;
+export type Frame = z.infer<typeof frameSchema>;
+export type Native = z.infer<typeof nativeSchema>;
 export type Role = z.infer<typeof roleSchema>;
 export type Message = z.infer<typeof messageSchema>;

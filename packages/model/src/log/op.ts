@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageSchema } from "../chat/message.ts";
+import { messageSchema, nativeSchema } from "../chat/message.ts";
 import { changeSchema, hashSchema } from "../files/entry.ts";
 import type { Hash } from "../objects.ts";
 
@@ -43,6 +43,8 @@ export const partSchema = z.enum(["files", "chat"]);
 
 /** Names the transcript record that an op was imported from. Such a point has no record of the files. */
 const imported = { imported: z.string().optional() };
+/** An agent's own records that hold no message. */
+const native = { native: nativeSchema.optional() };
 /** On the last op of an action that took several: the point before the first. They are undone as one. */
 const since = { since: hashSchema.optional() };
 /** A message that stands for others. `through` is the point of the last of them, whose files go with it. */
@@ -57,6 +59,7 @@ export const BODY_SCHEMAS = {
     name: nameSchema.optional(),
     nonce: z.string(),
     git: gitNote.optional(),
+    ...imported,
   }),
   "message.appended": messageSchema.extend(imported),
   /** `session` is set when the changes are the work of another session in the same folder. */
@@ -65,7 +68,7 @@ export const BODY_SCHEMAS = {
   "git.moved": effectSchema.extend({ git: gitNote }),
   /** `merge` is the version of the algorithm that found the outcome, which `changes` records. */
   "branch.joined": effectSchema.extend({ merge: z.int() }),
-  "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional() }),
+  "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional(), ...imported, ...native }),
   "session.undone": effectSchema.extend({ inverts: hashSchema }),
   "session.redone": effectSchema.extend({ inverts: hashSchema }),
   /** Its parent is the point that it starts from, unless the name was used before: then `to` is. */
@@ -83,6 +86,8 @@ export const BODY_SCHEMAS = {
   "context.dropped": effectSchema,
   "context.pinned": effectSchema.extend({ pins: hashSchema }),
   "context.unpinned": effectSchema.extend({ pins: hashSchema }),
+  /** Ends what one import added to a branch. `native` has the records after the last message. */
+  "transcript.imported": effectSchema.extend({ format: nameSchema, ...imported, ...native }),
   /** On the task's own branch. `parent` is the branch that gets its result. */
   "task.started": effectSchema.extend({ name: nameSchema, parent: nameSchema }),
   "task.finished": effectSchema.extend({ task: hashSchema, outcome: outcomeSchema, message: messageSchema }),

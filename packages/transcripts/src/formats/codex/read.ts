@@ -1,0 +1,60 @@
+import { type Block, textOf } from "@respool/model";
+import { isObject, type Json, objectsOf, stringOf, timeOf } from "../../json.ts";
+import { standIn, textBlocks } from "../../read/blocks.ts";
+import { responseItem } from "../../read/parts.ts";
+import { gather, Reply } from "../../read/reply.ts";
+import type { Findings, Reader, Spoken, Step } from "../../read/step.ts";
+
+/** Codex sends these in the user's name. They start no turn. */
+const SETTING = /^\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|skill)>|# AGENTS\.md)/;
+
+/** The earliest rollouts have a bare header, and bare items. */
+export function isCodexHeader(row: Json): boolean {
+  return row.type === "session_meta" || (typeof row.id === "string" && "timestamp" in row && "instructions" in row);
+}
+
+export function isCodex(row: Json): boolean {
+  return isCodexHeader(row) || (row.type === "response_item" && isObject(row.payload));
+}
+
+/** `response_item` rows are the model's history. `event_msg` rows repeat it for the screen, and are bookkeeping. */
+export function readCodex(found: Findings): Reader {
+  const reply = new Reply();
+  /** The step before each turn of the live conversation. */
+  const turns: (number | undefined)[] = [];
+  return {
+    *read({ text, value: row, line }): Generator<Step> {
+      const payload = isObject(row.payload) ? row.payload : row;
+      if (isCodexHeader(row) && found.session === undefined) {
+        found.session = stringOf(payload.id);
+        if (payload.history_base) found.report(line, "this is a fork, and what came before it is in another file");
+      }
+      if (payload.type === "thread_name_updated") found.name = stringOf(payload.thread_name);
+      const fields = { records: [text], time: timeOf(row.timestamp) };
+      const message = row.type === "response_item" || payload === row ? responseItem(payload) : undefined;
+
+      if (row.type === "compacted") {
+        yield* reply.end();
+        yield found.step({ ...fields, message: summaryOf(payload), compacts: {} });
+      } else if (payload.type === "thread_rolled_back" && Number(payload.num_turns) > 0 && turns.length > 0) {
+        yield* reply.end();
+        yield found.step({ ...fields, back: { to: turns.splice(-Number(payload.num_turns))[0] } });
+      } else {
+        const [first] = message?.content ?? [];
+        if (message?.role === "user" && first && !SETTING.test(textOf(first))) turns.push(found.last);
+        yield* gather(found, reply, fields, message);
+      }
+    },
+    end: () => reply.end(),
+  };
+}
+
+/** All that stands in place of the history, as one message. */
+function summaryOf({ message, replacement_history }: Json): Spoken {
+  const kept = objectsOf(replacement_history).flatMap((item): Block[] => {
+    if (item.type === "compaction" || item.type === "compaction_summary") return standIn("encrypted summary");
+    const blocks = responseItem(item)?.content.filter(({ type }) => type !== "thinking") ?? [];
+    return blocks.flatMap((block) => (block.type === "image" ? [block] : textBlocks(textOf(block))));
+  });
+  return { role: "user", content: kept.length > 0 ? kept : textBlocks(stringOf(message) ?? "[compacted]") };
+}

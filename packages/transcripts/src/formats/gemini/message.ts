@@ -1,0 +1,57 @@
+import type { Block } from "@respool/model";
+import { isObject, type Json, objectOf, objectsOf, stringOf } from "../../json.ts";
+import {
+  blocksOf,
+  callBlock,
+  fromUser,
+  imageBlocks,
+  resultBlock,
+  standIn,
+  textBlocks,
+  thinkingBlocks,
+} from "../../read/blocks.ts";
+import type { Spoken } from "../../read/step.ts";
+
+/** The messages of one row. A reply's row also holds its results. Notices, such as `info` rows, hold none. */
+export function messagesOf(row: Json): Spoken[] {
+  const said = partBlocks(row.content);
+  if (row.type === "user") return [fromUser(said, row)];
+  if (row.type !== "gemini") return [];
+
+  const thoughts = objectsOf(row.thoughts).flatMap(({ subject, description }) =>
+    thinkingBlocks([subject, description].filter(stringOf).join("\n\n"), undefined, "google"),
+  );
+  const calls = objectsOf(row.toolCalls);
+  const own = said.filter((block) => block.type !== "tool-call" || !calls.some(({ id }) => id === block.id));
+  const made = calls.map(({ id, name, args }) => callBlock(id ?? name, name, args));
+  return [
+    { role: "assistant", content: [...(own.some(({ type }) => type === "thinking") ? [] : thoughts), ...own, ...made] },
+    { role: "tool", content: calls.flatMap(resultOf) },
+  ];
+}
+
+function resultOf({ id, name, result, status }: Json): Block[] {
+  if (result === undefined || result === null) return [];
+  const parts = partBlocks(result);
+  const responses = parts.filter((part) => part.type === "tool-result");
+  // Each of several parallel calls may list the responses to all of them.
+  const own = responses.find((response) => response.id === id) ?? responses[0];
+  const output = typeof own?.content === "string" ? textBlocks(own.content) : (own?.content ?? []);
+  return [resultBlock(id ?? name, [...output, ...parts], own?.isError || status === "error" || status === "cancelled")];
+}
+
+function partBlocks(content: unknown): Block[] {
+  return blocksOf(content, (part) => {
+    const { functionCall: call, functionResponse: answer, inlineData: inline } = part;
+    if (isObject(call)) return [callBlock(call.id ?? call.name, call.name, call.args)];
+    if (isObject(inline)) return imageBlocks(inline.mimeType, inline.data);
+    if (isObject(answer)) {
+      const { output, error } = objectOf(answer.response);
+      const text = output ?? error ?? answer.response;
+      const words = textBlocks(typeof text === "string" ? text : JSON.stringify(text));
+      return [resultBlock(answer.id ?? answer.name, [...words, ...partBlocks(answer.parts)], Boolean(error))];
+    }
+    if (part.thought) return thinkingBlocks(part.text, part.thoughtSignature, "google");
+    return typeof part.text === "string" ? textBlocks(part.text) : standIn(Object.keys(part)[0]);
+  });
+}
