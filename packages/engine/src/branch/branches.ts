@@ -4,6 +4,7 @@ import { DEFAULT_BRANCH } from "../locate.ts";
 import { countMessages } from "../read/context.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { isLive, type Scope, unknownBranch } from "../scope.ts";
+import { tasksOf } from "../task/tasks.ts";
 
 export interface BranchSummary {
   name: string;
@@ -77,14 +78,21 @@ export function deleteBranch(scope: Scope, call: Call, name: string): { op: OpId
     checkouts.length > 0
       ? checkouts.some(({ branch }) => branch === name)
       : engine.store.sessions.currentBranch(log.id) === name;
-  if (inUse || name === DEFAULT_BRANCH) {
-    const message = inUse ? `The branch ${name} is checked out.` : `Every session keeps its branch ${name}.`;
+  const task = tasksOf(log).find(({ branch, state }) => branch === name && state === "running");
+  if (name === DEFAULT_BRANCH)
+    throw new RespoolError("BRANCH_IN_USE", `Every session keeps its branch ${name}.`, "Rewind it instead.");
+  if (inUse)
     throw new RespoolError(
       "BRANCH_IN_USE",
-      message,
-      inUse ? "Run `respool switch` to leave it first." : "Rewind it instead.",
+      `The branch ${name} is checked out.`,
+      "Run `respool switch` to leave it first.",
     );
-  }
+  if (task)
+    throw new RespoolError(
+      "BRANCH_IN_USE",
+      `The task ${task.name} is running on ${name}.`,
+      `Run \`respool task finish ${task.name} --cancelled\` first.`,
+    );
   return engine.store.transaction(() => {
     const branch = scope.on(name);
     const was = branch.head.id;

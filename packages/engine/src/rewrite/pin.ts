@@ -2,6 +2,7 @@ import { comparePoints, conversationAt, type OpId, RespoolError } from "@respool
 import { type Call, settle } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import type { Scope } from "../scope.ts";
+import { namesTip } from "./range.ts";
 
 /** Keeps a message out of automatic compaction, on every branch, or with `false` lets it in again. */
 export async function pin(scope: Scope, call: Call, ref: string, pins: boolean): Promise<{ op: OpId; message: OpId }> {
@@ -10,8 +11,7 @@ export async function pin(scope: Scope, call: Call, ref: string, pins: boolean):
   const shown = conversationAt(scope.log.history, scope.head).find(
     ({ op, entry }) => op === point.id || entry.message === point.id,
   );
-  // `HEAD` and a branch mean their last message, whatever op came after it.
-  const message = shown ?? (ref === "HEAD" || scope.log.branch(ref) || last?.op === point.id ? last : undefined);
+  const message = namesTip(scope, ref) ? last : (shown ?? (last?.op === point.id ? last : undefined));
   if (!message)
     throw new RespoolError(
       "UNKNOWN_REF",

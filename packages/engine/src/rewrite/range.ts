@@ -1,6 +1,6 @@
 import { filesOf, type History, messagesOf, type Point, RespoolError, type Span, unitsOf, widen } from "@respool/model";
 import { messagesAt, type Said } from "../read/context.ts";
-import type { Scope } from "../scope.ts";
+import { isLive, type Scope } from "../scope.ts";
 
 /** Whole units of one conversation. */
 export interface Range extends Span {
@@ -25,11 +25,15 @@ export function resolveRange(scope: Scope, range: string, within: Point = scope.
   const { from, to, isOne } = parseRange(range);
   const messages = messagesAt(history, within);
   const [first, last] = [from === undefined ? undefined : resolveStart(scope, from), scope.resolve(to)];
-  const end = countUpTo(history, messages, last);
-  const start = isOne ? end - 1 : first ? countUpTo(history, messages, first) : 0;
+  const end = countUpTo(history, messages, last, namesTip(scope, to));
+  const start = isOne ? end - 1 : first ? countUpTo(history, messages, first, namesTip(scope, from ?? "")) : 0;
   const holdsLast = isMessage(messages[end - 1], last);
   // A message that has left the conversation must not stand for whichever one came before it.
-  if (start >= end || start < 0 || (!holdsLast && (isOne || last.kind === "message.appended"))) {
+  if (
+    start >= end ||
+    start < 0 ||
+    (!holdsLast && !namesTip(scope, to) && (isOne || last.kind === "message.appended"))
+  ) {
     const hint = "`A..B` is the messages after A, up to and including B. `respool context` shows the conversation.";
     throw new RespoolError("BAD_RANGE", `"${range}" is no range of this conversation's messages.`, hint);
   }
@@ -62,13 +66,18 @@ function resolveStart(scope: Scope, ref: string): Point | undefined {
   return isPastFirst ? undefined : scope.resolve(ref);
 }
 
+/** `HEAD` and a branch mean the end of their conversation, even where their op holds a summary that sits further up. */
+export function namesTip({ log }: Scope, ref: string): boolean {
+  return ref === "HEAD" || isLive(log, ref);
+}
+
 export function isMessage(message: Said | undefined, { id }: Point): boolean {
   return message?.op === id || message?.entry.message === id;
 }
 
 /** How many of `messages` come up to and including a point: through its own message, or the last that it shares with them. */
-function countUpTo(history: History, messages: readonly Said[], point: Point): number {
-  const own = messages.findIndex((message) => isMessage(message, point));
+function countUpTo(history: History, messages: readonly Said[], point: Point, isTip: boolean): number {
+  const own = isTip ? -1 : messages.findIndex((message) => isMessage(message, point));
   if (own >= 0) return own + 1;
   const places = new Map(messages.map(({ entry }, index) => [entry.message, index + 1]));
   for (const message of messagesOf(history, point.chat)) if (places.has(message)) return places.get(message) ?? 0;

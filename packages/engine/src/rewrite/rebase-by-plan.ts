@@ -6,7 +6,9 @@ import {
   type Message,
   mergeTrees,
   type OpId,
+  type Point,
   RespoolError,
+  Story,
   stateEffect,
   textOf,
 } from "@respool/model";
@@ -87,7 +89,10 @@ export async function rebaseByPlan(
         { added: [], removed: entriesNow(scope, all.slice(start)) },
         diffTrees(trees, scope.head.tree, base.tree),
       );
-      scope.add(call.author, { kind: "branch.reset", body: { to: base.id, ...effect } });
+      scope.add(call.author, {
+        kind: "branch.reset",
+        body: { to: onlyTalkSince(scope, base) ? base.id : undefined, ...effect },
+      });
     };
     return replay(scope, call, present, {
       reset,
@@ -97,6 +102,16 @@ export async function rebaseByPlan(
       warnings,
     });
   });
+}
+
+/** Whether the story can skip to `base`. A compaction, a pin or a merge on the way still counts, and must stay in it. */
+function onlyTalkSince({ log, head }: Scope, base: Point): boolean {
+  const story = new Story(log.history, head.id);
+  for (let step = story.next(); step && step.point.generation >= base.generation; step = story.next()) {
+    if (step.point.id === base.id) return true;
+    if (/^(context\.|task\.|branch\.merged)/.test(step.point.kind)) return false;
+  }
+  return false;
 }
 
 /** Summaries are made before the folder is taken, since a summariser may be slow. */

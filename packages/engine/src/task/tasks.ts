@@ -43,5 +43,5 @@ export function tasksOf({ history, index }: Log): Task[] {
       Object.assign(task, { state: body.outcome, result: id });
     else if (kind === "task.delivered" && task) task.delivered = true;
   }
-  return [...tasks.values()];
+  return [...tasks.values()].sort((a, b) => a.started - b.started);
 }

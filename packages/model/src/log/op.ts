@@ -75,8 +75,8 @@ export const BODY_SCHEMAS = {
   "branch.created": effectSchema.extend({ to: hashSchema.optional(), ...imported }),
   "branch.deleted": effectSchema,
   "branch.merged": effectSchema.extend({ from: hashSchema, source: nameSchema, only: partSchema.optional() }),
-  /** The first op of a rebase: the point that messages are replayed onto. */
-  "branch.reset": effectSchema.extend({ to: hashSchema }),
+  /** The first op of a rebase. `to` is the point that messages are replayed onto, if the result is exactly that point's past. */
+  "branch.reset": effectSchema.extend({ to: hashSchema.optional() }),
   /** One replayed message with its file changes, or a new one that stands for some. */
   "message.picked": effectSchema,
   "branch.rebased": effectSchema.extend({ since: hashSchema, onto: hashSchema }),

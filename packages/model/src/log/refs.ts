@@ -54,7 +54,7 @@ function stepBack(history: History, id: OpId, back: number, ref: string): OpId {
   throw new RespoolError(
     "UNKNOWN_REF",
     `"${ref}" goes back too far: that conversation has ${count} ${count === 1 ? "message" : "messages"}.`,
-    "Run `respool log` to see the messages, or use `--before` to go to just before one.",
+    "`respool context` shows the messages. `~0` is the last.",
   );
 }
 

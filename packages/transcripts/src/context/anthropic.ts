@@ -10,7 +10,9 @@ interface AnthropicMessage {
 
 /** The `system` and `messages` of Anthropic's Messages API. Roles alternate, starting with the user. */
 export function toAnthropic(paired: readonly ContextMessage[]): { system?: string; messages: AnthropicMessage[] } {
-  const all = clean(paired, { provider: "anthropic" });
+  const signed = clean(paired, { provider: "anthropic" });
+  // An opening message has to be made up, and no signature covers that.
+  const all = signed.find(({ role }) => role !== "system")?.role === "assistant" ? clean(paired) : signed;
   const start = all.findIndex(({ role }) => role !== "system");
   const leading = start < 0 ? all : all.slice(0, start);
   const messages: AnthropicMessage[] = [];
