@@ -47,6 +47,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly #cache: HistoryCache;
   readonly #key: number;
   readonly #lastJoins = new Map<string, OpId>();
+  /** The branches that the ops being received have moved. Each is written once, at the end. */
+  #batch: Map<string, Branch> | undefined;
   #announced = false;
 
   constructor(database: Database, trees: Trees, cache: HistoryCache, session: { id: string; key: number }) {
@@ -110,6 +112,18 @@ export class Log extends EventEmitter<{ grew: [] }> {
    * Gives a reason for each text that is no op of this session, or is invalid. Call in a transaction.
    */
   receive(texts: Iterable<string>, lacks: Lacks = () => undefined): string[] {
+    this.#batch = new Map();
+    try {
+      const problems = this.#receive(texts, lacks);
+      for (const branch of this.#batch.values()) this.#saveBranch(branch);
+      return problems;
+    } finally {
+      this.#batch = undefined;
+    }
+  }
+
+  #receive(texts: Iterable<string>, lacks: Lacks): string[] {
+    let anyWaits = this.#database.get("SELECT 1 FROM waiting WHERE session = ? LIMIT 1", this.#key) !== undefined;
     const problems: string[] = [];
     for (const text of texts) {
       for (const queue = [text]; queue.length > 0; ) {
@@ -121,7 +135,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
           if (known) this.#promote(op.id);
           const point = known ?? this.#foldOrWait(op, lacks);
           if (!known && point?.problem) problems.push(`Op ${op.id} is invalid: ${point.problem}.`);
-          if (point) for (const released of this.#release(op.id)) queue.push(released);
+          anyWaits ||= !point;
+          if (point && anyWaits) for (const released of this.#release(op.id)) queue.push(released);
         }
       }
     }
@@ -148,7 +163,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   }
 
   branch(name: string): Branch | undefined {
-    return this.#branches("AND name = ?", name)[0];
+    return this.#batch?.get(name) ?? this.#branches("AND name = ?", name)[0];
   }
 
   branches(): Branch[] {
@@ -237,9 +252,20 @@ export class Log extends EventEmitter<{ grew: [] }> {
   #advanceBranch(point: Point, version: number): void {
     this.#announce();
     const branch = this.branch(point.branch);
-    const heads = JSON.stringify(headsAfter(this.history, branch?.heads ?? [], point));
-    const sql = "INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)";
-    this.#database.run(sql, this.#key, point.branch, heads, Math.max(version, branch?.version ?? OP_VERSION));
+    const heads = headsAfter(this.history, branch?.heads ?? [], point);
+    const advanced = { name: point.branch, heads, version: Math.max(version, branch?.version ?? OP_VERSION) };
+    if (this.#batch) this.#batch.set(advanced.name, advanced);
+    else this.#saveBranch(advanced);
+  }
+
+  #saveBranch({ name, heads, version }: Branch): void {
+    this.#database.run(
+      "INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)",
+      this.#key,
+      name,
+      JSON.stringify(heads),
+      version,
+    );
   }
 
   /** Arranges, once for each transaction, to tell listeners of a commit and to drop cached rows after a rollback. */

@@ -50,6 +50,8 @@ export function effectAt(history: History, { id, kind, problem }: Point): FullEf
   return { added: [{ message: id, position: id, by: id }], removed: [], changes: [] };
 }
 
+const latest = new WeakMap<History, WeakRef<Divergence>>();
+
 /** What concurrent heads did to the files since they parted. It needs no file's content, and no merge algorithm. */
 export class Divergence {
   readonly sides: Point[];
@@ -60,7 +62,16 @@ export class Divergence {
   /** For each path, the sets of sides that have seen a write to it. */
   readonly #writes = new Map<string, Set<bigint>>();
 
-  constructor(history: History, heads: readonly OpId[]) {
+  /** A join is written and then folded, and both need the same walk, so the last one is kept. */
+  static of(history: History, heads: readonly OpId[]): Divergence {
+    const last = latest.get(history)?.deref();
+    if (last && `${last.sides.map(({ id }) => id)}` === `${heads}`) return last;
+    const divergence = new Divergence(history, heads);
+    latest.set(history, new WeakRef(divergence));
+    return divergence;
+  }
+
+  private constructor(history: History, heads: readonly OpId[]) {
     this.#history = history;
     this.sides = heads.map((head) => history.point(head));
     this.ops = divergedOps(history, heads);

@@ -61,5 +61,6 @@ function joinedChat(history: History, { ops, sides }: Divergence): State["chat"]
     for (const entry of effect.removed) if (!added.delete(entryKey(entry))) removed.push(entry);
     for (const entry of effect.added) added.set(entryKey(entry), entry);
   }
-  return editChat(history, sides[0]?.chat ?? null, [...added.values()], removed).chat;
+  // Read afresh: a rebuild numbers the cells anew, and a divergence may be older than that.
+  return editChat(history, history.point((sides[0] as Point).id).chat, [...added.values()], removed).chat;
 }

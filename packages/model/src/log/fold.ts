@@ -44,7 +44,7 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   const generation =
     1 + [...op.parents, ...named].reduce((most, id) => Math.max(most, history.point(id).generation), 0);
   const header = { id, kind, parents: op.parents, branch, author, time, generation };
-  const divergence = parents.length > 1 ? new Divergence(history, op.parents) : undefined;
+  const divergence = parents.length > 1 ? Divergence.of(history, op.parents) : undefined;
   if (parents.length === 0) history.addPosition(rootPosition(newPosition(op)));
   const start: State = parents[0] ?? { tree: EMPTY_TREE, chat: null, lastPosition: id };
   const pointOf = ({ tree, chat, lastPosition }: State, problem: string | null): Point => ({

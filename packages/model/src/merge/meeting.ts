@@ -37,7 +37,7 @@ export class Meeting {
 
   private constructor(history: History, heads: readonly OpId[]) {
     this.#history = history;
-    this.divergence = new Divergence(history, heads);
+    this.divergence = Divergence.of(history, heads);
   }
 
   /** `heads` must be sorted. */
