@@ -92,6 +92,15 @@ test.each([
   expect(await said(at)).toEqual(["user: a", "assistant: b"]);
 });
 
+test.each([
+  [[pi("a", null, "user"), { ...pi("b", "a", "user"), type: "Message" }]],
+  [[claude("a", null, "user"), claude("b", "a", "User")]],
+  [[rows.codexSays("user", "a"), { ...rows.codexSays("user", "b"), type: "item" }]],
+  [[gemini("a", "user"), gemini("b", "model")]],
+])("a message in a record of an unknown type is reported", async (given) => {
+  expect((await load(jsonl(given))).warnings).toEqual([expect.stringMatching(/line 2: .* unknown type/)]);
+});
+
 test("U+2028 and half an emoji stay in one message, and reach a model well formed", async () => {
   const { at } = await load(jsonl([claude("a", null, "user", "one\u2028two \ud83d")]));
   expect(await said(at)).toEqual(["user: one\u2028two \ud83d"]);

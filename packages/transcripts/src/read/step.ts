@@ -66,4 +66,5 @@ export type OpenReader = (found: Findings, envelope: Json) => Reader;
 /** How much text a reader may hold back. */
 export const MAX_HELD = 16 * 1024 * 1024;
 
+export const UNKNOWN_TYPE = "a message in a record of an unknown type is kept, but not in the conversation";
 export const MISSING_PARENT = "the parent is not in the file, so the record follows the one before it";

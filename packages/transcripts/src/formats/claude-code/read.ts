@@ -3,7 +3,7 @@ import { fromUser } from "../../read/blocks.ts";
 import { apiBlocks } from "../../read/parts.ts";
 import { Reply } from "../../read/reply.ts";
 import type { Row } from "../../read/splitter.ts";
-import { type Findings, MISSING_PARENT, type Reader, type Spoken, type Step } from "../../read/step.ts";
+import { type Findings, MISSING_PARENT, type Reader, type Spoken, type Step, UNKNOWN_TYPE } from "../../read/step.ts";
 
 /**
  * Where a row stands. A reply and its results share one place, which moves on with each of them. That straightens
@@ -51,6 +51,7 @@ export function readClaudeCode(found: Findings): Reader {
       if (places.has(row.uuid) || (!stringOf(row.uuid) && !isClaudeCode(row)))
         return yield* reply.hold(found.step({ parent: undefined, records: [text] }));
 
+      if (!isClaudeCode(row) && objectOf(row.message).role) found.report(given.line, UNKNOWN_TYPE);
       const thread = row.isSidechain === true ? (stringOf(row.agentId) ?? "sidechain") : "";
       const parent = parentOf(given, thread);
       const message = messageOf(row);

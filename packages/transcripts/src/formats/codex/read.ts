@@ -3,7 +3,7 @@ import { isObject, type Json, objectsOf, stringOf, timeOf } from "../../json.ts"
 import { standIn, textBlocks } from "../../read/blocks.ts";
 import { responseItem } from "../../read/parts.ts";
 import { gather, Reply } from "../../read/reply.ts";
-import type { Findings, Reader, Spoken, Step } from "../../read/step.ts";
+import { type Findings, type Reader, type Spoken, type Step, UNKNOWN_TYPE } from "../../read/step.ts";
 
 /** Codex sends these in the user's name. They start no turn. */
 const SETTING = /^\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|skill)>|# AGENTS\.md)/;
@@ -32,6 +32,7 @@ export function readCodex(found: Findings): Reader {
       if (payload.type === "thread_name_updated") found.name = stringOf(payload.thread_name);
       const fields = { records: [text], time: timeOf(row.timestamp) };
       const message = row.type === "response_item" || payload === row ? responseItem(payload) : undefined;
+      if (!message && row.type !== "event_msg" && payload.role && payload.content) found.report(line, UNKNOWN_TYPE);
 
       if (row.type === "compacted") {
         yield* reply.end();

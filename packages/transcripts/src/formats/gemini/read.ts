@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../../json.ts";
-import { type Findings, MAX_HELD, type Reader, type Step } from "../../read/step.ts";
+import { type Findings, MAX_HELD, type Reader, type Step, UNKNOWN_TYPE } from "../../read/step.ts";
 import { messagesOf } from "./message.ts";
+
+const TYPES = new Set<unknown>(["user", "gemini", "info", "warning", "error"]);
 
 /** A message, a move back, or bookkeeping. */
 interface Entry {
@@ -48,6 +50,7 @@ export function readGemini(found: Findings, envelope: Json): Reader {
   };
 
   const put = (row: Json, line: number): void => {
+    if ("content" in row && !TYPES.has(row.type)) found.report(line, UNKNOWN_TYPE);
     const known = byId.get(row.id);
     if (known) {
       update(known, row, line);

@@ -10,7 +10,7 @@ import {
   textBlocks,
   thinkingBlocks,
 } from "../../read/blocks.ts";
-import { type Findings, MISSING_PARENT, type Reader, type Spoken, type Step } from "../../read/step.ts";
+import { type Findings, MISSING_PARENT, type Reader, type Spoken, type Step, UNKNOWN_TYPE } from "../../read/step.ts";
 
 export function isPiHeader(row: Json): boolean {
   return row.type === "session" && typeof row.id === "string" && "cwd" in row;
@@ -27,6 +27,7 @@ export function readPi(found: Findings): Reader {
     *read({ text, value: entry, line }): Generator<Step> {
       if (entry.type === "session") found.session ??= stringOf(entry.id);
       if (entry.type === "session_info") found.name = stringOf(entry.name);
+      if (entry.type !== "message" && objectOf(entry.message).role) found.report(line, UNKNOWN_TYPE);
       // The header is in no tree, but every branch needs it.
       let parent = entry.parentId === null ? steps.get(null) : found.last;
       if (stringOf(entry.parentId)) {
