@@ -6,12 +6,16 @@ import type { Scope } from "../scope.ts";
 const FLAGGED_FOR = 50;
 
 export function describeFlags(history: History, join: Point): string[] {
-  const { builtOnRewound, rewindsDisagree } = flagsOf(history, join);
+  const { builtOnRewound, summariesOfRemoved, rewindsDisagree } = flagsOf(history, join);
   const flags: string[] = [];
   if (builtOnRewound.length > 0) {
     const authors = listed([...new Set(builtOnRewound.map((id) => history.point(id).author ?? ""))]);
     const ids = listed(builtOnRewound.map((id) => id.slice(0, 8)));
     flags.push(`Messages by ${authors} (${ids}) were kept, but build on context that has since been rewound.`);
+  }
+  for (const id of summariesOfRemoved) {
+    const summary = `The summary ${id.slice(0, 8)} by ${history.point(id).author}`;
+    flags.push(`${summary} was kept, but covers messages that have since been removed.`);
   }
   if (rewindsDisagree)
     flags.push(

@@ -33,6 +33,12 @@ export function effectOf(id: OpId, { kind, body }: Reading): FullEffect {
   };
 }
 
+/** The messages that a compaction replaced with its summary. Any other op stands for none. */
+export function summarisedBy(history: History, id: OpId): OpId[] {
+  if (history.point(id).kind !== "context.compacted") return [];
+  return effectOf(id, history.reading(id)).removed.map(({ message }) => message);
+}
+
 /** States an effect as briefly as `effectOf` allows. */
 export function stateEffect({ added, removed }: ChatDifference, changes: Change[]): Effect {
   const effect: Effect = {};

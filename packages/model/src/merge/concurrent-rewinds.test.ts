@@ -18,7 +18,7 @@ function threeTurns() {
   return { log, one, two, three: turn(two, "3"), state };
 }
 
-const CALM = { builtOnRewound: [], rewindsDisagree: false };
+const CALM = { builtOnRewound: [], summariesOfRemoved: [], rewindsDisagree: false };
 const b = { author: "b" };
 
 test("of rewinds along one line, the earliest target wins for chat and files", () => {

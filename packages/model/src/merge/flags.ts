@@ -1,4 +1,6 @@
-import { effectAt } from "../log/divergence.ts";
+import { messagesOf } from "../chat/conversation.ts";
+import { bitOf, type Diverged, type Divergence, effectAt } from "../log/divergence.ts";
+import { summarisedBy } from "../log/effect.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
 import { Meeting } from "./meeting.ts";
@@ -7,6 +9,8 @@ import { Meeting } from "./meeting.ts";
 export interface Flags {
   /** Messages whose authors had not seen a rewind that took back part of their context. */
   builtOnRewound: OpId[];
+  /** Summaries of messages that were removed meanwhile, so they may repeat what was meant to go. */
+  summariesOfRemoved: OpId[];
   /** Concurrent rewinds did not go back along one line, so chat and files may not match. */
   rewindsDisagree: boolean;
 }
@@ -29,5 +33,39 @@ export function flagsOf(history: History, join: Point): Flags {
         stale.add(point.id);
     }
   }
-  return { builtOnRewound: [...stale], rewindsDisagree: rewinds.disagree };
+  return {
+    builtOnRewound: [...stale],
+    summariesOfRemoved: summariesOfRemoved(history, join, divergence),
+    rewindsDisagree: rewinds.disagree,
+  };
+}
+
+function summariesOfRemoved(history: History, join: Point, { ops, sides }: Divergence): OpId[] {
+  const summaries = ops.filter(({ point }) => point.kind === "context.compacted");
+  if (summaries.length === 0) return [];
+  const removals = sides.map((_, side) =>
+    lastingRemovals(
+      history,
+      ops.filter(({ seenBy }) => seenBy & bitOf(side)),
+    ),
+  );
+  // If one side had seen both the summary and the removal, they met at an earlier join.
+  const stale = summaries.filter(({ point, seenBy }) =>
+    summarisedBy(history, point.id).some((message) =>
+      removals.some((gone) => !((gone.get(message) ?? seenBy) & seenBy)),
+    ),
+  );
+  const shown = new Set(stale.length > 0 ? messagesOf(history, join.chat) : []);
+  return stale.map(({ point }) => point.id).filter((id) => shown.has(id));
+}
+
+/** The messages that `ops` took out and neither restored nor summarised, each with the sides that have seen it go. */
+function lastingRemovals(history: History, ops: readonly Diverged[]): Map<OpId, bigint> {
+  const gone = new Map<OpId, bigint>();
+  for (const { point, seenBy } of ops) {
+    const { added, removed } = effectAt(history, point);
+    for (const { message } of removed) gone.set(message, seenBy);
+    for (const { message } of added) for (const kept of [message, ...summarisedBy(history, message)]) gone.delete(kept);
+  }
+  return gone;
 }
