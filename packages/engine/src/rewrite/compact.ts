@@ -1,4 +1,4 @@
-import { type OpId, RespoolError, stateEffect } from "@respool/model";
+import { type OpId, RespoolError, type Span, stateEffect } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { messagesAt, type Said } from "../read/context.ts";
 import { afterCapture } from "../record/after-capture.ts";
@@ -63,7 +63,7 @@ export async function compact(scope: Scope, call: Call, request: CompactRequest)
       const link = index < spans.length - 1 ? { continued: true } : spans.length > 1 ? { since } : {};
       const own = {
         message: summaryMessage(ranges[index]?.summary ?? ""),
-        added: [{ position: messages[start]?.entry.position }],
+        added: [{ position: positionOf(messages, { start, end }) }],
       };
       const body = {
         ...stateEffect({ added: [], removed }, []),
@@ -75,6 +75,13 @@ export async function compact(scope: Scope, call: Call, request: CompactRequest)
     }
     return settle(call, { op: scope.head.id, ...result });
   });
+}
+
+/** Where a range begins. A concurrent summary may share that position and sort either way, so one that no neighbour has comes first. */
+function positionOf(messages: readonly Said[], { start, end }: Span): string | undefined {
+  const neighbours = [messages[start - 1]?.entry.position, messages[end]?.entry.position];
+  const own = messages.slice(start, end).map(({ entry }) => entry.position);
+  return own.find((position) => !neighbours.includes(position)) ?? own[0];
 }
 
 function choose(

@@ -1,8 +1,8 @@
-import { filesOf, mergeTrees, messagesOf, type OpId } from "@respool/model";
+import { filesOf, mergeTrees, messagesOf, type OpId, type Point } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
 import type { Scope } from "../scope.ts";
-import { parseRange, resolveRange } from "./range.ts";
+import { namesTip, parseRange, resolveRange } from "./range.ts";
 import { replay, reusing } from "./replay.ts";
 import type { Rewritten } from "./rewritten.ts";
 
@@ -14,10 +14,12 @@ export function pick(
 ): Promise<Rewritten> {
   const { history } = scope.log;
   return move(scope, call, ifHead, () => {
-    const last = scope.resolve(parseRange(range).to);
+    const { to } = parseRange(range);
+    const last = scope.resolve(to);
+    const shown = namesTip(scope, to) ? last : firstShown(scope, last);
     // The results of a reply's calls come after it, so look at its branch as it stands if that still holds the message.
-    const tip = scope.on(last.branch).tip;
-    const within = [...messagesOf(history, tip.chat)].includes(last.id) ? tip : last;
+    const tip = scope.on(shown.branch).tip;
+    const within = [...messagesOf(history, tip.chat)].includes(last.id) ? tip : shown;
     const { messages, start, end, before, after, warnings } = resolveRange(scope, range, within);
     return (present) => {
       const here = new Set(messagesOf(history, scope.head.chat));
@@ -39,4 +41,13 @@ export function pick(
       });
     };
   });
+}
+
+/** The point at which an op's message entered a conversation: its own, but for a task's result, which is delivered. */
+function firstShown({ log: { history, index } }: Scope, point: Point): Point {
+  for (const id of point.kind === "task.finished" ? index.ofKinds(["task.delivered"]) : []) {
+    const { kind, body } = history.reading(id);
+    if (kind === "task.delivered" && body.added?.[0]?.message === point.id) return history.point(id);
+  }
+  return point;
 }
