@@ -3,15 +3,17 @@ import { messageOf } from "@respool/model";
 import { countOption, runMain } from "../../scripts/lib/command-line.ts";
 import { count, duration, quantile, table } from "../../scripts/lib/figures.ts";
 import { Scratch } from "../../scripts/lib/scratch.ts";
+import { simulateConversations } from "./conversations/simulate.ts";
 import { crissCross } from "./criss-cross.ts";
 import { Machines } from "./machines.ts";
 import { simulate, type Tally } from "./simulate.ts";
 
-const USAGE = `Usage: npm run simulate -- [seeds] [--from N] [--trace]
+const USAGE = `Usage: npm run simulate -- [seeds] [--conversations] [--from N] [--trace]
        npm run simulate -- --criss-cross [edits]
 
 Runs 2 to 6 replicas through random work and a faulty network, once for each seed, and checks every point.
 By default: 1,000 seeds, from seed 1. --trace prints each op with its files.
+--conversations works on many branches, with merges, rebases, picks, compactions, drops and tasks.
 --criss-cross times the joins of five replicas that keep editing one file, by default 5,000 times.`;
 
 await runMain(USAGE, async () => {
@@ -19,6 +21,7 @@ await runMain(USAGE, async () => {
     allowPositionals: true,
     options: {
       from: { type: "string" },
+      conversations: { type: "boolean" },
       trace: { type: "boolean" },
       "criss-cross": { type: "boolean" },
       help: { type: "boolean" },
@@ -29,17 +32,24 @@ await runMain(USAGE, async () => {
   if (values["criss-cross"]) await timeJoins(machines, countOption("edits", positionals[0]) ?? 5000);
   else {
     const seeds = countOption("seeds", positionals[0]) ?? 1000;
-    await runSeeds(machines, countOption("from", values.from) ?? 1, seeds, values.trace ?? false);
+    const run = values.conversations ? simulateConversations : simulate;
+    await runSeeds(run, machines, countOption("from", values.from) ?? 1, seeds, values.trace ?? false);
   }
   await machines.close();
 });
 
-async function runSeeds(machines: Machines, from: number, seeds: number, trace: boolean): Promise<void> {
+async function runSeeds(
+  run: typeof simulate,
+  machines: Machines,
+  from: number,
+  seeds: number,
+  trace: boolean,
+): Promise<void> {
   const tally: Tally = new Map();
   const started = performance.now();
   let failures = 0;
   for (let seed = from; seed < from + seeds; seed++) {
-    await simulate(machines, seed, tally, trace ? console.log : undefined).catch((error: unknown) => {
+    await run(machines, seed, tally, trace ? console.log : undefined).catch((error: unknown) => {
       failures++;
       console.error(`Seed ${seed}:`, trace ? error : messageOf(error).split("\n")[0]);
     });
