@@ -115,6 +115,20 @@ test("a pick brings just its messages' file changes", async () => {
   expect(await state()).toEqual({ chat: ["m1", "m2", "i2"], files: { ...MAIN.files, g: "g" } });
 });
 
+test("picking `main..idea` keeps what main did since the fork", async () => {
+  const { session, state } = await forked();
+  await session.pick({ range: "main..idea" });
+  expect(await state()).toEqual(BOTH);
+});
+
+test("a plan for the messages after another branch's tip keeps that branch's files out", async () => {
+  const { session, state } = await forked();
+  await session.switch({ to: "idea" });
+  const { plan } = await session.plan({ from: "main" });
+  await session.rebase({ plan: plan.replace("pick", "drop"), from: "main" });
+  expect(await state()).toEqual({ chat: ["m1", "i2"], files: { f: LINES, g: "g" } });
+});
+
 async function planned() {
   const world = await conversation(home);
   for (const name of ["a", "b", "c", "d", "e"]) await world.say(name, { [name]: name });

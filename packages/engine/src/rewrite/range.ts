@@ -1,4 +1,14 @@
-import { filesOf, type History, messagesOf, type Point, RespoolError, type Span, unitsOf, widen } from "@respool/model";
+import {
+  filesOf,
+  type History,
+  isAncestor,
+  messagesOf,
+  type Point,
+  RespoolError,
+  type Span,
+  unitsOf,
+  widen,
+} from "@respool/model";
 import { messagesAt, type Said } from "../read/context.ts";
 import { isLive, type Scope } from "../scope.ts";
 
@@ -46,7 +56,9 @@ export function resolveRange(scope: Scope, range: string, within: Point = scope.
           `The range was widened by ${added} ${added === 1 ? "message" : "messages"}, to keep tool calls with their results.`,
         ]
       : [];
-  const ownStart = first && span.start === start && !isMessage(messages[start - 1], first);
+  // A checkpoint on the way has files of its own. The tip of another branch has files that the range never saw.
+  const ownStart =
+    first && span.start === start && !isMessage(messages[start - 1], first) && isAncestor(history, first.id, last.id);
   const before = ownStart ? first : filesBefore(scope, messages, span.start);
   const after = span.end === end && !holdsLast ? last : filesBefore(scope, messages, span.end);
   return { ...span, messages, before, after, warnings };
