@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { countOption, runMain, UsageError, userPath } from "../../scripts/lib/command-line.ts";
 import { count, table } from "../../scripts/lib/figures.ts";
@@ -36,6 +37,8 @@ await runMain(USAGE, async () => {
 
   const totals = new Map<string, number>();
   for (const merge of values.git ? recordedCases(git, userPath(values.git), merges) : generated()) {
+    // Lets a signal end the run.
+    await setImmediate();
     const verdict = compare(merge);
     totals.set(verdict, (totals.get(verdict) ?? 0) + 1);
     if (!isException(verdict)) continue;

@@ -22,37 +22,44 @@ function surplus(a: readonly string[], b: readonly string[]): string[] {
 
 /** What every tree must hold. No line is ever written twice, so each stands for one edit, wherever it has moved. */
 export class FileOracle {
-  readonly #ledger: Ledger;
-  /** Lines that have stood in a conflict, or in two files. One author removing one of those does not speak for all. */
-  readonly #contested = new Set<string>();
+  /** Who put each line in, and who took it out. */
+  readonly #done: Ledger;
+  /** The same, except that a rewind asks for every line of its target, since it may overrule another. */
+  readonly #wanted: Ledger;
+  readonly #firstPaths = new Map<string, string>();
+  /** Lines that have stood in a conflict or moved to another path. Both an edit and a rename beat a delete. */
+  readonly #mayOutlast = new Set<string>();
+  /** Lines of a file that has stood at two paths at once. Restoring one there does not undo its removal here. */
+  readonly #copied = new Set<string>();
 
   constructor(causality: Causality) {
-    this.#ledger = new Ledger(causality);
+    this.#done = new Ledger(causality);
+    this.#wanted = new Ledger(causality);
   }
 
   /** Notes an author's change to the files that they saw. */
   edited(op: OpId, before: readonly File[], after: readonly File[]): void {
-    const [old, now] = [writtenIn(before.map(withUnshown)), writtenIn(after.map(withUnshown))];
-    const [oldShown, nowShown] = [writtenIn(before), writtenIn(after)];
-    this.#ledger.note(op, surplus(nowShown, oldShown), [...surplus(oldShown, nowShown), ...surplus(old, now)]);
-    for (const file of after) {
-      const there = writtenIn(before.filter(({ path }) => path === file.path));
-      for (const line of without(writtenIn([file]), there)) if (old.includes(line)) this.#contested.add(line);
-    }
+    const [old, now] = [writtenIn(before), writtenIn(after)];
+    const unshown = surplus(writtenIn(before.map(withUnshown)), writtenIn(after.map(withUnshown)));
+    for (const ledger of [this.#done, this.#wanted])
+      ledger.note(op, surplus(now, old), [...surplus(old, now), ...unshown]);
   }
 
   /** A rewind takes back every line that its author had seen and its target lacks. */
   rewound(op: OpId, before: readonly File[], after: readonly File[]): void {
-    this.#ledger.note(op, [], without(this.#ledger.seenAt(op), writtenIn(after)));
+    this.#done.note(op, [], without(this.#done.seenAt(op), writtenIn(after)));
+    this.#wanted.note(op, writtenIn(after), []);
     this.edited(op, before, after);
   }
 
   check(point: OpId, files: readonly File[]): void {
+    this.#follow(files);
     const lines = writtenIn(files);
-    const lost = without(this.#ledger.undisputedAt(point), lines);
+    const lost = without(this.#done.undisputedAt(point), lines).filter(
+      (line) => !this.#copied.has(line) || !this.#done.wasRemoved(point, line),
+    );
     assert.deepEqual(lost, [], "a line was lost that nobody had removed");
-    for (const line of writtenIn(files.filter(({ sides }) => sides > 0).map(withUnshown))) this.#contested.add(line);
-    const returned = without(lines, this.#ledger.addedAt(point)).filter((line) => !this.#contested.has(line));
+    const returned = without(lines, this.#wanted.addedAt(point)).filter((line) => !this.#mayOutlast.has(line));
     assert.deepEqual(returned, [], "a removed line came back outside any conflict");
     for (const file of files) {
       const marks = linesOf(file)
@@ -60,5 +67,19 @@ export class FileOracle {
         .map(([mark]) => mark);
       assert.match(marks.join(""), file.sides > 0 ? /^(<=+>)*$/ : /^$/, `${file.path} has nested or stray markers`);
     }
+  }
+
+  #follow(files: readonly File[]): void {
+    const [holders, copies] = [new Map<string, File>(), new Set<File>()];
+    for (const file of files) {
+      for (const line of writtenIn([withUnshown(file)])) {
+        if (!this.#firstPaths.has(line)) this.#firstPaths.set(line, file.path);
+        if (file.sides > 0 || this.#firstPaths.get(line) !== file.path) this.#mayOutlast.add(line);
+        const holder = holders.get(line) ?? file;
+        holders.set(line, holder);
+        if (holder !== file) copies.add(holder).add(file);
+      }
+    }
+    for (const line of writtenIn([...copies].map(withUnshown))) this.#copied.add(line);
   }
 }

@@ -52,6 +52,10 @@ export class Ledger {
     return this.#select(point, (adds, removes) => adds.length > 0 && !this.#anyUnseen(removes, adds));
   }
 
+  wasRemoved(point: OpId, item: string): boolean {
+    return this.#of(item).removes.some((op) => this.#causality.saw(point, op));
+  }
+
   #anyUnseen(ops: OpId[], by: OpId[]): boolean {
     return ops.some((op) => !by.some((later) => this.#causality.saw(later, op)));
   }

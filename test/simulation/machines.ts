@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type Engine, openEngine } from "@respool/engine";
 import { remove, type Scratch } from "../../scripts/lib/scratch.ts";
 import { BINARY } from "./lines.ts";
@@ -22,6 +23,8 @@ export class Machines {
   }
 
   async take(count: number): Promise<Machine[]> {
+    // Runs never wait for I/O, so this is the only turn that a signal gets.
+    await setImmediate();
     if (++this.#sessions % SESSIONS_PER_HOME === 0) await this.close();
     while (this.#open.length < count) {
       const clock = { now: 0 };

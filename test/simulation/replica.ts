@@ -41,6 +41,7 @@ export class Replica {
   readonly scope: Scope;
   readonly call: Call;
   readonly #ops: OpId[] = [];
+  readonly #texts = new Map<OpId, string>();
   #seq = 0;
 
   constructor({ engine, clock }: Machine, author: string, first: Op) {
@@ -62,7 +63,9 @@ export class Replica {
   }
 
   textOf(id: OpId): string {
-    return this.log.history.op(id).text;
+    const text = this.#texts.get(id) ?? this.log.history.op(id).text;
+    this.#texts.set(id, text);
+    return text;
   }
 
   receive(texts: string[]): void {

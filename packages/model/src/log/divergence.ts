@@ -92,6 +92,12 @@ export class Divergence {
     return this.#writes.has(path);
   }
 
+  /** The sides that have seen some write to `path`. */
+  writersOf(path: string): Point[] {
+    const writers = [...(this.#writes.get(path) ?? [])].reduce((all, seenBy) => all | seenBy, 0n);
+    return this.sides.filter((_, side) => writers & bitOf(side));
+  }
+
   /** The sides that have a say in `path`: those whose writes to it no other side has all seen. */
   sidesOf(path: string): Point[] {
     const writes = [...(this.#writes.get(path) ?? [])];

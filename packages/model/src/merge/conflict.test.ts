@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import type { MemoryLog } from "../../../../test/support/memory-log.ts";
 import { diverged, divergedText, lines, shown } from "../../../../test/support/sides.ts";
-import type { FileEntry } from "../files/entry.ts";
+import { conflictOf, type FileEntry } from "../files/entry.ts";
 import { takeSide } from "./conflict.ts";
 import { writeMarkers } from "./markers.ts";
+import { mergeEntries } from "./merge-entries.ts";
 import { mergeTrees } from "./merge-trees.ts";
 
 /** What taking each side of `f` gives. */
@@ -140,4 +141,18 @@ test("taking back the merge that made a conflict removes it, and keeps later edi
   const [base, ours, theirs] = [join, edit(join, "a", "A"), heads[0]].map((id) => log.history.point(id).tree);
   const entry = log.trees.entry(mergeTrees(log.trees, base ?? "", ours ?? "", theirs ?? ""), "f") as FileEntry;
   expect([shown(`${log.objects.get(entry.hash)}`), entry.conflict]).toEqual(["A - X", undefined]);
+});
+
+test("deleting the side that holds the path does not delete the sides beside it", () => {
+  const { log, join } = diverged({}, [{ f: "\0one" }, { f: "two" }, { f: "three" }]);
+  const entry = log.entry(join, "f") as FileEntry;
+  const { sides = [] } = entry.conflict ?? {};
+  const pooled = { ...entry, conflict: { sides, bases: [null, log.file("another base")] } };
+  expect(conflictOf(mergeEntries(log.objects, sides[0] ?? null, pooled, null))?.sides).toEqual([...sides, null]);
+});
+
+test("a file that one side restored does not cancel the base of another side's conflict", () => {
+  const { log, start, heads } = diverged({ f: "old\n" }, [{ f: null }, { f: "new\n" }]);
+  const join = log.join(log.rewind(heads[0], start), log.join(...heads));
+  expect(shown(log.files(join).f)).toBe("[new|old]");
 });

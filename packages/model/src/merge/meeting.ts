@@ -119,13 +119,22 @@ export class Meeting {
       // A rename deletes a path, so where no side did, no other path needs merging to rule one out.
       const contested = changes.some(({ after }) => after === null) ? this.contested : [];
       const merged = (path: string): Entry | null => this.#mergePath(path, depth);
+      const writers = (path: string): Hash[] => this.divergence.writersOf(path).map(({ tree }) => tree);
       const kept: Merging["kept"] = (path, renamerTrees) => {
         const keepers = this.divergence.sidesOf(path).filter(({ tree }) => contentAt(trees.entry(tree, path)));
         if (keepers.length === 0) return { entry: null, base: null };
         const renamers = sides.filter(({ tree }) => renamerTrees.includes(tree));
         return { entry: this.#fold(keepers, path, depth), base: this.#base(keepers, renamers, path, depth) };
       };
-      renames = followRenames({ trees, sides: sides.map(({ tree }) => tree), changes, contested, merged, kept });
+      renames = followRenames({
+        trees,
+        sides: sides.map(({ tree }) => tree),
+        changes,
+        contested,
+        writers,
+        merged,
+        kept,
+      });
       this.#renames.set(depth, renames);
     }
     return renames;
@@ -134,10 +143,20 @@ export class Meeting {
   #mergePath(path: string, depth: number): Entry | null {
     const known = this.#merged.get(`${depth} ${path}`);
     if (known !== undefined) return known;
-    // Deletions come last. An edit beats them, so what they had seen must not count as a base for the other edits.
-    const deleted = ({ tree }: Point): number => Number(!contentAt(this.#history.trees.entry(tree, path)));
-    const sides = this.divergence.sidesOf(path).sort((a, b) => deleted(a) - deleted(b));
-    const merged = this.#fold(sides, path, depth);
+    const { trees } = this.#history;
+    const sides = this.divergence.sidesOf(path);
+    const keepers = sides.filter(({ tree }) => contentAt(trees.entry(tree, path)));
+    const deleters = sides.filter((side) => !keepers.includes(side));
+    // A version that a deleter had seen counts as deleted, so it cannot take with it the identical work of another side.
+    const isDeleted = (keeper: Point): boolean =>
+      deleters.some((side) => sameEntry(this.#base([keeper], [side], path, depth), trees.entry(keeper.tree, path)));
+    const editors = keepers.filter((keeper) => !isDeleted(keeper));
+    // Each deletion meets the edits by itself. An edit beats it, so what it had seen is no base for any other side.
+    let merged = this.#fold(editors.length > 0 ? editors : deleters, path, depth);
+    for (const side of editors.length > 0 ? sides.filter((side) => !editors.includes(side)) : []) {
+      const theirs = deleters.includes(side) ? trees.entry(side.tree, path) : null;
+      merged = mergeEntries(trees.objects, this.#base(editors, [side], path, depth), merged, theirs);
+    }
     this.#merged.set(`${depth} ${path}`, merged);
     return merged;
   }

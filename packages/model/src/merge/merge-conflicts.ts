@@ -1,6 +1,6 @@
 import { sameContent, type Version } from "../files/entry.ts";
 import type { Objects } from "../objects.ts";
-import { hasDeletion, regionsAt, withDeletion, withoutDeletion } from "./conflict.ts";
+import { hasDeletion, markedSides, regionsAt, withDeletion, withoutDeletion } from "./conflict.ts";
 import { writeMarkers } from "./markers.ts";
 import { blocksOf, narrow, type Region, readingsOf } from "./merge-lines.ts";
 import { mergeRegions, poolSides } from "./merge-regions.ts";
@@ -13,7 +13,8 @@ import { type Content, contentKey, fileOf, textsAt, withMode, withoutConflict } 
 export function mergeConflicts(objects: Objects, base: Content, ours: Content, theirs: Content, mode: number): Content {
   if (ours === null || theirs === null) {
     const kept = ours ?? theirs;
-    if (kept?.conflict && sameContent(kept, base)) return null;
+    // Markers show all of a conflict, so the deleter had seen all of this one.
+    if (sameContent(kept, base) && markedSides(objects, kept)) return null;
     if (hasDeletion(kept)) return kept;
     const deleted = hasDeletion(base) ? (base?.conflict?.bases.at(-1) ?? null) : withoutConflict(base);
     return kept && withDeletion(kept, deleted);

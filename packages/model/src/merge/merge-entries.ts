@@ -1,5 +1,6 @@
 import { EMPTY_FOLDER, type Entry, sameEntry, type Version } from "../files/entry.ts";
 import type { Objects } from "../objects.ts";
+import { hasDeletion } from "./conflict.ts";
 import { mergeConflicts } from "./merge-conflicts.ts";
 import { mergeVersions } from "./merge-versions.ts";
 import { cancel, sumOf, type Terms } from "./terms.ts";
@@ -33,6 +34,9 @@ function mergeContents(objects: Objects, base: Content, ours: Content, theirs: C
  */
 function onOneBase(objects: Objects, base: Content, ours: Content, theirs: Content): Terms<Version | null> | undefined {
   if (!base?.conflict && !ours?.conflict && !theirs?.conflict) return { sides: [ours, theirs], bases: [base] };
+  // In a sum, a conflict's deletion would cancel another absence of the file, and take a kept side with it.
+  if (base === null ? hasDeletion(ours) || hasDeletion(theirs) : hasDeletion(base) && !(ours && theirs))
+    return undefined;
   const [old, mine, yours] = [base, ours, theirs].map((content) => termsOf(objects, content));
   if (!old || !mine || !yours) return undefined;
   const terms = cancel(sumOf(old, mine, yours), sameBytes);

@@ -24,6 +24,7 @@ export function mergeTrees(trees: Trees, base: Hash, ours: Hash, theirs: Hash): 
       return [...changes, ...diffTrees(trees, base, ours)];
     },
     contested,
+    writers: () => [ours, theirs],
     kept: (path, [renamer]) => ({
       entry: trees.entry(renamer === ours ? theirs : ours, path),
       base: trees.entry(base, path),

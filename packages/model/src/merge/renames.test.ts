@@ -104,3 +104,35 @@ test("edits to 3,000 files follow the move of their folder, without comparing ea
   expect(log.files(join)).toEqual(files("new", (name) => `${name}\n${text("two", "ten")}`));
   expect(process.cpuUsage(started).user / 1e6).toBeLessThan(15);
 });
+
+test("an edit that the renamer had already taken in stays, beside those that it had not", () => {
+  const { log, heads } = diverged({ a: text() }, [{ a: text("two") }, { a: text("six") }]);
+  const join = log.join(log.write(heads[0], { a: null, b: text("two") }), log.say(heads[0], "idle"), heads[1]);
+  expect(log.files(join)).toEqual({ b: text("two", "six") });
+});
+
+test("a conflict follows a rename with all that its sides had done", () => {
+  const { log, heads, join } = diverged({ a: text() }, [{ a: text("two", "ten") }, { a: text().replace("two", "2") }]);
+  const later = log.join(join, log.write(heads[0], { a: null, b: text("two", "ten") }));
+  expect(log.files(later)).toEqual({ b: log.files(join).a });
+});
+
+test("taking back one of two identical renames leaves the other", () => {
+  const { log, start, heads } = diverged({ a: text() }, [
+    { a: null, b: text() },
+    { a: null, b: text() },
+  ]);
+  const touched = log.write(log.write(heads[0], { b: text("two") }), { b: text() });
+  expect(log.files(log.join(log.rewind(heads[0], start), touched, heads[1]))).toEqual({ b: text() });
+});
+
+test("a side that never had a file has not renamed it", () => {
+  const { log, heads } = diverged({ a: text() }, [{ a: null, b: text() }, { a: text("two") }]);
+  const edited = log.write(log.join(...heads), { b: text("two", "six") });
+  const join = log.join(
+    edited,
+    log.write(heads[0], { b: null, a: UNRELATED }),
+    log.write(heads[1], { a: text("two", "ten") }),
+  );
+  expect(log.files(join).b).toBe(text("two", "six"));
+});

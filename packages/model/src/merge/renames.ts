@@ -16,6 +16,8 @@ export interface Merging {
   changes: readonly Change[];
   /** The paths that several sides changed. */
   contested: Iterable<string>;
+  /** The sides that changed a contested path. */
+  writers(path: string): readonly Hash[];
   /** A path's merged entry, before any rename is followed. */
   merged(path: string): Entry | null;
   /** A path as the sides that kept it have it, and as it was when they parted from `renamers`. */
@@ -64,9 +66,9 @@ class Renames {
 
   /** A file was deleted on one side and edited on another: looks for it among the files that only the first has. */
   findTarget(path: string, base: FileEntry): void {
-    const { trees, sides, merged } = this.#merging;
+    const { trees, writers, merged } = this.#merging;
     const keepers = this.#having(path);
-    const deleters = sides.filter((side) => !keepers.includes(side));
+    const deleters = writers(path).filter((side) => !keepers.includes(side));
     const editors = keepers.filter((side) => !sameEntry(trees.entry(side, path), base));
     const own = [base.hash, this.#vanished.get(path)?.hash];
     const fits = ({ path: target, file: { hash } }: Named): boolean =>
