@@ -3,6 +3,8 @@ import {
   type ChatEntry,
   diffChats,
   diffTrees,
+  entriesOf,
+  type History,
   mergeTrees,
   nextToInvert,
   type OpId,
@@ -75,7 +77,19 @@ function invertChat({ log: { history }, head }: Scope, before: Point, after: Poi
     const places = new Set(wanted.map(placeKey));
     return entries.filter((entry) => places.has(placeKey(entry)));
   };
-  return { added: among(towardsBefore.added, removed), removed: among(towardsBefore.removed, added) };
+  const removedSince = removedBetween(history, after, head);
+  return {
+    // A message that the op only moved is not its to restore.
+    added: among(towardsBefore.added, removed).filter(({ message }) => !removedSince.has(message)),
+    removed: among(towardsBefore.removed, added),
+  };
+}
+
+/** The messages of `earlier` that `later` has at no position. */
+function removedBetween(history: History, earlier: Point, later: Point): Set<OpId> {
+  const gone = new Set(diffChats(history, earlier.chat, later.chat).removed.map(({ message }) => message));
+  for (const { message } of gone.size > 0 ? entriesOf(history, later.chat) : []) gone.delete(message);
+  return gone;
 }
 
 function nothingTo(step: "undo" | "redo", { branch }: Scope, { author }: Call): never {

@@ -1,8 +1,8 @@
-import { messagesOf, type OpId, type Point, RespoolError, type Span, unitsOf } from "@respool/model";
+import { type OpId, type Point, RespoolError, type Span, unitsOf } from "@respool/model";
 import { messagesAt, type Said } from "../read/context.ts";
 import type { Scope } from "../scope.ts";
 import { badPlan, type PlanLine, readPlan, VERBS, type Verb, writePlan } from "./plan-text.ts";
-import { filesBefore, isMessage, parseRange, resolveRange } from "./range.ts";
+import { countUpTo, filesBefore, isMessage, parseRange, resolveRange } from "./range.ts";
 
 /** What to do with one unit. */
 export interface Step extends Span {
@@ -59,11 +59,8 @@ export function resolvePlan(scope: Scope, text: string, from?: string): Plan {
   if (steps.length < lines.length) warnings.push("Lines about one reply and its tool results were taken as one.");
 
   const latest = Math.max(...steps.map((step) => step.end));
-  const seen = new Set(
-    written
-      ? messagesOf(history, scope.resolve(written.to).chat)
-      : messages.slice(0, latest).map(({ entry }) => entry.message),
-  );
+  const offered = written ? messagesOffered(scope, written.from, written.to) : messages.slice(0, latest);
+  const seen = new Set(offered.map(({ entry }) => entry.message));
   const listed = new Set(steps.map((step) => step.start));
   const unlisted = units.filter((unit) => unit.start >= start && !listed.has(unit.start));
   for (const unit of unlisted)
@@ -72,6 +69,13 @@ export function resolvePlan(scope: Scope, text: string, from?: string): Plan {
   if (left > 0)
     warnings.push(`${left} ${left === 1 ? "line was" : "lines were"} missing from the plan, and so dropped.`);
   return { messages, start, before, steps, warnings };
+}
+
+/** The messages that a plan listed when it was written. Others may have been moved into its range since. */
+function messagesOffered(scope: Scope, after: string | undefined, head: string): Said[] {
+  const { history } = scope.log;
+  const then = messagesAt(history, scope.resolve(head));
+  return after === undefined ? then : then.slice(countUpTo(history, then, scope.resolve(after), false));
 }
 
 function stepsOf(scope: Scope, messages: readonly Said[], units: readonly Span[], lines: readonly PlanLine[]): Step[] {

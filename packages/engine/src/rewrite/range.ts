@@ -88,7 +88,7 @@ export function isMessage(message: Said | undefined, { id }: Point): boolean {
 }
 
 /** How many of `messages` come up to and including a point: through its own message, or the last that it shares with them. */
-function countUpTo(history: History, messages: readonly Said[], point: Point, isTip: boolean): number {
+export function countUpTo(history: History, messages: readonly Said[], point: Point, isTip: boolean): number {
   const own = isTip ? -1 : messages.findIndex((message) => isMessage(message, point));
   if (own >= 0) return own + 1;
   const places = new Map(messages.map(({ entry }, index) => [entry.message, index + 1]));

@@ -1,9 +1,14 @@
 import { messagesOf } from "../chat/conversation.ts";
+import { effectAt } from "./divergence.ts";
+import { summarisedBy } from "./effect.ts";
 import { comparePoints } from "./graph.ts";
 import type { History, Point } from "./history.ts";
 import type { OpId, Part } from "./op.ts";
 import { conversationAt, type Shown } from "./shown.ts";
 import { Story } from "./story.ts";
+
+/** The kinds that take in a message from an op outside the story. */
+const ADOPTING_KINDS = new Set(["message.picked", "task.delivered"]);
 
 /**
  * The newest point that two branches both build on, for their files or for their chat. A merge counts only while it
@@ -20,16 +25,14 @@ export function branchBase(history: History, ours: OpId, theirs: OpId, part: Par
 
 /**
  * The messages at `theirs` that are new to `ours`: not in its conversation, and not from its past, where it may have
- * rewound, dropped or summarised them. A summary of messages from that past is not new either.
+ * rewound, dropped or summarised them. A summary is not new either if all that it stands for is from that past.
  */
 export function newMessages(history: History, theirs: Point, ours: Point): Shown[] {
   const here = new Set(messagesOf(history, ours.chat));
   const candidates = conversationAt(history, theirs).filter(({ entry }) => !here.has(entry.message));
-  const sourcesOf = ({ entry: { message } }: Shown): OpId[] => {
-    const { body } = history.reading(message);
-    return "through" in body && body.through !== undefined ? [message, body.through] : [message];
-  };
-  const sources = new Set(candidates.flatMap(sourcesOf));
+  const sources = new Set(candidates.map(({ entry }) => entry.message));
+  // A set's loop also visits what it adds, so this reaches through summaries of summaries.
+  for (const id of sources) for (const part of summarisedBy(history, id)) sources.add(part);
   const lowest = [...sources].reduce(
     (least, id) => Math.min(least, history.point(id).generation),
     Number.POSITIVE_INFINITY,
@@ -38,6 +41,13 @@ export function newMessages(history: History, theirs: Point, ours: Point): Shown
   const story = new Story(history, ours.id, "chat");
   for (let step = story.next(); step && step.point.generation >= lowest; step = story.next()) {
     if (sources.has(step.point.id)) past.add(step.point.id);
+    if (step.chat && ADOPTING_KINDS.has(step.point.kind))
+      for (const { message } of effectAt(history, step.point).added) past.add(message);
   }
-  return candidates.filter((shown) => !sourcesOf(shown).some((id) => past.has(id)));
+  // Oldest first, so that a summary comes after what it stands for.
+  for (const { id } of [...sources].map((source) => history.point(source)).sort(comparePoints)) {
+    const parts = summarisedBy(history, id);
+    if (parts.length > 0 && parts.every((part) => past.has(part) || here.has(part))) past.add(id);
+  }
+  return candidates.filter(({ entry }) => !past.has(entry.message));
 }
