@@ -1,17 +1,8 @@
-import {
-  type Body,
-  branchBase,
-  diffTrees,
-  mergeTrees,
-  newMessages,
-  type OpId,
-  type Part,
-  RespoolError,
-} from "@respool/model";
+import { type Body, diffTrees, incoming, mergeTrees, type OpId, type Part, RespoolError } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
 import { conflictedPaths } from "../read/conflicts.ts";
-import type { Rewritten } from "../rewrite/rewritten.ts";
+import { leftOut, type Rewritten } from "../rewrite/rewritten.ts";
 import type { Scope } from "../scope.ts";
 import { summaryMessage } from "../summary/summarise.ts";
 
@@ -40,10 +31,10 @@ export async function merge(
   return move(scope, call, ifHead, () => {
     const source = scope.resolve(from);
     return (present) => {
-      const base = only === "chat" ? source : branchBase(history, scope.head.id, source.id, "files");
-      const tree = mergeTrees(trees, base.tree, present.tree, source.tree);
+      const { messages, rewound, baseOf } = incoming(history, scope.head, source);
+      const tree = only === "chat" ? present.tree : mergeTrees(trees, baseOf(source), present.tree, source.tree);
       const changes = diffTrees(trees, present.tree, tree);
-      const taken = only === "files" ? [] : newMessages(history, source, scope.head);
+      const taken = only === "files" ? [] : messages;
       const isNew = changes.length + taken.length > 0;
 
       const body: Body<"branch.merged"> = { from: source.id, source: from.slice(0, 200), only, changes };
@@ -56,7 +47,7 @@ export async function merge(
           op: (isNew ? scope.add(call.author, { kind: "branch.merged", body }) : scope.head).id,
           messages: { added: isNew ? (body.added?.length ?? 0) : 0, removed: 0 },
           conflicts: conflictedPaths(trees, tree),
-          warnings: isNew ? [] : [`${from} has nothing that ${scope.branch} lacks.`],
+          warnings: isNew ? leftOut(rewound, scope.branch) : [`${from} has nothing that ${scope.branch} lacks.`],
         }),
       };
     };

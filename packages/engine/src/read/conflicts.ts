@@ -53,7 +53,7 @@ export function conflictsWithAuthors(scope: Scope, tree: Hash): ConflictedPath[]
 
 /** The file changes of the latest ops that led to the head, also on merged branches, newest first. */
 export function* recentChanges({ log: { history }, head }: Scope): Generator<[Point, Change]> {
-  const story = new Story(history, head.id, "files");
+  const story = new Story(history, head.id, { part: "files", behind: ["branch.reset", "session.rewound"] });
   for (let step = story.next(), count = 0; step && count < RECENT_OPS; step = story.next(), count++) {
     if (!step.files) continue;
     for (const change of effectAt(history, step.point).changes) yield [step.point, change];

@@ -38,9 +38,15 @@ export function stats(scope: Scope, { at }: { at?: string }): Stats {
       framing -= tokensOfBlock(block);
     }
     count("framing", framing);
-    if (turn === 0 || (role === "user" && !message.summary && content.some(({ type }) => type !== "tool-result")))
-      turn++;
-    return { op, role, turn, tokens: tokensOf(message), pinned: pins.has(entry.message), preview: previewOf(content) };
+    if (role === "user" && !message.summary && content.some(({ type }) => type !== "tool-result")) turn++;
+    return {
+      op,
+      role,
+      turn: Math.max(1, turn),
+      tokens: tokensOf(message),
+      pinned: pins.has(entry.message),
+      preview: previewOf(content),
+    };
   });
   const sorted = [...kinds].map(([name, tokens]) => ({ name, tokens })).sort((a, b) => b.tokens - a.tokens);
   return { at: point.id, tokens: tokensOfAll(messages), kinds: sorted, messages: rows };

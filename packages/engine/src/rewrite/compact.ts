@@ -7,7 +7,7 @@ import { digestOf } from "../summary/digest.ts";
 import { type Proposed, propose } from "../summary/propose.ts";
 import { excerptOf, summarise, summaryMessage } from "../summary/summarise.ts";
 import { tokensOf, tokensOfAll } from "../summary/tokens.ts";
-import { type Dropped, entriesNow } from "./drop.ts";
+import { type Dropped, entriesNow, requireWhole } from "./drop.ts";
 import { pinned } from "./pin.ts";
 import { filesBefore, resolveRange } from "./range.ts";
 
@@ -30,6 +30,7 @@ export interface Compacted extends Omit<Dropped, "op"> {
 export async function compact(scope: Scope, call: Call, request: CompactRequest): Promise<Compacted> {
   scope.requireHead(request.ifHead);
   const { messages, spans, warnings } = choose(scope, request);
+  const { branch } = scope;
   const ranges: Compacted["ranges"] = [];
   call.work.begin("Summarising", spans.length);
   for (const span of spans) {
@@ -56,7 +57,12 @@ export async function compact(scope: Scope, call: Call, request: CompactRequest)
   const result = { ranges, messages: counts, tokens: { before, after }, warnings };
   if (request.dryRun) return { op: null, ...result };
 
-  return afterCapture(scope, call, {}, () => {
+  return afterCapture(scope, call, { ifHead: request.ifHead }, () => {
+    requireWhole(
+      scope,
+      branch,
+      spans.flatMap(({ start, end }) => messages.slice(start, end)),
+    );
     const since = scope.head.id;
     for (const [index, { start, end }] of spans.entries()) {
       const removed = entriesNow(scope, messages.slice(start, end));

@@ -1,10 +1,14 @@
-import { filesOf, mergeTrees, messagesOf, type OpId, type Point } from "@respool/model";
+import { conversationAt, type Hash, incoming, mergeTrees, messagesOf, type OpId, type Point } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
 import type { Scope } from "../scope.ts";
-import { namesTip, parseRange, resolveRange } from "./range.ts";
-import { replay, reusing } from "./replay.ts";
+import { isMessage, namesTip, parseRange, resolveRange } from "./range.ts";
+import { carried, replay } from "./replay.ts";
 import type { Rewritten } from "./rewritten.ts";
+
+/** How far after a message that has left its branch the rest of its unit is looked for, and the ops that lead there. */
+const LOOK_AHEAD = 200;
+const RECORDING = new Set(["message.appended", "message.picked", "file.patched", "snapshot.taken", "git.moved"]);
 
 /** Replays a range of messages from anywhere in the log at the end of this conversation, with their file changes. */
 export function pick(
@@ -16,24 +20,21 @@ export function pick(
   return move(scope, call, ifHead, () => {
     const { to } = parseRange(range);
     const last = scope.resolve(to);
-    const shown = namesTip(scope, to) ? last : firstShown(scope, last);
-    // The results of a reply's calls come after it, so look at its branch as it stands if that still holds the message.
-    const tip = scope.on(shown.branch).tip;
-    const within = [...messagesOf(history, tip.chat)].includes(last.id) ? tip : shown;
-    const { messages, start, end, before, after, warnings } = resolveRange(scope, range, within);
+    const { messages, start, end, before, after, since, warnings } = resolveRange(
+      scope,
+      range,
+      holderOf(scope, namesTip(scope, to) ? last : firstShown(scope, last)),
+    );
+    // From a point on another line, as in `main..side`, the changes are those that it lacks.
+    const baseOf = since ? incoming(history, since, after).baseOf : (): Hash => before.tree;
     return (present) => {
       const here = new Set(messagesOf(history, scope.head.chat));
       const picked = messages.slice(start, end).filter(({ entry }) => !here.has(entry.message));
-      const onPresent = reusing((tree) => mergeTrees(history.trees, before.tree, present.tree, tree));
       const known = end - start - picked.length;
       return replay(scope, call, present, {
-        messages: picked.map((said) => ({
-          author: said.author,
-          message: said.entry.message,
-          tree: onPresent(filesOf(history, said).tree),
-        })),
-        tree: onPresent(after.tree),
-        finish: (since) => ({ kind: "branch.picked", body: { since, from: after.id } }),
+        messages: carried(history, picked, after, baseOf, present.tree),
+        tree: mergeTrees(history.trees, baseOf(after), present.tree, after.tree),
+        finish: (head) => ({ kind: "branch.picked", body: { since: head, from: after.id } }),
         warnings:
           known > 0
             ? [...warnings, `${known} of those messages ${known === 1 ? "is" : "are"} already in this conversation.`]
@@ -50,4 +51,17 @@ function firstShown({ log: { history, index } }: Scope, point: Point): Point {
     if (kind === "task.delivered" && body.added?.[0]?.message === point.id) return history.point(id);
   }
   return point;
+}
+
+/** The results of a reply's calls come after it, so this gives a later point that still holds `last`. */
+function holderOf(scope: Scope, last: Point): Point {
+  const { history, index } = scope.log;
+  const { tip } = scope.on(last.branch);
+  if (conversationAt(history, tip).some((shown) => isMessage(shown, last))) return tip;
+  let holder = last;
+  for (const { id } of index.after(index.seqOf(last.id) ?? 0, LOOK_AHEAD)) {
+    const point = history.point(id);
+    if (point.parents[0] === holder.id && point.branch === last.branch && RECORDING.has(point.kind)) holder = point;
+  }
+  return holder;
 }

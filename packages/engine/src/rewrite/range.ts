@@ -1,10 +1,13 @@
 import {
+  conversationAt,
   filesOf,
+  forkPoint,
   type History,
-  isAncestor,
   messagesOf,
+  newMessages,
   type Point,
   RespoolError,
+  type Shown,
   type Span,
   unitsOf,
   widen,
@@ -19,6 +22,8 @@ export interface Range extends Span {
   /** The points that hold the files before and after the range. */
   before: Point;
   after: Point;
+  /** The point that the range starts after, if that is none of these messages. It may be on another branch. */
+  since?: Point;
   warnings: string[];
 }
 
@@ -36,7 +41,7 @@ export function resolveRange(scope: Scope, range: string, within: Point = scope.
   const messages = messagesAt(history, within);
   const [first, last] = [from === undefined ? undefined : resolveStart(scope, from), scope.resolve(to)];
   const end = countUpTo(history, messages, last, namesTip(scope, to));
-  const start = isOne ? end - 1 : first ? countUpTo(history, messages, first, namesTip(scope, from ?? "")) : 0;
+  const start = isOne ? end - 1 : first ? countKnown(history, messages, within, first, namesTip(scope, from ?? "")) : 0;
   const holdsLast = isMessage(messages[end - 1], last);
   // A message that has left the conversation must not stand for whichever one came before it.
   if (
@@ -56,12 +61,12 @@ export function resolveRange(scope: Scope, range: string, within: Point = scope.
           `The range was widened by ${added} ${added === 1 ? "message" : "messages"}, to keep tool calls with their results.`,
         ]
       : [];
-  // A checkpoint on the way has files of its own. The tip of another branch has files that the range never saw.
-  const ownStart =
-    first && span.start === start && !isMessage(messages[start - 1], first) && isAncestor(history, first.id, last.id);
-  const before = ownStart ? first : filesBefore(scope, messages, span.start);
+  const since = first && span.start === start && !isMessage(messages[start - 1], first) ? first : undefined;
+  const fork = since && forkPoint(history, since, within);
+  const endsThere = fork && conversationAt(history, fork, 1)[0]?.op === messages[start - 1]?.op;
+  const before = endsThere ? fork : filesBefore(scope, messages, span.start);
   const after = span.end === end && !holdsLast ? last : filesBefore(scope, messages, span.end);
-  return { ...span, messages, before, after, warnings };
+  return { ...span, messages, before, after, since, warnings };
 }
 
 /** The point that holds the files as they were when the message before `index` was said, or at the session's start. */
@@ -83,7 +88,16 @@ export function namesTip({ log }: Scope, ref: string): boolean {
   return ref === "HEAD" || isLive(log, ref);
 }
 
-export function isMessage(message: Said | undefined, { id }: Point): boolean {
+/** How many of the messages at `within` come no later than `point`, counting those that it has dropped or summarised. */
+function countKnown(history: History, messages: readonly Said[], within: Point, point: Point, isTip: boolean): number {
+  const count = countUpTo(history, messages, point, isTip);
+  if (isMessage(messages[count - 1], point)) return count;
+  const unseen = new Set(newMessages(history, within, point, []).map(({ op }) => op));
+  const first = messages.findIndex(({ op }, index) => index >= count && unseen.has(op));
+  return first < 0 ? messages.length : first;
+}
+
+export function isMessage(message: Shown | undefined, { id }: Point): boolean {
   return message?.op === id || message?.entry.message === id;
 }
 

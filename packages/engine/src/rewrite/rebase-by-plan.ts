@@ -17,7 +17,7 @@ import { move } from "../move/move.ts";
 import { messagesAt, type Said } from "../read/context.ts";
 import type { Scope } from "../scope.ts";
 import { excerptOf, summarise, summaryMessage } from "../summary/summarise.ts";
-import { entriesNow } from "./drop.ts";
+import { entriesNow, requireWhole } from "./drop.ts";
 import { type Plan, resolvePlan, type Step } from "./plan.ts";
 import { filesBefore } from "./range.ts";
 import { type Replay, type Replayed, replay } from "./replay.ts";
@@ -38,6 +38,7 @@ export async function rebaseByPlan(
   const { history } = scope.log;
   const { trees } = history;
   scope.requireHead(request.ifHead);
+  const { branch } = scope;
   const plan = resolvePlan(scope, request.plan, request.from);
   const { messages, steps, warnings } = plan;
 
@@ -62,6 +63,7 @@ export async function rebaseByPlan(
         finish,
         warnings: [...warnings, "The plan changes nothing."],
       });
+    requireWhole(scope, branch, messages);
     const later = arrivedSince(scope, messages);
     const all = [...messages, ...later];
     const treeBefore = (index: number): Hash => (index === start ? base : filesBefore(scope, all, index)).tree;

@@ -1,4 +1,16 @@
-import { type Action, diffChats, diffTrees, type Hash, type Message, type OpId } from "@respool/model";
+import {
+  type Action,
+  diffChats,
+  diffTrees,
+  filesOf,
+  type Hash,
+  type History,
+  type Message,
+  mergeTrees,
+  type OpId,
+  type Point,
+  type Shown,
+} from "@respool/model";
 import type { Call } from "../call.ts";
 import type { Move } from "../move/move.ts";
 import { conflictedPaths } from "../read/conflicts.ts";
@@ -65,11 +77,26 @@ export function replay(
   };
 }
 
-/** `derive` of each key, not run again while the key stays the same. Most messages change no file. */
-export function reusing<T>(derive: (key: string) => T): (key: string) => T {
-  let last: { key: string; value: T } | undefined;
-  return (key) => {
-    if (last?.key !== key) last = { key, value: derive(key) };
-    return last.value;
-  };
+/**
+ * Messages that led to `end`, with their files merged onto a tree. Each message's files are merged whole, and not change
+ * upon change, so a conflict that a later one settled leaves no trace.
+ */
+export function carried(
+  history: History,
+  messages: readonly Shown[],
+  end: Point,
+  baseOf: (point: Point) => Hash,
+  onto: Hash,
+): Replayed[] {
+  const base = baseOf(end);
+  const hasOneBase = !messages[0] || baseOf(filesOf(history, messages[0])) === base;
+  let last: { from: Hash; tree: Hash } | undefined;
+  return messages.map((shown) => {
+    const files = filesOf(history, shown);
+    // Most messages change no file.
+    if (last?.from !== files.tree)
+      last = { from: files.tree, tree: mergeTrees(history.trees, hasOneBase ? base : baseOf(files), onto, files.tree) };
+    const { message } = shown.entry;
+    return { author: history.point(message).author ?? "", message, tree: last.tree };
+  });
 }

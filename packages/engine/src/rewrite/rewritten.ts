@@ -8,3 +8,9 @@ export interface Rewritten extends Moved {
   conflicts: ConflictedPath[];
   warnings: string[];
 }
+
+/** The warning that `count` messages did not come along, since `receiver` had rewound them. */
+export function leftOut(count: number, receiver: string): string[] {
+  const messages = count === 1 ? "1 message" : `${count} messages`;
+  return count > 0 ? [`Left out ${messages} that ${receiver} has rewound. \`respool pick\` brings back a range.`] : [];
+}

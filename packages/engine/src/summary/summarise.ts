@@ -33,7 +33,7 @@ export async function summarise({ home }: Engine, work: Work, excerpt: Excerpt):
   const files =
     excerpt.changed.length > 0 ? `\nFiles that changed meanwhile: ${excerpt.changed.slice(0, 200).join(", ")}\n` : "";
   const prompt = `${INSTRUCTIONS}\n\n${formatContext(excerpt.messages, "markdown").text}${files}`;
-  const timeout = AbortSignal.timeout(summariser.timeout * 1000);
+  const timeout = AbortSignal.timeout(Math.ceil(summariser.timeout * 1000));
   const stop = new AbortController();
   for (const signal of [timeout, work.signal])
     signal?.addEventListener("abort", () => stop.abort(), { signal: stop.signal });

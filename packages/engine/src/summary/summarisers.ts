@@ -5,6 +5,7 @@ import type { Summariser } from "../config.ts";
 
 const MAX_SUMMARY_BYTES = 1024 * 1024;
 const MAX_SUMMARY_TOKENS = 4096;
+const CUT_SHORT = new Set(["max_tokens", "model_context_window_exceeded", "refusal", "length", "content_filter"]);
 
 /** Gives the prompt to a command on its standard input, and takes what it prints. No shell reads either. */
 export function runCommand(
@@ -75,7 +76,7 @@ export async function askEndpoint(
   if (!reply.ok) throw new Error(`${new URL(url).origin} answered ${reply.status} (${text.slice(0, 300).trim()})`);
   const [summary, ending] = readReply(isAnthropic, text);
   // Half a summary would lose the other half of the range.
-  if (ending === "max_tokens" || ending === "length") throw new Error("its reply was cut short");
+  if (CUT_SHORT.has(`${ending}`)) throw new Error("its reply was cut short");
   return summary;
 }
 

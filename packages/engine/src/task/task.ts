@@ -3,7 +3,7 @@ import { requireFreeName } from "../branch/branches.ts";
 import { type Call, settle } from "../call.ts";
 import { locate } from "../locate.ts";
 import { afterCapture } from "../record/after-capture.ts";
-import type { Scope } from "../scope.ts";
+import { isLive, type Scope } from "../scope.ts";
 import { deliverResults } from "./deliver.ts";
 import { type Task, tasksOf } from "./tasks.ts";
 
@@ -43,7 +43,14 @@ export async function finishTask(
 ): Promise<Task & { op: OpId }> {
   const { outcome = "done" } = request;
   const { id, name, branch, parent } = findTask(scope, ref);
-  const receiver = scope.branch === parent ? scope : locate(scope.engine, scope.log.id, { branch: parent }, "write");
+  const through = (target: string): Scope =>
+    scope.branch === target
+      ? scope
+      : isLive(scope.log, target)
+        ? locate(scope.engine, scope.log.id, { branch: target }, "write")
+        : scope.on(target);
+  await afterCapture(through(branch), call, {}, () => {});
+  const receiver = through(parent);
   return afterCapture(receiver, call, {}, () => {
     const { state } = findTask(scope, id);
     if (state !== "running")
@@ -56,7 +63,7 @@ export async function finishTask(
     const result = request.result ?? (outcome === "done" ? lastReply(worker, id) : undefined);
     const message = said(`Task "${name}" ${ENDINGS[outcome]}${result ? `:\n\n${result}` : "."}`);
     const { id: op } = worker.add(call.author, { kind: "task.finished", body: { task: id, outcome, message } });
-    deliverResults(receiver);
+    if (isLive(scope.log, parent)) deliverResults(receiver);
     return settle(call, { op, ...findTask(scope, id) });
   });
 }

@@ -1,53 +1,137 @@
 import { messagesOf } from "../chat/conversation.ts";
+import { mergeTrees } from "../merge/merge-trees.ts";
+import type { Hash } from "../objects.ts";
 import { effectAt } from "./divergence.ts";
 import { summarisedBy } from "./effect.ts";
 import { comparePoints } from "./graph.ts";
 import type { History, Point } from "./history.ts";
 import type { OpId, Part } from "./op.ts";
 import { conversationAt, type Shown } from "./shown.ts";
-import { Story } from "./story.ts";
+import { type Lineage, type Step, Story } from "./story.ts";
 
-/** The kinds that take in a message from an op outside the story. */
-const ADOPTING_KINDS = new Set(["message.picked", "task.delivered"]);
+/** The kinds that bring in work from another branch. What they brought counts only while they stand. */
+const BRINGS = new Set(["branch.merged", "message.picked", "task.delivered"]);
+/** A branch does not get back what it left behind by these. Its source's own take nothing from it. */
+const [REWRITES, REWRITES_AND_REWINDS] = [["branch.reset"], ["branch.reset", "session.rewound"]];
+
+/** What one point has to give another. */
+export interface Incoming {
+  messages: Shown[];
+  /** How many more there would be, had the receiver not rewound them. */
+  rewound: number;
+  /** The tree from which the file changes at the source, or at an earlier point of it, are counted. */
+  baseOf(source: Point): Hash;
+}
 
 /**
- * The newest point that two branches both build on, for their files or for their chat. A merge counts only while it
- * stands in the story, so one that was undone or rewound can be made again.
+ * What `theirs` brings to `ours` in a merge, a rebase or a pick. What `ours` has rewound stays out, unless `theirs`
+ * has nothing else: then it was kept to be brought back.
  */
-export function branchBase(history: History, ours: OpId, theirs: OpId, part: Part): Point {
-  const [a, b] = [new Story(history, ours, part), new Story(history, theirs, part)];
-  for (let [x, y] = [a.peek(), b.peek()]; x && y; [x, y] = [a.peek(), b.peek()]) {
-    if (x.id === y.id) return x;
-    (comparePoints(x, y) > 0 ? a : b).next();
+export function incoming(history: History, ours: Point, theirs: Point): Incoming {
+  const all = newMessages(history, theirs, ours, REWRITES);
+  const own = newMessages(history, theirs, ours);
+  const onlyKeeps = own.length === 0 && baseTree(history, ours, theirs, REWRITES_AND_REWINDS) === theirs.tree;
+  const [messages, behind] = onlyKeeps ? [all, REWRITES] : [own, REWRITES_AND_REWINDS];
+  return {
+    messages,
+    rewound: all.length - messages.length,
+    baseOf: (source) => baseTree(history, ours, source, behind),
+  };
+}
+
+/** The newest point that both stories lead through. Merges are not followed. */
+export function forkPoint(history: History, ours: Point, theirs: Point): Point {
+  return commonPoints(history, new Story(history, ours.id), new Story(history, theirs.id))[0];
+}
+
+/** The files that both build on. After a criss-cross, that is the merge of several points. */
+function baseTree(history: History, ours: Point, theirs: Point, behind: Lineage["behind"]): Hash {
+  const { trees } = history;
+  const [first, ...others] = commonPoints(
+    history,
+    new Story(history, ours.id, { part: "files", behind }),
+    filesStory(history, theirs),
+  );
+  const joined = others.reduce(
+    (tree, other) => mergeTrees(trees, baseTree(history, first, other, behind), tree, other.tree),
+    first.tree,
+  );
+  // A merge that `ours` took back can be made again, even if `theirs` has since built on it.
+  const takenBack = new Set<OpId>();
+  let lowest = Number.POSITIVE_INFINITY;
+  for (const story = new Story(history, ours.id, { part: "files", behind }); ; ) {
+    const next = story.peek();
+    const step = next && (next.generation >= first.generation || !story.isSettled) ? story.next() : undefined;
+    if (!step) break;
+    if (!BRINGS.has(step.point.kind) || stands(step, "files")) continue;
+    takenBack.add(step.point.id);
+    lowest = step.point.generation;
   }
-  throw new Error("Two branches of one session have no op in common.");
+  return [...stepsDownTo(filesStory(history, first), lowest)]
+    .filter((step) => takenBack.has(step.point.id) && stands(step, "files"))
+    .reduce(
+      (tree, { point }) => mergeTrees(trees, point.tree, tree, history.point(point.parents[0] ?? point.id).tree),
+      joined,
+    );
+}
+
+function filesStory(history: History, { id }: Point): Story {
+  return new Story(history, id, { part: "files", behind: [] });
+}
+
+function stands(step: Step, part: Part): boolean {
+  return step[part] && !step.undone;
+}
+
+function* stepsDownTo(story: Story, generation: number): Generator<Step> {
+  for (let step = story.next(); step && step.point.generation >= generation; step = story.next()) yield step;
+}
+
+/** The points that both stories reach, and that no other such point builds on. Newest first. */
+function commonPoints(history: History, ours: Story, theirs: Story): [Point, ...Point[]] {
+  const found: Point[] = [];
+  const below: Story[] = [];
+  const isCovered = (story: Story): boolean => story.ahead.every((id) => below.some(({ ahead }) => ahead.includes(id)));
+  while (!isCovered(ours) && !isCovered(theirs)) {
+    const stories = [ours, theirs, ...below];
+    const newest = stories.flatMap((story) => story.peek() ?? []).reduce((a, b) => (comparePoints(a, b) > 0 ? a : b));
+    const there = stories.filter((story) => story.peek()?.id === newest.id);
+    if (there.length === 2 && there[1] === theirs) {
+      found.push(newest);
+      below.push(filesStory(history, newest));
+    } else for (const story of there) story.next();
+  }
+  const [first, ...others] = found;
+  if (!first) throw new Error("Two branches of one session have no op in common.");
+  return [first, ...others];
 }
 
 /**
  * The messages at `theirs` that are new to `ours`: not in its conversation, and not from its past, where it may have
- * rewound, dropped or summarised them. A summary is not new either if all that it stands for is from that past.
+ * rewound, dropped or summarised them. A summary of nothing but messages from that past is not new either.
  */
-export function newMessages(history: History, theirs: Point, ours: Point): Shown[] {
-  const here = new Set(messagesOf(history, ours.chat));
-  const candidates = conversationAt(history, theirs).filter(({ entry }) => !here.has(entry.message));
+export function newMessages(
+  history: History,
+  theirs: Point,
+  ours: Point,
+  behind: Lineage["behind"] = REWRITES_AND_REWINDS,
+): Shown[] {
+  const known = new Set(messagesOf(history, ours.chat));
+  const candidates = conversationAt(history, theirs).filter(({ entry }) => !known.has(entry.message));
   const sources = new Set(candidates.map(({ entry }) => entry.message));
-  // A set's loop also visits what it adds, so this reaches through summaries of summaries.
-  for (const id of sources) for (const part of summarisedBy(history, id)) sources.add(part);
-  const lowest = [...sources].reduce(
-    (least, id) => Math.min(least, history.point(id).generation),
-    Number.POSITIVE_INFINITY,
-  );
-  const past = new Set<OpId>();
-  const story = new Story(history, ours.id, "chat");
-  for (let step = story.next(); step && step.point.generation >= lowest; step = story.next()) {
-    if (sources.has(step.point.id)) past.add(step.point.id);
-    if (step.chat && ADOPTING_KINDS.has(step.point.kind))
-      for (const { message } of effectAt(history, step.point).added) past.add(message);
+  for (const id of sources) for (const source of summarisedBy(history, id)) if (!known.has(source)) sources.add(source);
+  const oldestFirst = [...sources].map((id) => history.point(id)).sort(comparePoints);
+
+  const story = new Story(history, ours.id, { part: "chat", behind });
+  for (const step of stepsDownTo(story, oldestFirst[0]?.generation ?? Number.POSITIVE_INFINITY)) {
+    const { id, kind } = step.point;
+    // A task's result belongs to no conversation until it is delivered.
+    if (!BRINGS.has(kind) && kind !== "task.finished") known.add(id);
+    else if (stands(step, "chat")) for (const { message } of effectAt(history, step.point).added) known.add(message);
   }
-  // Oldest first, so that a summary comes after what it stands for.
-  for (const { id } of [...sources].map((source) => history.point(source)).sort(comparePoints)) {
-    const parts = summarisedBy(history, id);
-    if (parts.length > 0 && parts.every((part) => past.has(part) || here.has(part))) past.add(id);
+  for (const { id } of oldestFirst) {
+    const replaced = summarisedBy(history, id);
+    if (replaced.length > 0 && replaced.every((source) => known.has(source))) known.add(id);
   }
-  return candidates.filter(({ entry }) => !past.has(entry.message));
+  return candidates.filter(({ entry }) => !known.has(entry.message));
 }

@@ -1,4 +1,4 @@
-import { type ChatEntry, shownEntries } from "../chat/conversation.ts";
+import { type ChatEntry, diffChats, shownEntries } from "../chat/conversation.ts";
 import type { Message } from "../chat/message.ts";
 import { effectOf, messageIn } from "./effect.ts";
 import { type History, type Point, present } from "./history.ts";
@@ -30,7 +30,7 @@ export function messageAt(history: History, { message }: ChatEntry): Message {
   return present(messageIn(history.reading(message)), `message ${message}`);
 }
 
-/** Whether an entry still follows the message that it followed when it was written. */
+/** Whether an entry was written after just the conversation that `previous` was written in, with `previous` at its end. */
 export function followsAsWritten(
   history: History,
   { message, position }: ChatEntry,
@@ -39,7 +39,8 @@ export function followsAsWritten(
   if (position !== message) return false;
   const { chat } = history.point(message);
   const before = chat === null ? null : history.cell(chat).previous;
-  return (before === null ? undefined : history.cell(before).message) === previous?.message;
+  const { added, removed } = diffChats(history, before, previous ? history.point(previous.message).chat : null);
+  return added.length + removed.length === 0;
 }
 
 /**

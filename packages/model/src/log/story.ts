@@ -18,6 +18,15 @@ export interface Step {
   files: boolean;
   /** Its body, if it is a rewind that has not been undone. */
   rewinds?: Body<"session.rewound">;
+  /** An undo has taken it out of force. */
+  undone?: boolean;
+}
+
+/** Widens a story to all that a branch has seen of one part: it also walks into the source of each merge that stands. */
+export interface Lineage {
+  part: Part;
+  /** The kinds behind which it also walks what they took back. */
+  behind: readonly string[];
 }
 
 /** Where a story stands, as JSON, so that a later page can go on from it. */
@@ -39,11 +48,10 @@ export class Story {
   /** Rewinds that took back ops which a concurrent path still leads to, and those ops. */
   #passed: { rewind: OpId; bits: bigint; taken: Set<OpId>; lowest: number }[] = [];
 
-  readonly #lineage: Part | undefined;
+  readonly #lineage: Lineage | undefined;
 
-  /** With `lineage`, it also walks what was rewound, and into the source of each merge of that part that still stands. */
-  constructor(history: History, from: OpId | Bookmark, lineage?: Part) {
-    const bits = Number(CHAT | FILES | (lineage ? ANCESTRY : 0n));
+  constructor(history: History, from: OpId | Bookmark, lineage?: Lineage) {
+    const bits = Number(CHAT | FILES | (lineage?.behind.length ? ANCESTRY : 0n));
     const start: Bookmark = typeof from === "string" ? { frontier: [[from, bits]], inverted: [], passed: [] } : from;
     this.#lineage = lineage;
     this.#history = history;
@@ -55,6 +63,16 @@ export class Story {
 
   peek(): Point | undefined {
     return this.#frontier.peek();
+  }
+
+  /** The ops that the walk has reached, and not yet given. */
+  get ahead(): OpId[] {
+    return this.#frontier.entries().map(([id]) => id);
+  }
+
+  /** Whether it has passed all that the rewinds and undos so far took back. */
+  get isSettled(): boolean {
+    return this.#inverted.size === 0 && this.#frontier.allHave(CHAT | FILES);
   }
 
   next(): Step | undefined {
@@ -78,26 +96,21 @@ export class Story {
     const { point } = step;
     const { kind, body } = this.#history.reading(point.id);
     if (this.#inverted.delete(point.id)) {
+      step.undone = true;
       if (!("since" in body) || body.since === undefined) return reached;
       this.#frontier.add(body.since, reached);
       return 0n;
     }
     if ("inverts" in body) this.#inverted.add(body.inverts);
-    if (
-      kind === "branch.merged" &&
-      this.#lineage &&
-      step[this.#lineage] &&
-      (body.only ?? this.#lineage) === this.#lineage
-    ) {
-      this.#frontier.add(body.from, CHAT | FILES | ANCESTRY);
-    }
+    const part = this.#lineage?.part;
+    if (kind === "branch.merged" && part && step[part] && (body.only ?? part) === part)
+      this.#frontier.add(body.from, CHAT | FILES);
     if (!("to" in body) || body.to === undefined) return reached;
 
-    // A name that is used again has nothing to do with its earlier ops.
-    let kept = kind === "branch.created" ? 0n : reached & ANCESTRY;
+    let kept = this.#lineage?.behind.includes(kind) ? reached & ANCESTRY : 0n;
     if (kind === "session.rewound") {
       step.rewinds = body;
-      kept = reached & (ANCESTRY | (body.only === "files" ? CHAT : body.only === "chat" ? FILES : 0n));
+      kept |= reached & (body.only === "files" ? CHAT : body.only === "chat" ? FILES : 0n);
     }
     const moved = reached & ~kept;
     if (this.#frontier.entries().some(([, other]) => other & moved & ~ANCESTRY)) this.#pass(point, moved);

@@ -1,7 +1,7 @@
 import type { History, Point } from "./history.ts";
 import type { Kind, OpId } from "./op.ts";
 
-/** The kinds that `undo` steps back through, and its own. */
+/** The kinds that `undo` steps back through, its own, and the one at which it stops. */
 export const UNDO_STACK_KINDS: readonly Kind[] = [
   "session.rewound",
   "branch.merged",
@@ -12,6 +12,7 @@ export const UNDO_STACK_KINDS: readonly Kind[] = [
   "task.delivered",
   "session.undone",
   "session.redone",
+  "branch.created",
 ];
 
 /**
@@ -22,6 +23,8 @@ export function nextToInvert(history: History, ops: Iterable<OpId>, step: "undo"
   const inverted = new Set<OpId>();
   for (const id of ops) {
     const { kind, body } = history.reading(id);
+    // A name that is used again has nothing to do with its earlier ops.
+    if (kind === "branch.created") return undefined;
     if (("continued" in body && body.continued) || ("imported" in body && body.imported)) continue;
     const isUndo = kind === "session.undone";
     if (step === "redo" && !isUndo && kind !== "session.redone") return undefined;

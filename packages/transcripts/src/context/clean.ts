@@ -70,7 +70,17 @@ export function clean(
     const content = message.content.flatMap(cleanBlock);
     return { ...message, content, unchanged, native: unchanged ? message.native : undefined };
   });
-  return withoutLoneThinking(cleaned).filter(({ content }) => content.length > 0);
+  return withoutLoneThinking(withoutStaleThinking(cleaned)).filter(({ content }) => content.length > 0);
+}
+
+/** Later signatures cover a thought that is left out, so they go with it. */
+function withoutStaleThinking(messages: ContextMessage[]): ContextMessage[] {
+  let holds = true;
+  return withoutLoneThinking(messages).map((message, index) => {
+    const content = holds ? message.content : message.content.filter(({ type }) => type !== "thinking");
+    holds &&= content.length === messages[index]?.content.length;
+    return { ...message, content };
+  });
 }
 
 /** Thinking belongs to the reply that follows it. At the end of the assistant's turn it has none. */

@@ -19,7 +19,7 @@ type Result = Extract<Block, { type: "tool-result" }>;
  */
 export function pairUp(messages: readonly ContextMessage[], { as, leaveOpen }: PairOptions = {}): ContextMessage[] {
   const isOthers = ({ author, role, summary }: ContextMessage): boolean =>
-    as !== undefined && author !== as && role !== "system" && !summary;
+    as !== undefined && author !== as && role !== "system" && !(summary && role === "user");
   const callsOf = new Map<number, ReturnType<typeof pairCalls>>();
   const claimed = new Set<string>();
   for (const pair of pairCalls(messages)) {
