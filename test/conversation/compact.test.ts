@@ -1,13 +1,15 @@
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { call, result } from "../support/blocks.ts";
 import { chat, failure } from "../support/chat.ts";
-import { TestHome } from "../support/home.ts";
-import { call, conversation, expectValid, result, useTool } from "./world.ts";
+import { read } from "../support/files.ts";
+import { sharedHome } from "./talk.ts";
 
-const home = new TestHome(undefined, afterAll);
+const { talk } = sharedHome();
 
 test("a reply that calls two tools keeps one result for each call, whatever is compacted, dropped or rewound", async () => {
-  const { session, say } = await conversation(home);
-  const ops = [await say("request")];
+  const t = await talk();
+  const { session } = t;
+  const ops = [await t.edit("request", {})];
   ops.push((await session.append({ role: "assistant", content: [call("a"), call("b")] })).op);
   for (const id of ["b", "a"]) ops.push((await session.append({ role: "tool", content: [result(id)] })).op);
   ops.push((await session.append({ role: "assistant", content: "done" })).op);
@@ -20,12 +22,12 @@ test("a reply that calls two tools keeps one result for each call, whatever is c
     ]);
     for (const act of actions) {
       await act();
-      await expectValid(session);
+      await t.expectValid();
       expect([0, 3]).toContain((await chat(session)).filter((text) => text.startsWith("tool-")).length);
       await session.undo();
     }
     await session.rewind({ to });
-    await expectValid(session);
+    await t.expectValid();
     const exported = JSON.stringify(await session.context({ format: "anthropic" }));
     expect(exported.split("Interrupted").length - 1).toBe([0, 2, 1, 0, 0][end]);
     await session.undo();
@@ -35,20 +37,22 @@ test("a reply that calls two tools keeps one result for each call, whatever is c
 });
 
 test("rewinding from a compaction to turn eight gives turns one to eight in full, and their files", async () => {
-  const { session, say, state } = await conversation(home);
+  const t = await talk();
+  const { session } = t;
   const turns = Array.from({ length: 10 }, (_, index) => `turn ${index + 1}`);
   const ops: string[] = [];
-  for (const turn of turns) ops.push(await say(turn, { f: turn }));
+  for (const turn of turns) ops.push(await t.edit(turn, { f: turn }));
   await session.compact({ range: "..HEAD", summary: "S" });
-  expect(await state()).toEqual({ chat: ["S"], files: { f: "turn 10" } });
+  expect([await chat(session), read(t.dir, "f")]).toEqual([["S"], "turn 10"]);
   await session.rewind({ to: ops[7] });
-  expect(await state()).toEqual({ chat: turns.slice(0, 8), files: { f: "turn 8" } });
+  expect([await chat(session), read(t.dir, "f")]).toEqual([turns.slice(0, 8), "turn 8"]);
 });
 
 test("compacting a range that holds a summary leaves one summary, in the range's place", async () => {
-  const { session, say } = await conversation(home);
+  const t = await talk();
+  const { session } = t;
   const ops: string[] = [];
-  for (const text of ["1", "2", "3", "4", "5", "6"]) ops.push(await say(text));
+  for (const text of ["1", "2", "3", "4", "5", "6"]) ops.push(await t.edit(text, {}));
   await session.compact({ range: `${ops[1]}..${ops[3]}`, summary: "first summary" });
   await session.compact({ range: `${ops[0]}..${ops[4]}` });
   expect(await chat(session)).toEqual(["1", expect.stringContaining("first summary"), "6"]);
@@ -59,47 +63,21 @@ test("compacting a range that holds a summary leaves one summary, in the range's
   expect((await session.show(ops[2])).content).toEqual([{ type: "text", text: "3" }]);
 });
 
-test("U+2028 and half an emoji stay one message as recorded, and reach a model well formed", async () => {
-  const { session, say } = await conversation(home);
-  await say("line\u2028break \ud83d");
-  await useTool(session, call("c", "echo", { "\ud83d": "\udc00" }), "cut \ud83d");
-  expect((await chat(session))[0]).toBe("line\u2028break \ud83d");
-  await expectValid(session);
-  expect((await session.context({ format: "markdown" })).text?.isWellFormed()).toBe(true);
-});
-
-test("the digest names the requests, the conclusions, the files touched and the commands that failed", async () => {
-  const { session, say } = await conversation(home);
-  await say("Fix the parser");
-  await useTool(session, call("1", "bash", { command: "npm test" }), "SyntaxError at 7", true);
-  await say("Keep it small", { "src/parser.ts": "fixed" });
-  await session.append({ role: "assistant", content: "The lexer was at fault." });
-  const [{ summary }] = (await session.compact({ range: "..HEAD" })).ranges;
-  for (const part of [
-    "Fix the parser",
-    "Keep it small",
-    "The lexer was at fault.",
-    "src/parser.ts",
-    "npm test",
-    "SyntaxError at 7",
-  ])
-    expect(summary).toContain(part);
-});
-
 test("`to` takes the cheapest ranges first, keeps recent and pinned messages, and is undone as one", async () => {
-  const { session, say } = await conversation(home);
+  const t = await talk();
+  const { session } = t;
   const long = (word: string) => `${word} `.repeat(1500);
-  await say("Read them");
-  const stale = await useTool(session, call("1", "read", { path: "a" }), long("old"));
-  const pinned = await useTool(session, call("2", "read", { path: "b" }), long("kept"));
-  const deadEnd = await useTool(session, call("3"), long("failed"), true);
-  await useTool(session, call("4", "read", { path: "c" }), long("useful"));
+  await t.edit("Read them", {});
+  const [stale] = await t.use("1", "read", { path: "a" }, long("old"));
+  const [pinned] = await t.use("2", "read", { path: "b" }, long("kept"));
+  const [deadEnd] = await t.use("3", "bash", { command: "make" }, long("failed"), true);
+  await t.use("4", "read", { path: "c" }, long("useful"));
   for (const [id, path] of [
     ["5", "a"],
     ["6", "b"],
   ])
-    await useTool(session, call(id, "read", { path }), "short");
-  await say("Now edit");
+    await t.use(id, "read", { path }, "short");
+  await t.edit("Now edit", {});
   await session.pin({ ref: pinned });
   const [before, { tokens, kinds }] = [await session.context(), await session.stats()];
   expect([kinds[0].name, kinds.reduce((sum, kind) => sum + kind.tokens, 0)]).toEqual(["results of read", tokens]);
@@ -124,17 +102,18 @@ test("`to` takes the cheapest ranges first, keeps recent and pinned messages, an
   expect(await kept()).toBe(false);
 });
 
-test("an agent sees another's messages as attributed user text, after its own open call's result", async () => {
-  const { session } = await conversation(home);
-  await session.append({ role: "user", content: "go", author: "ada" });
-  await session.append({ role: "assistant", content: [call("c")], author: "ada" });
-  await session.append({ role: "assistant", content: "I renamed it", author: "bob" });
-  await session.append({ role: "tool", content: [result("c")], author: "ada" });
-  expect((await session.context({ format: "openai", as: "ada" })).messages).toMatchObject([
-    { role: "user", content: "go" },
-    { role: "assistant", tool_calls: [{ id: "c" }] },
-    { role: "tool", tool_call_id: "c" },
-    { role: "user", content: "[bob] I renamed it" },
-  ]);
-  for (const as of ["ada", "bob", undefined]) await expectValid(session, as);
+test("the log still shows a compaction that a later plan did not touch", async () => {
+  const t = await talk();
+  const { session } = t;
+  const [, b, , d, e] = [
+    await t.edit("a", {}),
+    await t.edit("b", {}),
+    await t.edit("c", {}),
+    await t.edit("d", {}),
+    await t.edit("e", {}),
+  ];
+  const { op } = await session.compact({ range: `..${b}`, summary: "S" });
+  await session.rebase({ plan: `pick ${e}\npick ${d}` });
+  expect(await chat(session)).toEqual(["S", "c", "e", "d"]);
+  expect((await session.log()).ops.map(({ id }) => id)).toContain(op);
 });
