@@ -77,19 +77,22 @@ function invertChat({ log: { history }, head }: Scope, before: Point, after: Poi
     const places = new Set(wanted.map(placeKey));
     return entries.filter((entry) => places.has(placeKey(entry)));
   };
-  const removedSince = removedBetween(history, after, head);
+  const restorable = among(towardsBefore.added, removed);
+  // Later work stays: a message that has been removed since, or has come back elsewhere, is left as it is.
+  const [gone, back] = [lacking(history, restorable, after, head), lacking(history, restorable, head, after)];
   return {
-    // A message that the op only moved is not its to restore.
-    added: among(towardsBefore.added, removed).filter(({ message }) => !removedSince.has(message)),
+    added: restorable.filter(({ message }) => !gone.has(message) && !back.has(message)),
     removed: among(towardsBefore.removed, added),
   };
 }
 
-/** The messages of `earlier` that `later` has at no position. */
-function removedBetween(history: History, earlier: Point, later: Point): Set<OpId> {
-  const gone = new Set(diffChats(history, earlier.chat, later.chat).removed.map(({ message }) => message));
-  for (const { message } of gone.size > 0 ? entriesOf(history, later.chat) : []) gone.delete(message);
-  return gone;
+/** The messages of `entries` that `one` has, and `other` has at no position. */
+function lacking(history: History, entries: ChatEntry[], one: Point, other: Point): Set<OpId> {
+  const asked = new Set(entries.map(({ message }) => message));
+  const { removed } = diffChats(history, one.chat, other.chat);
+  const lacked = new Set(removed.map(({ message }) => message).filter((message) => asked.has(message)));
+  for (const { message } of lacked.size > 0 ? entriesOf(history, other.chat) : []) lacked.delete(message);
+  return lacked;
 }
 
 function nothingTo(step: "undo" | "redo", { branch }: Scope, { author }: Call): never {

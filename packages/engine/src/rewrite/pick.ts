@@ -23,7 +23,7 @@ export function pick(
     const { messages, start, end, before, after, since, warnings } = resolveRange(
       scope,
       range,
-      holderOf(scope, namesTip(scope, to) ? last : firstShown(scope, last)),
+      namesTip(scope, to) ? last : holderOf(scope, last),
     );
     // From a point on another line, as in `main..side`, the changes are those that it lacks.
     const baseOf = since ? incoming(history, since, after).baseOf : (): Hash => before.tree;
@@ -58,10 +58,10 @@ function holderOf(scope: Scope, last: Point): Point {
   const { history, index } = scope.log;
   const { tip } = scope.on(last.branch);
   if (conversationAt(history, tip).some((shown) => isMessage(shown, last))) return tip;
-  let holder = last;
-  for (const { id } of index.after(index.seqOf(last.id) ?? 0, LOOK_AHEAD)) {
+  let holder = firstShown(scope, last);
+  for (const { id } of index.after(index.seqOf(holder.id) ?? 0, LOOK_AHEAD)) {
     const point = history.point(id);
-    if (point.parents[0] === holder.id && point.branch === last.branch && RECORDING.has(point.kind)) holder = point;
+    if (point.parents[0] === holder.id && point.branch === holder.branch && RECORDING.has(point.kind)) holder = point;
   }
   return holder;
 }
