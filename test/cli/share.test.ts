@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { read, write } from "../support/files.ts";
+import { TestHome } from "../support/home.ts";
 import { World } from "./world.ts";
 
 const [here, there] = [new World(), new World()];
@@ -119,8 +120,9 @@ test("a read-only peer's sync fails once it has written, and its name cannot ste
 });
 
 test("sync --forget takes a peer's name, and asks for an id where two share it", async () => {
-  const { host, guest } = await pair({});
-  await there.client.join({ url: (await host.session.share()).url, dir: guest.dir });
+  const { host, guest, invite } = await pair({});
+  const namesake = new TestHome();
+  await (await namesake.connect()).join({ url: invite.url, dir: namesake.folder(), author: "guest" });
   expect((await host.json(["sync", "--forget", GUEST])).error.message).toBe(`2 peers are called ${GUEST}.`);
 
   expect((await guest.run(["sync", "--forget", HOST])).stdout).toBe(`Forgot ${HOST}. The session is private again.\n`);
