@@ -27,10 +27,10 @@ export class FileOracle {
   /** The same, except that a rewind asks for every line of its target, since it may overrule another. */
   readonly #wanted: Ledger;
   readonly #firstPaths = new Map<string, string>();
-  /** Lines that have stood in a conflict or moved to another path. Both an edit and a rename beat a delete. */
-  readonly #mayOutlast = new Set<string>();
-  /** Lines of a file that has stood at two paths at once. Restoring one there does not undo its removal here. */
-  readonly #copied = new Set<string>();
+  /** Lines that have stood in a conflict. An edit beats a delete, so they may outlast their removal. */
+  readonly #contested = new Set<string>();
+  /** Lines that have stood at a second path. A rename beats a delete, so they may too. */
+  readonly #moved = new Set<string>();
 
   constructor(causality: Causality) {
     this.#done = new Ledger(causality);
@@ -55,11 +55,15 @@ export class FileOracle {
   check(point: OpId, files: readonly File[]): void {
     this.#follow(files);
     const lines = writtenIn(files);
+    // Joins follow paths, not files, so in a file that was renamed a removal may outweigh the undoing of it.
+    const renamed = new Set([...this.#moved].map((line) => this.#firstPaths.get(line)));
     const lost = without(this.#done.undisputedAt(point), lines).filter(
-      (line) => !this.#copied.has(line) || !this.#done.wasRemoved(point, line),
+      (line) => !renamed.has(this.#firstPaths.get(line)) || !this.#done.wasRemoved(point, line),
     );
     assert.deepEqual(lost, [], "a line was lost that nobody had removed");
-    const returned = without(lines, this.#wanted.addedAt(point)).filter((line) => !this.#mayOutlast.has(line));
+    const returned = without(lines, this.#wanted.addedAt(point)).filter(
+      (line) => !this.#contested.has(line) && !this.#moved.has(line),
+    );
     assert.deepEqual(returned, [], "a removed line came back outside any conflict");
     for (const file of files) {
       const marks = linesOf(file)
@@ -70,16 +74,12 @@ export class FileOracle {
   }
 
   #follow(files: readonly File[]): void {
-    const [holders, copies] = [new Map<string, File>(), new Set<File>()];
     for (const file of files) {
       for (const line of writtenIn([withUnshown(file)])) {
         if (!this.#firstPaths.has(line)) this.#firstPaths.set(line, file.path);
-        if (file.sides > 0 || this.#firstPaths.get(line) !== file.path) this.#mayOutlast.add(line);
-        const holder = holders.get(line) ?? file;
-        holders.set(line, holder);
-        if (holder !== file) copies.add(holder).add(file);
+        if (this.#firstPaths.get(line) !== file.path) this.#moved.add(line);
+        if (file.sides > 0) this.#contested.add(line);
       }
     }
-    for (const line of writtenIn([...copies].map(withUnshown))) this.#copied.add(line);
   }
 }

@@ -7,11 +7,12 @@ import type { OpId } from "../log/op.ts";
 import type { Hash } from "../objects.ts";
 import { isBesidePath } from "./besides.ts";
 import { type ConcurrentRewinds, concurrentRewinds } from "./concurrent-rewinds.ts";
+import { hasDeletion, withDeletion } from "./conflict.ts";
 import { mergeEntries } from "./merge-entries.ts";
 import { mergeTrees } from "./merge-trees.ts";
 import { placeEntries } from "./place.ts";
 import { followRenames, type Merging } from "./renames.ts";
-import { contentAt } from "./versions.ts";
+import { contentAt, withoutConflict } from "./versions.ts";
 
 /**
  * How many times a base may itself be a merge of several ops. Past that, the newest of them stands in for the merge.
@@ -120,11 +121,11 @@ export class Meeting {
       const contested = changes.some(({ after }) => after === null) ? this.contested : [];
       const merged = (path: string): Entry | null => this.#mergePath(path, depth);
       const writers = (path: string): Hash[] => this.divergence.writersOf(path).map(({ tree }) => tree);
-      const kept: Merging["kept"] = (path, renamerTrees) => {
-        const keepers = this.divergence.sidesOf(path).filter(({ tree }) => contentAt(trees.entry(tree, path)));
-        if (keepers.length === 0) return { entry: null, base: null };
-        const renamers = sides.filter(({ tree }) => renamerTrees.includes(tree));
-        return { entry: this.#fold(keepers, path, depth), base: this.#base(keepers, renamers, path, depth) };
+      const kept: Merging["kept"] = (path, target) => {
+        const { editors } = this.#roles(path, depth);
+        const renamers = this.#roles(target, depth).editors.filter(({ tree }) => !contentAt(trees.entry(tree, path)));
+        if (editors.length === 0 || renamers.length === 0) return { entry: null, base: null };
+        return { entry: this.#fold(editors, path, depth), base: this.#base(editors, renamers, path, depth) };
       };
       renames = followRenames({
         trees,
@@ -144,21 +145,33 @@ export class Meeting {
     const known = this.#merged.get(`${depth} ${path}`);
     if (known !== undefined) return known;
     const { trees } = this.#history;
-    const sides = this.divergence.sidesOf(path);
-    const keepers = sides.filter(({ tree }) => contentAt(trees.entry(tree, path)));
-    const deleters = sides.filter((side) => !keepers.includes(side));
-    // A version that a deleter had seen counts as deleted, so it cannot take with it the identical work of another side.
-    const isDeleted = (keeper: Point): boolean =>
-      deleters.some((side) => sameEntry(this.#base([keeper], [side], path, depth), trees.entry(keeper.tree, path)));
-    const editors = keepers.filter((keeper) => !isDeleted(keeper));
-    // Each deletion meets the edits by itself. An edit beats it, so what it had seen is no base for any other side.
+    const { editors, deleters, superseded } = this.#roles(path, depth);
     let merged = this.#fold(editors.length > 0 ? editors : deleters, path, depth);
-    for (const side of editors.length > 0 ? sides.filter((side) => !editors.includes(side)) : []) {
-      const theirs = deleters.includes(side) ? trees.entry(side.tree, path) : null;
-      merged = mergeEntries(trees.objects, this.#base(editors, [side], path, depth), merged, theirs);
+    // Each deletion meets the edits by itself. An edit beats it, so what it had seen is no base for any other side.
+    for (const side of editors.length > 0 ? [...deleters, ...superseded] : []) {
+      const [base, theirs] = [this.#base(editors, [side], path, depth), trees.entry(side.tree, path)];
+      const [was, kept] = [contentAt(base), contentAt(merged)];
+      if (deleters.includes(side)) merged = mergeEntries(trees.objects, base, merged, theirs);
+      else if (was && kept && !hasDeletion(kept) && !sameEntry(base, theirs))
+        merged = withDeletion(kept, withoutConflict(was));
     }
     this.#merged.set(`${depth} ${path}`, merged);
     return merged;
+  }
+
+  /**
+   * The sides that have a say in a path. One is superseded if a deleter had seen its very version: it is left out, so
+   * that its deletion cannot take with it the identical work of another side.
+   */
+  #roles(path: string, depth: number): Record<"editors" | "deleters" | "superseded", Point[]> {
+    const entryOf = ({ tree }: Point): Entry | null => this.#history.trees.entry(tree, path);
+    const sides = this.divergence.sidesOf(path);
+    const deleters = sides.filter((side) => !contentAt(entryOf(side)));
+    const keepers = sides.filter((side) => !deleters.includes(side));
+    const superseded = keepers.filter((keeper) =>
+      deleters.some((side) => sameEntry(this.#base([keeper], [side], path, depth), entryOf(keeper))),
+    );
+    return { editors: keepers.filter((keeper) => !superseded.includes(keeper)), deleters, superseded };
   }
 
   /** Takes in one side after another, each against what it has in common with those before it. */

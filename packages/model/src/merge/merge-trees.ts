@@ -5,6 +5,7 @@ import type { Hash } from "../objects.ts";
 import { mergeEntries } from "./merge-entries.ts";
 import { placeEntries } from "./place.ts";
 import { followRenames } from "./renames.ts";
+import { contentAt } from "./versions.ts";
 
 /** Makes to `ours` the changes that lead from `base` to `theirs`. It always succeeds: overlaps become conflicts. */
 export function mergeTrees(trees: Trees, base: Hash, ours: Hash, theirs: Hash): Hash {
@@ -25,8 +26,8 @@ export function mergeTrees(trees: Trees, base: Hash, ours: Hash, theirs: Hash): 
     },
     contested,
     writers: () => [ours, theirs],
-    kept: (path, [renamer]) => ({
-      entry: trees.entry(renamer === ours ? theirs : ours, path),
+    kept: (path) => ({
+      entry: contentAt(trees.entry(ours, path)) ?? trees.entry(theirs, path),
       base: trees.entry(base, path),
     }),
     merged: (path) => (entries.has(path) ? (entries.get(path) ?? null) : trees.entry(ours, path)),

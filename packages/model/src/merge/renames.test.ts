@@ -136,3 +136,10 @@ test("a side that never had a file has not renamed it", () => {
   );
   expect(log.files(join).b).toBe(text("two", "six"));
 });
+
+test("an edit that followed a rename follows it back", () => {
+  const { log, heads, join } = diverged({ a: text() }, [{ a: null, b: text() }, { a: text("two") }]);
+  const back = log.write(heads[0], { b: null, a: text("six") });
+  const later = log.join(join, back, log.say(heads[1], "idle"));
+  expect(Object.values(log.files(later))).toEqual([text("two", "six")]);
+});

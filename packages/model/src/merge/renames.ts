@@ -20,8 +20,8 @@ export interface Merging {
   writers(path: string): readonly Hash[];
   /** A path's merged entry, before any rename is followed. */
   merged(path: string): Entry | null;
-  /** A path as the sides that kept it have it, and as it was when they parted from `renamers`. */
-  kept(path: string, renamers: readonly Hash[]): { entry: Entry | null; base: Entry | null };
+  /** A path as its editors have it, and as it was when they parted from the sides that wrote `target`. */
+  kept(path: string, target: string): { entry: Entry | null; base: Entry | null };
 }
 
 /** The entries to set so that edits follow renames. Only a conflict can be a rename in disguise, so only those are examined. */
@@ -80,7 +80,7 @@ class Renames {
     const renamed = target === undefined ? null : contentAt(merged(target));
     if (target === undefined || renamed === null) return;
     // The conflict's own base may be that of a side which only deleted the file.
-    const kept = this.#merging.kept(path, this.#having(target, deleters));
+    const kept = this.#merging.kept(path, target);
     if (contentAt(kept.entry) === null || contentAt(kept.base) === null) return;
     this.updates.set(path, null).set(target, mergeEntries(trees.objects, kept.base, renamed, kept.entry));
   }
