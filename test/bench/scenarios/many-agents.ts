@@ -1,5 +1,6 @@
 import { timed } from "../../../scripts/lib/figures.ts";
 import { interleave } from "../interleave.ts";
+import { nth } from "../nth.ts";
 import type { Scenario } from "../scenario.ts";
 import { BARE_NOTE, barePair } from "../sync/bare-pair.ts";
 import { checkMessages } from "../sync/check.ts";
@@ -39,7 +40,7 @@ async function appendAtOnce(pair: Pair): Promise<number> {
   const { ms } = await timed(() =>
     Promise.all([
       ...arrivals.map((arrival) => arrival(AGENTS * MESSAGES_EACH)),
-      ...[...sent].map(([author, texts], at) => appendAll(sides[at % 2], author, texts)),
+      ...[...sent].map(([author, texts], at) => appendAll(nth(sides, at), author, texts)),
     ]),
   );
   listening.abort();

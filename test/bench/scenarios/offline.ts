@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { count, timed } from "../../../scripts/lib/figures.ts";
 import type { Scratch } from "../../../scripts/lib/scratch.ts";
+import { nth } from "../nth.ts";
 import type { Scenario } from "../scenario.ts";
 import { flushDisk } from "../settle.ts";
 import { BARE_NOTE, barePair } from "../sync/bare-pair.ts";
@@ -34,7 +35,7 @@ export const offline: Scenario = {
     for (let round = 0; round < rounds; round++) {
       const { ms, sent, ops } = await daemonsMeet(scratch);
       const times = [ms, await bareMeet(sent, ops, false), await bareMeet(sent, ops, true)];
-      for (const [at, time] of times.entries()) samples[at].times.push(time);
+      for (const [at, time] of times.entries()) nth(samples, at).times.push(time);
     }
     notes.add(BARE_NOTE).add(NOTE);
     return [{ work: `Two peers, ${count(OPS)} offline ops each`, samples }];
@@ -61,7 +62,7 @@ async function writeOps({ session, author }: Member, texts: string[]): Promise<s
   await appendAll(session, author, texts);
   const { ops } = await session.log({ limit: texts.length });
   return ops.toReversed().map((op, at) => {
-    const text = opText(op, texts[at]);
+    const text = opText(op, nth(texts, at));
     assert.equal(idOf(text), op.id, "A daemon wrote another text than automerge-repo would get.");
     return text;
   });
@@ -75,7 +76,7 @@ async function bareMeet(sent: Sent, ops: string[][], inSegments: boolean): Promi
   await Promise.all(
     processes.map(async ({ order }, side) => {
       for (let at = 0; at < OPS; at += batch) {
-        await order({ do: inSegments ? "pushSegment" : "push", texts: ops[side].slice(at, at + batch) });
+        await order({ do: inSegments ? "pushSegment" : "push", texts: nth(ops, side).slice(at, at + batch) });
       }
     }),
   );

@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { type Pair, textsOf } from "./pair.ts";
 
 /** Throws unless every side holds the same conversation: exactly these messages, with each author's in order. */
-export async function checkMessages({ name, sides }: Omit<Pair, "close">, sent: Map<string, string[]>): Promise<void> {
+export async function checkMessages(
+  { name, sides }: { name: string; sides: Side[] },
+  sent: Map<string, string[]>,
+): Promise<void> {
   const [first = [], ...others] = await Promise.all(sides.map(textsOf));
   for (const texts of others) assert.deepEqual(texts, first, `The sides of ${name} differ.`);
   assert.equal(first.length, [...sent.values()].flat().length, `${name} lost or repeated messages.`);

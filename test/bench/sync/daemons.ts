@@ -1,6 +1,7 @@
 import type { Client, SessionClient } from "@respool/client";
 import type { Scratch } from "../../../scripts/lib/scratch.ts";
 import { write } from "../../support/files.ts";
+import { nth } from "../nth.ts";
 import type { Pair } from "./pair.ts";
 
 /** One daemon's checkout of a shared session. */
@@ -28,10 +29,11 @@ export async function startDaemons(scratch: Scratch, count: number): Promise<Dae
   };
 }
 
-export async function respoolPair(scratch: Scratch): Promise<Pair & { members: Member[] }> {
+export async function respoolPair(scratch: Scratch): Promise<Pair & { members: [Member, Member] }> {
   const { share, close } = await startDaemons(scratch, 2);
-  const members = await share({ "README.md": "A shared folder.\n" });
-  return { name: "Respool", members, sides: members.map(({ session }) => session), close };
+  const all = await share({ "README.md": "A shared folder.\n" });
+  const [host, guest] = [nth(all, 0), nth(all, 1)];
+  return { name: "Respool", members: [host, guest], sides: [host.session, guest.session], close };
 }
 
 async function share(scratch: Scratch, clients: Client[], files: Record<string, string>): Promise<Member[]> {

@@ -6,7 +6,7 @@ export type Side = Pick<SessionClient, "append" | "events" | "context">;
 /** Two processes on loopback that share one log. */
 export interface Pair {
   name: string;
-  sides: Side[];
+  sides: [Side, Side];
   close(): Promise<void>;
 }
 

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { timed } from "../../../scripts/lib/figures.ts";
+import { nth } from "../nth.ts";
 import { checkMessages } from "./check.ts";
 import type { Daemons, Member } from "./daemons.ts";
 import { messageText } from "./messages.ts";
@@ -47,20 +48,20 @@ export class Team {
     const leases = await Promise.all(this.#members.map(({ session }) => session.lease()));
     const { file, said } = this.#edit();
     const heads = await said;
-    const { session } = this.#members[this.#round % this.#members.length];
+    const { session } = nth(this.#members, this.#round);
     for (const { session } of this.#members) {
       for (const head of heads) await until(() => session.show(head).then(Boolean, () => false), `${head} to arrive`);
     }
     const { value, ms } = await timed(() => session.show("main"));
     assert.deepEqual(value.parents, heads.toSorted(), "That was no join of every peer's head.");
-    await Promise.all(this.#members.map(({ session }, at) => session.release(leases[at].lease)));
+    await Promise.all(this.#members.map(({ session }, at) => session.release(nth(leases, at).lease)));
     await this.#agreeOn(file);
     return ms;
   }
 
   /** How many ops the first peer holds. */
   async ops(): Promise<number> {
-    return (await this.#members[0].session.log({ all: true, limit: 10_000 })).ops.length;
+    return (await nth(this.#members, 0).session.log({ all: true, limit: 10_000 })).ops.length;
   }
 
   /** Throws unless every peer has every message and every edit, with no conflict. */
@@ -75,11 +76,12 @@ export class Team {
   #edit(): { file: number; said: Promise<string[]> } {
     const round = this.#round++;
     const file = round % FILES;
-    const before = [...this.#files[file]];
+    const before = [...nth(this.#files, file)];
     for (const [at, { author, dir }] of this.#members.entries()) {
       const line = at * (LINES / this.#members.length) + (Math.floor(round / FILES) % 10);
-      this.#files[file][line] = `// ${author}, round ${round}\n`;
-      writeFileSync(join(dir, nameOf(file)), before.with(line, this.#files[file][line]).join(""));
+      const text = `// ${author}, round ${round}\n`;
+      nth(this.#files, file)[line] = text;
+      writeFileSync(join(dir, nameOf(file)), before.with(line, text).join(""));
     }
     const said = this.#members.map(async ({ author, session }) => {
       const content = messageText(author, round);
@@ -90,7 +92,7 @@ export class Team {
   }
 
   async #agreeOn(file: number): Promise<void> {
-    const expected = this.#files[file].join("");
+    const expected = nth(this.#files, file).join("");
     for (const { dir } of this.#members) {
       const path = join(dir, nameOf(file));
       await until(() => readFileSync(path, "utf8") === expected, `${path} to hold every edit`);
