@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Pair, textsOf } from "./pair.ts";
+import { type Side, textsOf } from "./pair.ts";
 
 /** Throws unless every side holds the same conversation: exactly these messages, with each author's in order. */
 export async function checkMessages(
