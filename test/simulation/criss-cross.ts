@@ -12,6 +12,8 @@ const LINES_EACH = 10;
 export interface CrissCrossed {
   /** The processor time of each join, in milliseconds, in order. */
   joins: number[];
+  /** How many times each of them looked up an op, which unlike its time is the same in every run. */
+  lookUps: number[];
   /** How many of them held a conflict. */
   conflicted: number;
 }
@@ -36,11 +38,21 @@ export async function crissCross(machines: Machines, edits: number, delay: numbe
       packet.to.fetchFrom(packet.from);
     }
   };
-  const outcome: CrissCrossed = { joins: [], conflicted: 0 };
+  const outcome: CrissCrossed = { joins: [], lookUps: [], conflicted: 0 };
+  let lookUps = 0;
+  for (const { history } of replicas.map(({ log }) => log)) {
+    const point = history.point.bind(history);
+    history.point = (id) => {
+      lookUps++;
+      return point(id);
+    };
+  }
   const look = (replica: Replica): File | undefined => {
+    lookUps = 0;
     const started = process.cpuUsage();
     const head = replica.scope.head;
     const { user, system } = process.cpuUsage(started);
+    if (head.parents.length > 1) outcome.lookUps.push(lookUps);
     const [file] = replica.filesAt(head.id);
     if (head.parents.length > 1) outcome.joins.push((user + system) / 1000);
     if (head.parents.length > 1 && file?.sides) outcome.conflicted++;

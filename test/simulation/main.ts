@@ -64,11 +64,13 @@ async function runSeeds(
 async function timeJoins(machines: Machines, edits: number): Promise<void> {
   const rows: string[][] = [];
   for (const delay of [3, 10, 30]) {
-    const { joins, conflicted } = await crissCross(machines, edits, delay);
-    const fifth = (at: number): number[] => joins.slice((joins.length * at) / 5, (joins.length * (at + 1)) / 5);
-    const medians = [0, 2, 4].map((at) => duration(quantile(fifth(at), 0.5)));
-    rows.push([`${delay} edits`, count(joins.length), count(conflicted), ...medians, duration(quantile(joins, 0.99))]);
+    const { joins, lookUps, conflicted } = await crissCross(machines, edits, delay);
+    const medians = (all: number[]): number[] =>
+      [0, 2, 4].map((fifth) => quantile(all.slice((all.length * fifth) / 5, (all.length * (fifth + 1)) / 5), 0.5));
+    const costs = [medians(lookUps).map(Math.round).map(count), medians(joins).map(duration)];
+    rows.push([`${delay} edits`, count(joins.length), count(conflicted), ...costs.map((three) => three.join(" / "))]);
     if (conflicted > 0) process.exitCode = 1;
   }
-  console.log(table(["Delay, up to", "Joins", "Conflicts", "First fifth", "Middle", "Last fifth", "p99"], rows));
+  console.log(table(["Delay, up to", "Joins", "Conflicts", "Op look-ups", "Time"], rows));
+  console.log("\nCosts are the medians for one join, in the first, middle and last fifth of the run.");
 }
