@@ -1,19 +1,28 @@
-import { defineConfig } from "tsdown";
+import { defineConfig, type UserConfig } from "tsdown";
 import { hashSources, markBuilt } from "./scripts/lib/build.mjs";
 
 const sources = hashSources();
+let building = 2;
 
-// One build inlines the private workspaces. Chunks stay flat in dist/, where the client expects to find daemon.js.
-export default defineConfig({
-  entry: {
-    cli: "apps/cli/src/main.ts",
-    daemon: "apps/daemon/src/main.ts",
-    client: "packages/client/src/index.ts",
-  },
+const common: UserConfig = {
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
-  dts: { eager: true },
   deps: { onlyBundle: [] },
-  hooks: { "build:done": () => markBuilt(sources) },
-});
+  hooks: { "build:done": () => void (--building === 0 && markBuilt(sources)) },
+};
+
+// The builds inline the private workspaces. Chunks stay flat in dist/, where the client expects to find daemon.js.
+export default defineConfig([
+  {
+    ...common,
+    entry: {
+      cli: "apps/cli/src/main.ts",
+      daemon: "apps/daemon/src/main.ts",
+      client: "packages/client/src/index.ts",
+    },
+    dts: { eager: true },
+  },
+  // An agent waits for this twice for every tool, and Node starts CommonJS sooner.
+  { ...common, entry: { hook: "packages/agents/src/hook/main.ts" }, format: "cjs", dts: false },
+]);

@@ -11,6 +11,7 @@ import { eventRoutes } from "./routes/events.ts";
 import { moveRoutes } from "./routes/move.ts";
 import { readRoutes } from "./routes/read.ts";
 import { recordRoutes } from "./routes/record.ts";
+import { recordingRoutes } from "./routes/recordings.ts";
 import { rewriteRoutes } from "./routes/rewrite.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
@@ -45,6 +46,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
   for (const routes of [
     sessionRoutes,
     recordRoutes,
+    recordingRoutes,
     moveRoutes,
     readRoutes,
     eventRoutes,

@@ -6,6 +6,7 @@ import { openEngine } from "@respool/engine";
 import { RespoolError } from "@respool/model";
 import { tryLock } from "@respool/store";
 import { buildApp } from "./app.ts";
+import { recordGaps } from "./gaps.ts";
 import { readIdentity, writeIdentity, writePrivate } from "./home-files.ts";
 import { LOOPBACK, listen, localUrl } from "./listen.ts";
 
@@ -72,7 +73,11 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
     closers.push(() => readDaemonInfo(home)?.pid === process.pid && rmSync(join(home, DAEMON_FILE), { force: true }));
 
     // Peers and folders are taken up after the first reply, and a failure shows in their session's `status`.
-    const resumed = engine.following.resume().catch((error: unknown) => app.log.error(error));
+    const resumed = Promise.all(
+      [engine.following.resume(), recordGaps(engine)].map((work) =>
+        work.catch((error: unknown) => app.log.error(error)),
+      ),
+    );
     closers.push(() => resumed);
     const watchHome = setInterval(() => lockInode() === ours || stop(), HOME_CHECK_INTERVAL);
     closers.push(() => clearInterval(watchHome));

@@ -1,5 +1,5 @@
 import { failureReply, whereSchema } from "@respool/client/api";
-import { type Access, type Call, type Engine, locate, type Scope, type Where } from "@respool/engine";
+import { type Access, type Call, catchUp, type Engine, locate, type Scope, type Where } from "@respool/engine";
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";
 import { z } from "zod";
 import type { Calls } from "./calls.ts";
@@ -73,9 +73,11 @@ export class Router {
     spec: Spec<Input, Reply> & { access: Access },
     handle: (scope: Scope, handling: Handling<Input>) => Result<Reply>,
   ): void {
-    const located = (handling: Handling<Input>): Result<Reply> => {
+    const located = async (handling: Handling<Input>): Promise<Reply> => {
       const where = { ...(handling.request.query as Where), ...(handling.input as Where | undefined) };
-      return handle(locate(this.engine, handling.params.id ?? "", where, spec.access), handling);
+      const scope = locate(this.engine, handling.params.id ?? "", where, spec.access);
+      await catchUp(scope, spec.access === "move");
+      return handle(scope, handling);
     };
     this.add({ ...spec, path: `/v1/sessions/:id/${spec.path}` }, located, whereSchema);
   }

@@ -29,6 +29,16 @@ export class Client {
     return this.#connection.json("POST", "/v1/import", { ...options, body });
   }
 
+  /** Reports one moment of a running agent, whose conversation is recorded in a session. */
+  record(body: api.RecordBody, options?: CallOptions): Promise<api.RecordReply> {
+    return this.#connection.json("POST", "/v1/recordings", { ...options, body });
+  }
+
+  /** Agents' conversations, most recently heard from first. */
+  recordings(query: api.RecordingsQuery = {}, options?: CallOptions): Promise<api.RecordingsReply> {
+    return this.#connection.json("GET", "/v1/recordings", { ...options, query });
+  }
+
   /** A session by its id, a unique prefix of it, or `current`: the most recently active one in the folder of `cwd`. */
   session(id: string, defaults?: SessionDefaults): SessionClient {
     return new SessionClient(this.#connection, id, defaults);

@@ -15,6 +15,8 @@ export interface LaunchOptions {
   foreground?: boolean;
   /** The daemon's script. Defaults to the one in this package. */
   script?: string;
+  /** The Node that runs it. Defaults to this one, or under Bun to the one on PATH. */
+  node?: string;
 }
 
 /** The one message that a starting daemon sends to whoever spawned it. */
@@ -26,11 +28,19 @@ export interface Launched {
 }
 
 /** Starts a daemon and waits until it is ready. It fails at once, with the daemon's own reason, if it cannot start. */
-export async function launchDaemon({ home, host, port, foreground = false, script }: LaunchOptions): Promise<Launched> {
+export async function launchDaemon(options: LaunchOptions): Promise<Launched> {
+  const {
+    home,
+    host,
+    port,
+    foreground = false,
+    script,
+    node = process.versions.bun ? "node" : process.execPath,
+  } = options;
   const log = openLog(home);
   const flags = [...(host === undefined ? [] : ["--host", host]), ...(port === undefined ? [] : ["--port", `${port}`])];
   const output = foreground ? "inherit" : log;
-  const child = spawn(process.execPath, [script ?? fileURLToPath(new URL("./daemon.js", import.meta.url)), ...flags], {
+  const child = spawn(node, [script ?? fileURLToPath(new URL("./daemon.js", import.meta.url)), ...flags], {
     cwd: home,
     env: { ...process.env, RESPOOL_HOME: home },
     detached: !foreground,

@@ -4,6 +4,7 @@ import type { Replica, ReplicaName } from "@respool/sync";
 import type { Config } from "./config.ts";
 import type { Leases } from "./leases.ts";
 import type { OpenFolders } from "./open-folders.ts";
+import type { Tails } from "./recording/tails.ts";
 import type { Turns } from "./turns.ts";
 
 /** One home, open: its store, its folders and its documents. The use cases are functions over it. */
@@ -17,6 +18,7 @@ export interface Engine {
   readonly folders: OpenFolders;
   readonly leases: Leases;
   readonly turns: Turns;
+  readonly tails: Tails;
   readonly following: Following;
   /** How peers know this home. */
   readonly name: ReplicaName;

@@ -99,7 +99,7 @@ function sessionNamed(engine: Engine, id: string): Log {
   throw new RespoolError("UNKNOWN_SESSION", `There is no session "${id}".`, "Run `respool sessions` to see them.");
 }
 
-function noCheckout(path: string | undefined): RespoolError {
+export function noCheckout(path: string | undefined): RespoolError {
   const message = path === undefined ? "The session `current` needs a `cwd`." : `No checkout holds ${path}.`;
   return new RespoolError(
     "NO_CHECKOUT",

@@ -10,6 +10,7 @@ import { readConfig } from "./config.ts";
 import type { Engine } from "./engine.ts";
 import { Leases } from "./leases.ts";
 import { OpenFolders } from "./open-folders.ts";
+import { Tails } from "./recording/tails.ts";
 import { Follower } from "./share/follower.ts";
 import { Turns } from "./turns.ts";
 
@@ -44,10 +45,12 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     folders: new OpenFolders(store, { barrier, maxFileSize: config.maxFileSize }),
     leases: new Leases(),
     turns: new Turns(),
+    tails: new Tails(),
     get following() {
       return follower;
     },
     async close() {
+      await engine.tails.close();
       engine.leases.close();
       await follower.close();
       await engine.folders.close();

@@ -81,10 +81,10 @@ export class Folders {
     this.#database.run("UPDATE checkouts SET live = 0");
   }
 
-  /** Keeps a capture for the folder's other sessions, if it has any. */
-  addCapture(folder: string, by: string, { seq, tree, author, session }: CaptureRow): void {
+  /** Keeps a capture for the folder's sessions, unless the only one is `by`, which has recorded it. */
+  addCapture(folder: string, by: string | null, { seq, tree, author, session }: CaptureRow): void {
     const sql = `INSERT INTO captures SELECT ?1, ?2, ?3, ?4, ?5
-      WHERE EXISTS (SELECT 1 FROM checkouts WHERE folder = ?1 AND session != ?6)`;
+      WHERE EXISTS (SELECT 1 FROM checkouts WHERE folder = ?1 AND session IS NOT ?6)`;
     this.#database.run(sql, folder, seq, tree, author, session, by);
   }
 

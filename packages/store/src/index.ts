@@ -4,6 +4,7 @@ export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export { type Branch, type Lacks, Log, sessionIdOf } from "./log.ts";
 export { CHUNKED, type Encoded, unpackHashes } from "./object-codec.ts";
 export { checked, MAX_WHOLE_OBJECT, type ObjectStore } from "./object-store.ts";
+export type { Mark, RecordingRow } from "./recordings.ts";
 export { STORE_FORMAT } from "./schema.ts";
 export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
 export { Store } from "./store.ts";

@@ -32,6 +32,15 @@ CREATE TABLE peers (
 );
 CREATE TABLE holdings (session INTEGER NOT NULL, hash BLOB NOT NULL, PRIMARY KEY (session, hash)) WITHOUT ROWID;
 CREATE TABLE reports (session TEXT NOT NULL, peer TEXT NOT NULL, message TEXT NOT NULL, time INTEGER NOT NULL, UNIQUE (session, peer, message));
+CREATE TABLE recordings (
+  key INTEGER PRIMARY KEY, folder TEXT NOT NULL, agent TEXT NOT NULL, id TEXT NOT NULL, subagent TEXT NOT NULL,
+  session TEXT NOT NULL, author TEXT NOT NULL, transcript TEXT, last TEXT, told TEXT NOT NULL,
+  state TEXT NOT NULL, lateUntil INTEGER, active INTEGER NOT NULL, UNIQUE (agent, id, subagent, folder)
+);
+CREATE INDEX unfinished_recordings ON recordings (session) WHERE state != 'finished';
+CREATE TABLE ties (recording INTEGER NOT NULL, name TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (recording, name)) WITHOUT ROWID;
+CREATE INDEX ties_by_op ON ties (recording, op);
+CREATE TABLE marks (seq INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER NOT NULL, mark TEXT NOT NULL);
 CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL);
 `;
 

@@ -3,6 +3,7 @@ import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
 import { Folders } from "./folders.ts";
 import { ObjectStore } from "./object-store.ts";
+import { Recordings } from "./recordings.ts";
 import { Replies } from "./replies.ts";
 import { prepareStore, STORE_FORMAT } from "./schema.ts";
 import { Sessions } from "./sessions.ts";
@@ -16,6 +17,7 @@ export class Store {
   readonly sessions: Sessions;
   readonly documents: Documents;
   readonly folders: Folders;
+  readonly recordings: Recordings;
   readonly replies: Replies;
   readonly shares: Shares;
 
@@ -32,6 +34,7 @@ export class Store {
     this.sessions = new Sessions(this.database, this.trees);
     this.documents = new Documents(this.database);
     this.folders = new Folders(this.database);
+    this.recordings = new Recordings(this.database);
     this.replies = new Replies(this.database);
     this.shares = new Shares(this.database);
   }

@@ -1,6 +1,6 @@
+import { shellLine } from "@respool/agents/shell-line";
 import type { BranchesReply } from "@respool/client";
 import { Option } from "commander";
-import { shellLine } from "../child-process.ts";
 import type { Definition, Outcome } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { table } from "../terminal/layout.ts";

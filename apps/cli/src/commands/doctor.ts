@@ -1,5 +1,7 @@
+import { agentChecks } from "@respool/agents";
 import type { Check, DoctorReply } from "@respool/client";
 import { toRespoolError } from "@respool/model/errors";
+import { checkoutAround, placeAt } from "../agent-place.ts";
 import type { Definition } from "../command.ts";
 import { localChecks } from "../local-checks.ts";
 import { table } from "../terminal/layout.ts";
@@ -13,14 +15,19 @@ const MARKS: Record<Check["status"], Text> = {
 };
 
 export const definition: Definition = {
-  summary: "Diagnose the daemon, the home and the watcher",
+  summary: "Diagnose the daemon, the home, the watcher and the agents",
   description:
     "Checks that Respool can work here, and says how to mend what cannot. If the daemon will not start, it says " +
-    "why. It exits 1 if a check fails.",
+    "why. It says of each agent that is installed here whether it is really firing. It exits 1 if a check fails.",
   examples: [["respool doctor", "the first step when something is wrong"]],
   async run(cli) {
     const reply = await cli
-      .withClient((client, options) => client.doctor(options))
+      .withClient(async (client, options): Promise<DoctorReply> => {
+        const own = await client.doctor(options);
+        const heard = (await checkoutAround(cli)) ? await client.recordings({ cwd: cli.cwd }, options) : undefined;
+        const agents = agentChecks(placeAt(cli.cwd), heard?.recordings ?? null);
+        return { ok: own.ok && agents.every(({ status }) => status !== "failed"), checks: [...own.checks, ...agents] };
+      })
       .catch((thrown: unknown): DoctorReply => {
         const error = toRespoolError(thrown);
         if (error.code === "CANCELLED") throw error;

@@ -13,6 +13,11 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     demo: () => import("./demo.ts"),
     init: () => import("./init.ts"),
   },
+  Agents: {
+    install: () => import("./install.ts"),
+    uninstall: () => import("./uninstall.ts"),
+    resume: () => import("./resume.ts"),
+  },
   Record: {
     append: () => import("./append.ts"),
     checkpoint: () => import("./checkpoint.ts"),

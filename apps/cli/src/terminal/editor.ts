@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { shellLine } from "@respool/agents/shell-line";
 import { RespoolError } from "@respool/model/errors";
-import { exitCodeOf, shellLine } from "../child-process.ts";
+import { exitCodeOf } from "../child-process.ts";
 import type { Invocation } from "../invocation.ts";
 
 const OTHER_WAYS = "Set VISUAL or EDITOR, or use `respool rebase --print-plan <ref>` and then `--plan <file>`.";

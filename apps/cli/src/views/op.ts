@@ -32,7 +32,8 @@ interface Description {
 export function describeOp(op: OpSummary, original?: OpSummary): Description {
   if (op.problem) return { what: red("invalid"), detail: op.problem };
   const { what, detail } = describeKind(op, original);
-  return { what, detail: op.imported ? [dim("(imported) "), detail] : detail };
+  const note = op.imported ? "(imported) " : op.late && "(late) ";
+  return { what, detail: note ? [dim(note), detail] : detail };
 }
 
 function describeKind(op: OpSummary, original?: OpSummary): Description {
@@ -56,6 +57,8 @@ function describeKind(op: OpSummary, original?: OpSummary): Description {
       };
     case "transcript.imported":
       return { what: magenta("import"), detail: dim(`from ${op.label}`) };
+    case "recording.missed":
+      return { what: bold(red("gap")), detail: `not recorded for a while: ${op.preview}` };
     case "git.moved":
       return { what: dim("git"), detail: dim(`now ${gitText(op)}`) };
     case "branch.joined":

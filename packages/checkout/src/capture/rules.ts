@@ -1,10 +1,19 @@
-import { join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { readOrEmpty, readUnfollowed } from "../disk.ts";
 import { Repository } from "../git/repository.ts";
 import { RuleFile } from "./rule-file.ts";
 
 const GIT_RULES = ".gitignore";
 const OWN_RULES = ".respoolignore";
+
+/** By folder: where `respool install` puts an agent's hooks. A rewind must not take them out, nor a peer receive them. */
+const AGENT_SETTINGS = new Map([
+  [".claude", "settings.local.json"],
+  [".codex", "hooks.json"],
+  [".gemini", "settings.json"],
+  [".opencode/plugins", "respool.js"],
+  [".pi", "settings.json"],
+]);
 
 /** Whether a change to this name can change what is ignored beside and below it. */
 export function shapesRules(name: string): boolean {
@@ -37,11 +46,14 @@ export class Rules {
   /** Differs whenever the folder's own rule files do. */
   readonly fingerprint: string;
   readonly #scope: Inherited;
+  readonly #agentSettings: string | undefined;
 
   /** `has` says which names the folder holds, to spare looking for the others. */
   constructor(dir: string, above: Inherited, has: (name: string) => boolean = () => true) {
     const read = (name: string): string => (has(name) ? readUnfollowed(join(dir, name)).toString() : "");
     const [git, own] = [read(GIT_RULES), read(OWN_RULES)];
+    this.#agentSettings =
+      AGENT_SETTINGS.get(basename(dir)) ?? AGENT_SETTINGS.get(`${basename(dirname(dir))}/${basename(dir)}`);
     this.started = has(".git") ? Repository.at(dir) : null;
     this.fingerprint = JSON.stringify([git, own, this.started !== null]);
     // A nested repository answers to its own git rules, and not to those around it.
@@ -96,7 +108,7 @@ export class Rules {
 
   #exclusion(own: boolean | undefined, name: string, isFolder: boolean): Exclusion {
     if (own !== undefined) return own ? "respool" : null;
-    if (name === "node_modules") return "respool";
+    if (name === "node_modules" || name === this.#agentSettings) return "respool";
     return this.#scope.excluded ?? (firstVerdict(this.#scope.git, name, isFolder) ? "git" : null);
   }
 }

@@ -4,6 +4,7 @@ export * from "./daemon.ts";
 export * from "./move.ts";
 export * from "./read.ts";
 export * from "./record.ts";
+export * from "./recordings.ts";
 export * from "./sessions.ts";
 export * from "./share.ts";
 export * from "./transcripts.ts";

@@ -32,6 +32,7 @@ export const opSummary = z.object({
   source: z.string().optional().describe("The name under which a merge brought it in."),
   task: z.object({ id: opId, name: z.string(), outcome: outcomeSchema.optional() }).optional(),
   imported: z.boolean().optional().describe("It came from a transcript, and has no record of the files."),
+  late: z.boolean().optional().describe("It was said while the agent went unrecorded, and has no record of the files."),
   only: partSchema.optional(),
   inverts: opId.optional().describe("The op that an undo or redo inverts."),
   session: z.string().optional().describe("The other session whose work these changes are."),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { author, hostPath, opId, ref, where } from "./common.ts";
 
-const agent = z.enum(["pi", "claude-code", "codex", "gemini", "opencode"]);
+export const agent = z.enum(["pi", "claude-code", "codex", "gemini", "opencode"]);
 const transcriptFormat = z.enum([...agent.options, "anthropic", "openai"]);
 
 export const importBody = z.strictObject({

@@ -63,6 +63,7 @@ export type {
   ReleaseReply,
   RenewBody,
 } from "./record.ts";
+export type { RecordBody, RecordingSummary, RecordingsQuery, RecordingsReply, RecordReply } from "./recordings.ts";
 export type { SessionSummary, SessionsQuery, SessionsReply, StartBody, StartReply, StatusReply } from "./sessions.ts";
 export type {
   InvitesReply,

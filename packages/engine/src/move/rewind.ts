@@ -15,8 +15,6 @@ import { checkGitMoves } from "./git-moves.ts";
 import { type Moved, move } from "./move.ts";
 import { type TakenBack, takenBack } from "./taken-back.ts";
 
-const NO_FILES = "That point was imported from a transcript, and has no record of the files.";
-
 export interface RewindRequest {
   to: string;
   before?: boolean;
@@ -39,16 +37,16 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
   const confirmed = request.others === "exact";
   return move(scope, call, request.ifHead, () => {
     const to = targetOf(scope, request).id;
-    const isImported = [to, scope.resolve(request.to).id].some((id) => hasNoFiles(history, id));
-    if (isImported && request.only === "files")
-      throw new RespoolError("BAD_REQUEST", NO_FILES, "Rewind the chat, or choose a later point.");
-    const only = isImported ? "chat" : request.only;
+    const noFiles = whyNoFiles(history, scope.resolve(request.to).id) ?? whyNoFiles(history, to, request.before);
+    if (noFiles && request.only === "files")
+      throw new RespoolError("BAD_REQUEST", noFiles, "Rewind the chat, or choose a later point.");
+    const only = noFiles ? "chat" : request.only;
     return (present) => {
       const target = history.point(to);
       const changes = only === "chat" ? [] : diffTrees(history.trees, present.tree, target.tree);
       const chat = only === "files" ? undefined : diffChats(history, scope.head.chat, target.chat);
       const warnings = only === "chat" ? [] : checkGitMoves(scope, present.git, target, confirmed);
-      if (isImported && request.only !== "chat") warnings.push(`${NO_FILES} They were left alone.`);
+      if (noFiles && request.only !== "chat") warnings.push(`${noFiles} They were left alone.`);
       const { authors, others } = takenBack(scope, present, target, changes, chat);
       if (others.length > 0 && !confirmed) throw othersWork(others);
 
@@ -64,9 +62,14 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
   });
 }
 
-function hasNoFiles(history: History, id: OpId): boolean {
+/** Just before a message that was recorded in time, the files are that message's, even if the one before it was late. */
+function whyNoFiles(history: History, id: OpId, isJustBefore = false): string | undefined {
   const { body } = history.reading(id);
-  return "imported" in body && body.imported !== undefined;
+  if ("imported" in body && body.imported !== undefined)
+    return "That point was imported from a transcript, and has no record of the files.";
+  if ("late" in body && body.late && !isJustBefore)
+    return "That message was recorded late, and has no record of the files.";
+  return undefined;
 }
 
 function targetOf(scope: Scope, { to, before }: RewindRequest): Point {

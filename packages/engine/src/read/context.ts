@@ -31,7 +31,7 @@ export function messagesAt(history: History, point: Point, last?: number): Said[
   return conversationAt(history, point, last).map(({ op, entry }, index, all) => {
     const { author, time, kind } = history.point(entry.message);
     const { role, content, native } = messageAt(history, entry);
-    unchanged &&= followsAsWritten(history, entry, all[index - 1]?.entry);
+    unchanged &&= !native?.detached && followsAsWritten(history, entry, all[index - 1]?.entry);
     const summary = kind === "context.compacted" || kind === "branch.merged";
     return { op, entry, role, content, native, author: author ?? "", time: time ?? 0, summary, unchanged };
   });

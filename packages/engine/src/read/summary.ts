@@ -34,6 +34,7 @@ export interface OpSummary extends Header {
   source?: string;
   task?: { id: OpId; name: string; outcome?: Outcome };
   imported?: boolean;
+  late?: boolean;
   only?: Part;
   inverts?: OpId;
   session?: string;
@@ -52,6 +53,7 @@ export function summarize(history: History, id: OpId): OpSummary {
     Object.assign(summary, { role: message.role, preview: previewOf(message.content), isError });
   }
   if ("imported" in reading.body && reading.body.imported) summary.imported = true;
+  if ("late" in reading.body) summary.late = reading.body.late;
   if (reading.kind === "message.appended") return summary;
 
   const { body } = reading;
@@ -65,6 +67,7 @@ export function summarize(history: History, id: OpId): OpSummary {
   if ("label" in body) summary.label = body.label;
   if ("name" in body) summary.label = body.name;
   if ("format" in body) summary.label = body.format;
+  if ("reason" in body) summary.preview = body.reason;
   if ("to" in body) summary.to = body.to;
   if ("onto" in body) summary.to = body.onto;
   if ("pins" in body) summary.to = body.pins;

@@ -8,7 +8,7 @@ import {
   mergeTrees,
   visibleChanges,
 } from "@respool/model";
-import type { CaptureRow } from "@respool/store";
+import type { CaptureRow, CheckoutRow, Log, Mark } from "@respool/store";
 import type { Call, Credit } from "../call.ts";
 import type { Scope } from "../scope.ts";
 import { holdIfRisky } from "../share/hold.ts";
@@ -53,13 +53,47 @@ export async function observe(
     checkout.absorbed < folder.captured ? store.folders.capturesAfter(folder.id, checkout.absorbed) : [];
   captures.push({ tree: disk, ...credit });
 
-  const ops: Present["ops"] = [];
   const git = folder.git();
+  const { ops, tree, gitMoved } = opsFor(scope, checkout, captures, git, credit.author);
+  const changes = diffTrees(store.trees, start, tree);
+  const record = (): void => {
+    if (ops.length > 0) holdIfRisky(scope, { from: checkout.git, to: git }, tree, changes);
+    for (const { author, action } of ops) scope.add(author, action);
+    advanceCheckout(scope, folder, disk, credit, (gitMoved && git) || undefined);
+  };
+  return { tree, disk, git, ops, changes, record };
+}
+
+/** Records the folder's captures up to one that was kept for later, and leaves the rest. Call in a transaction. */
+export function recordThrough(scope: Scope, author: string, mark: Pick<Mark, "capture" | "tree" | "git">): void {
+  const { folders, trees } = scope.engine.store;
+  const { checkout } = scope;
+  if (!checkout || checkout.absorbed > mark.capture) return;
+  const captures = folders.capturesAfter(checkout.folder, checkout.absorbed).filter(({ seq }) => seq <= mark.capture);
+  const { ops, tree, gitMoved } = opsFor(scope, checkout, captures, mark.git, author);
+  if (captures.length === 0 && !gitMoved) return;
+  holdIfRisky(scope, { from: checkout.git, to: mark.git }, tree, diffTrees(trees, scope.head.tree, tree));
+  for (const op of ops) scope.add(op.author, op.action);
+  const git = gitMoved ? mark.git : checkout.git;
+  folders.putCheckout({ ...checkout, head: scope.head.id, absorbed: mark.capture, seen: mark.tree, git });
+  folders.dropAbsorbedCaptures(checkout.folder);
+}
+
+/** The ops that take a checkout through `captures`, and to where git stands. A move of git is credited to `mover`. */
+function opsFor(
+  scope: Scope,
+  checkout: CheckoutRow,
+  captures: readonly Omit<CaptureRow, "seq">[],
+  git: GitState | null,
+  mover: string,
+): Pick<Present, "ops" | "tree"> & { gitMoved: boolean } {
+  const { store } = scope.engine;
+  const ops: Present["ops"] = [];
   const gitMoved = git !== null && (git.branch !== checkout.git?.branch || git.commit !== checkout.git?.commit);
   if (gitMoved)
-    ops.push({ author: credit.author, action: { kind: "git.moved", body: { git: { ...git, folder: folder.id } } } });
+    ops.push({ author: mover, action: { kind: "git.moved", body: { git: { ...git, folder: checkout.folder } } } });
 
-  let [seen, tree] = [checkout.seen, start];
+  let [seen, tree] = [checkout.seen, scope.head.tree];
   for (const [index, { tree: captured, author, session }] of captures.entries()) {
     const next = captures[index + 1];
     if (captured === seen || (next?.author === author && next.session === session)) continue;
@@ -70,14 +104,7 @@ export async function observe(
     if (changes.length > 0) ops.push({ author, action: { kind: "file.patched", body } });
     [seen, tree] = [captured, after];
   }
-
-  const changes = diffTrees(store.trees, start, tree);
-  const record = (): void => {
-    if (ops.length > 0) holdIfRisky(scope, { from: checkout.git, to: git }, tree, changes);
-    for (const { author, action } of ops) scope.add(author, action);
-    advanceCheckout(scope, folder, disk, credit, gitMoved ? git : undefined);
-  };
-  return { tree, disk, git, ops, changes, record };
+  return { ops, tree, gitMoved };
 }
 
 /** Notes that the folder now holds `tree`, and that this session's log says so. Call in a transaction. */
@@ -91,16 +118,16 @@ export function advanceCheckout(scope: Scope, folder: Folder, tree: Hash, credit
   if (behind) folders.dropAbsorbedCaptures(folder.id);
 }
 
-/** Notes that the folder now holds `tree`, for its other sessions to record in their turn. Call in a transaction. */
+/** Notes that the folder now holds `tree`, for every session but `log` to record in its turn. Call in a transaction. */
 export function advanceFolder(
-  { engine, log }: Pick<Scope, "engine" | "log">,
+  { engine, log }: Pick<Scope, "engine"> & { log?: Log },
   folder: Folder,
   tree: Hash,
   credit: Credit,
 ): void {
   const changed = tree !== folder.tree;
   folder.advance(tree);
-  if (changed) engine.store.folders.addCapture(folder.id, log.id, { seq: folder.captured, tree, ...credit });
+  if (changed) engine.store.folders.addCapture(folder.id, log?.id ?? null, { seq: folder.captured, tree, ...credit });
 }
 
 /** What the checkout does not capture, and what its session holds that could not be written there. */

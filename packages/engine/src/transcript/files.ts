@@ -48,7 +48,7 @@ export function subagentFiles(path: string, session: string | undefined): { path
   return [];
 }
 
-function unreadable(path: string, cause: unknown): RespoolError {
+export function unreadable(path: string, cause: unknown): RespoolError {
   if (cause instanceof RespoolError) return cause;
   if (systemCode(cause) === "ENOENT" || systemCode(cause) === "ENOTDIR")
     return new RespoolError("BAD_PATH", `There is no file ${path}.`, "Name a transcript's file.", { cause });

@@ -26,7 +26,8 @@ export async function nativeLine(history: History, point: Point, agent: string, 
     const parent = history.point(at.parents[0]);
     const { kind, body } = history.reading(at.id);
     const native = nativeIn(history, at.id);
-    if (native?.agent === agent) {
+    if (native?.detached) links = [];
+    else if (native?.agent === agent) {
       const isEnd = kind === "transcript.imported";
       // Once a file has grown, the rows that ended it are with its next message.
       if (!isEnd || links.length === 0) links.push({ point: at, isEnd, midway: !!native.midway, frame: native.frame });

@@ -36,6 +36,10 @@ export const nativeSchema = z.looseObject({
   frame: frameSchema.optional(),
   /** The record that states this message is with another, so the agent's file cannot stop here. */
   midway: z.boolean().optional(),
+  /** The agent's name for the row, if it was recorded as it ran. */
+  row: z.string().optional(),
+  /** The agent wrote this after another conversation than the log's, so its records do not go on from those before. */
+  detached: z.boolean().optional(),
 });
 
 export const messageSchema = z.object({

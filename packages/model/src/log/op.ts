@@ -61,7 +61,8 @@ export const BODY_SCHEMAS = {
     git: gitNote.optional(),
     ...imported,
   }),
-  "message.appended": messageSchema.extend(imported),
+  /** A `late` message was heard of only after its files had changed again, so it has no record of them. */
+  "message.appended": messageSchema.extend({ ...imported, late: z.boolean().optional() }),
   /** `session` is set when the changes are the work of another session in the same folder. */
   "file.patched": effectSchema.extend({ changes: z.array(changeSchema), session: z.string().optional() }),
   "snapshot.taken": effectSchema.extend({ label: nameSchema.optional() }),
@@ -88,6 +89,8 @@ export const BODY_SCHEMAS = {
   "context.unpinned": effectSchema.extend({ pins: hashSchema }),
   /** Ends what one import added to a branch. `native` has the records after the last message. */
   "transcript.imported": effectSchema.extend({ format: nameSchema, ...imported, ...native }),
+  /** An agent went on unrecorded from `time`. */
+  "recording.missed": effectSchema.extend({ time: z.number(), reason: z.string() }),
   /** On the task's own branch. `parent` is the branch that gets its result. */
   "task.started": effectSchema.extend({ name: nameSchema, parent: nameSchema }),
   "task.finished": effectSchema.extend({ task: hashSchema, outcome: outcomeSchema, message: messageSchema }),

@@ -41,7 +41,7 @@ export class Reply {
 export function* gather(
   found: Findings,
   reply: Reply,
-  fields: Pick<Step, "records" | "time">,
+  fields: Pick<Step, "name" | "records" | "time">,
   message: Spoken | undefined,
 ): Generator<Step> {
   if (!message?.content.length) yield* reply.hold(found.step(fields));

@@ -11,6 +11,8 @@ export interface Spoken {
 export interface Step {
   /** Steps are numbered from 0, and come in that order. */
   id: number;
+  /** Names it among its transcript's steps, the same however far the file has grown. */
+  name?: string;
   /** The step that it follows. Absent at the start of a conversation. */
   parent?: number;
   /** The rows that state it. Empty if they are with another step, as when one row holds a call and its result. */
@@ -46,6 +48,15 @@ export class Findings {
     return { parent: this.last, ...fields, id: this.#count++, message: message?.content.length ? message : undefined };
   }
 
+  /** The steps of a row that holds several messages. The last has its records, and the first its plain name. */
+  *stepsOfRow(messages: readonly Spoken[], fields: Pick<Step, "name" | "records" | "time" | "back">): Generator<Step> {
+    for (let index = 0; index < Math.max(1, messages.length); index++) {
+      const name = fields.name && index > 0 ? `${fields.name}:${index}` : fields.name;
+      const own = index < messages.length - 1 ? { time: fields.time, records: [] } : fields;
+      yield this.step({ ...own, name, message: messages[index] });
+    }
+  }
+
   /** `problem` goes on from "Line 3:" or "Lines 3, 5:". */
   report(line: number, problem: string): void {
     const lines = this.problems.get(problem) ?? [];
@@ -57,6 +68,9 @@ export class Findings {
 /** Turns one format's rows into steps. It may hold some back until it knows that they are complete. */
 export interface Reader {
   read(row: Row): Iterable<Step>;
+  /** For a file that is still being written: the held steps that later rows are not expected to change. */
+  settle?(): Iterable<Step>;
+  /** All that is held. More rows may still come. */
   end?(): Iterable<Step>;
 }
 

@@ -1,5 +1,5 @@
+import { shellLine } from "@respool/agents/shell-line";
 import { Option } from "commander";
-import { shellLine } from "../../child-process.ts";
 import type { Definition } from "../../command.ts";
 import { bold, dim, green, line } from "../../terminal/text.ts";
 import { textArgument } from "../../text-argument.ts";

@@ -65,6 +65,7 @@ export function readClaudeCode(found: Findings): Reader {
       if (place && goesOn && reply.step?.id === place.first) reply.extend(text, message);
       else {
         const step = found.step({
+          name: stringOf(row.uuid),
           parent: parent?.last,
           records: [text],
           time: timeOf(row.timestamp),

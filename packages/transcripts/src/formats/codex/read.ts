@@ -30,7 +30,7 @@ export function readCodex(found: Findings): Reader {
         if (payload.history_base) found.report(line, "this is a fork, and what came before it is in another file");
       }
       if (payload.type === "thread_name_updated") found.name = stringOf(payload.thread_name);
-      const fields = { records: [text], time: timeOf(row.timestamp) };
+      const fields = { name: String(line), records: [text], time: timeOf(row.timestamp) };
       const message = row.type === "response_item" || payload === row ? responseItem(payload) : undefined;
       if (!message && row.type !== "event_msg" && payload.role && payload.content) found.report(line, UNKNOWN_TYPE);
 

@@ -11,7 +11,7 @@ interface Entry {
   id?: unknown;
   /** The message as it now stands, until its steps are made. */
   row?: Json;
-  back?: { to?: Entry };
+  back?: { to?: Entry; line: number };
   /** Its last step. */
   step?: number;
 }
@@ -61,15 +61,15 @@ export function readGemini(found: Findings, envelope: Json): Reader {
     if (row.id !== undefined) byId.set(row.id, entry);
   };
 
-  const keep = (count: number): void => {
+  const keep = (count: number, line: number): void => {
     if (count >= live.length) return;
     for (const { id } of live.splice(count)) byId.delete(id);
-    held.push({ records: [], back: { to: live.at(-1) } });
+    held.push({ records: [], back: { to: live.at(-1), line } });
   };
 
   const replaceAll = (rows: Json[], line: number): void => {
     const differs = live.findIndex(({ id }, index) => id !== rows[index]?.id);
-    if (differs >= 0) keep(differs);
+    if (differs >= 0) keep(differs, line);
     for (const row of rows) if (byId.get(row.id)?.step === undefined) put(row, line);
   };
 
@@ -97,9 +97,13 @@ export function readGemini(found: Findings, envelope: Json): Reader {
       for (const block of content) if (block.type === "tool-result") answered.add(block.id);
       return content.length > 0 ? [{ role, content }] : [];
     });
-    const time = timeOf(row.timestamp);
-    for (const message of messages.slice(0, -1)) yield found.step({ records: [], time, message });
-    yield found.step({ records, time, message: messages.at(-1), back: back && { to: back.to?.step } });
+    const name = back ? `back:${back.line}` : stringOf(entry.id);
+    yield* found.stepsOfRow(messages, {
+      name,
+      records,
+      time: timeOf(row.timestamp),
+      back: back && { to: back.to?.step },
+    });
     for (const record of records) length -= record.length;
     Object.assign(entry, { step: found.last, row: undefined, records: [] });
   }
@@ -112,7 +116,7 @@ export function readGemini(found: Findings, envelope: Json): Reader {
       describe(settings);
       if (Array.isArray(settings.messages)) replaceAll(objectsOf(settings.messages), line);
       else if (isObject(row.$patch)) patch(row.$patch, line);
-      else if ("$rewindTo" in row) keep(Math.max(0, live.indexOf(byId.get(row.$rewindTo) as Entry)));
+      else if ("$rewindTo" in row) keep(Math.max(0, live.indexOf(byId.get(row.$rewindTo) as Entry)), line);
       else if ("type" in row) put(row, line);
 
       // The rows since the first touched entry state it only together, so they all go with the last.
@@ -124,8 +128,13 @@ export function readGemini(found: Findings, envelope: Json): Reader {
       length += text.length;
       while (length > MAX_HELD && held.length > 1) yield* release(held.shift() as Entry);
     },
+    *settle(): Generator<Step> {
+      const last = held.findLastIndex(({ row }) => row);
+      for (const entry of held.splice(0, held[last]?.row?.type === "gemini" ? last : held.length))
+        yield* release(entry);
+    },
     *end(): Generator<Step> {
-      for (const entry of held) yield* release(entry);
+      for (const entry of held.splice(0)) yield* release(entry);
     },
   };
 }

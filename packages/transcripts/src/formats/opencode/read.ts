@@ -19,17 +19,16 @@ export function readOpenCode(found: Findings, envelope: Json): Reader {
       const request = parts.find(({ type }) => type === "compaction");
       if (request) keepFrom = firstSteps.get(request.tail_start_id ?? "");
       firstSteps.set(info.id, (found.last ?? -1) + 1);
-      const time = timeOf(objectOf(info.time).created);
+      const [name, time] = [stringOf(info.id), timeOf(objectOf(info.time).created)];
 
       if (info.role === "assistant" && info.summary === true) {
         const words = info.error ? [] : parts.filter(({ type }) => type === "text").flatMap(saidIn);
-        yield found.step({ records: [text], time, message: fromUser(words), compacts: { keepFrom } });
+        yield found.step({ name, records: [text], time, message: fromUser(words), compacts: { keepFrom } });
         return;
       }
       const messages =
         info.role === "assistant" ? repliesIn(parts) : [fromUser(parts.flatMap(saidIn), objectOf(parts[0]?.metadata))];
-      for (const message of messages.slice(0, -1)) yield found.step({ records: [], time, message });
-      yield found.step({ records: [text], time, message: messages.at(-1) });
+      yield* found.stepsOfRow(messages, { name, records: [text], time });
     },
   };
 }

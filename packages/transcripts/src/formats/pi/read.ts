@@ -37,6 +37,7 @@ export function readPi(found: Findings): Reader {
       const index = entry.firstKeptEntryIndex;
       const keepFrom = typeof index === "number" ? index : steps.get(entry.firstKeptEntryId ?? "");
       const step = found.step({
+        name: stringOf(entry.id),
         parent,
         records: [text],
         time: timeOf(entry.timestamp),

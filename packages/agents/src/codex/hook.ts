@@ -1,0 +1,3 @@
+import type { Hook } from "../hook/hook.ts";
+
+export const codexHook: Hook = { momentsOf: () => [], output: () => undefined };

@@ -1,0 +1,35 @@
+import { readFileSync, writeSync } from "node:fs";
+import { resolve } from "node:path";
+import { connect } from "@respool/client";
+import { messageOf } from "@respool/model/errors";
+import { claudeCodeHook } from "../claude-code/hook.ts";
+import { codexHook } from "../codex/hook.ts";
+import { geminiHook } from "../gemini/hook.ts";
+import { Reporter } from "../reporter.ts";
+import type { Hook, HookInput } from "./hook.ts";
+
+const HOOKS = { "claude-code": claudeCodeHook, codex: codexHook, gemini: geminiHook } satisfies Record<string, Hook>;
+
+/** `hook.js <agent> <home>`: reports the event on standard input. `RESPOOL_HOME` overrides the home. */
+async function main([name = "", installedHome = ""]: string[]): Promise<void> {
+  if (!Object.hasOwn(HOOKS, name)) throw new Error(`"${name}" is no agent with command hooks.`);
+  const agent = name as keyof typeof HOOKS;
+  const home = resolve(process.env.RESPOOL_HOME || installedHome);
+  const reporter = new Reporter({ home, connect: () => connect({ home }) });
+  const input = JSON.parse(readFileSync(0, "utf8")) as HookInput;
+  const said: { notice?: string; warning?: string } = {};
+  for (const moment of HOOKS[agent].momentsOf(input)) {
+    const outcome = await reporter.report({ ...moment, agent });
+    if (outcome.status === "failed") said.warning ??= outcome.warning;
+    if (outcome.status === "recorded") said.notice ??= outcome.reply.notice ?? undefined;
+  }
+  const output = HOOKS[agent].output(input, said);
+  if (output) writeSync(1, JSON.stringify(output));
+}
+
+// Any other exit code could block the agent's tool.
+main(process.argv.slice(2))
+  .catch((error: unknown) =>
+    writeSync(1, JSON.stringify({ systemMessage: `Respool's hook failed: ${messageOf(error)}` })),
+  )
+  .finally(() => process.exit(0));

@@ -1,0 +1,47 @@
+import { conversationAt, messageAt, type OpId, previewOf } from "@respool/model";
+import type { Heard } from "@respool/transcripts";
+import type { Scope } from "../scope.ts";
+import type { Recorder } from "./recorder.ts";
+
+/** An export may leave out or reorder a few messages, but never many in a row. */
+const LOOK_AHEAD = 20;
+
+/** Ties the rows of an export of the head to the messages that they were written from. Call in a transaction. */
+export function inheritExport({ log: { history }, head }: Scope, recorder: Recorder, heard: readonly Heard[]): void {
+  const shown = conversationAt(history, head).map(({ op, entry }) => ({
+    op,
+    previews: messageAt(history, entry).content.map((block) => previewOf([block])),
+  }));
+  let next = 0;
+  let op: OpId | undefined;
+  for (const [index, one] of heard.entries()) {
+    const block = one.kind === "back" ? undefined : one.message.content.find(({ type }) => type !== "thinking");
+    const preview = block && previewOf([block]);
+    const found = shown.slice(next, next + LOOK_AHEAD).findIndex(({ previews }) => previews.includes(preview ?? ""));
+    if (found >= 0) next += found + 1;
+    op = (index === heard.length - 1 ? shown.at(-1) : shown[next - 1])?.op ?? op;
+    recorder.adopt(one.name, op ?? head.id);
+  }
+}
+
+/**
+ * Gives a fork the history of the conversation that it left: the same ops if they are in its session, and otherwise
+ * its own, with the same files. Gives the rows that are new. Call in a transaction.
+ */
+export function inheritFork(scope: Scope, recorder: Recorder, heard: readonly Heard[], forkOf: string): Heard[] {
+  const { recordings, sessions } = scope.engine.store;
+  const original = recordings.named(recorder.row.agent, forkOf).find(({ folder }) => folder === recorder.row.folder);
+  const { tree } = scope.head;
+  let count = 0;
+  for (const one of heard) {
+    const op = original && recordings.tied(original.key, one.name);
+    if (!op) break;
+    const { history } = sessions.get(original.session);
+    const { body } = history.reading(op);
+    if (original.session === scope.log.id) recorder.adopt(one.name, op);
+    else recorder.add(one, ("late" in body && body.late) || "imported" in body ? undefined : history.point(op).tree);
+    count++;
+  }
+  recorder.setTree(tree);
+  return heard.slice(count);
+}

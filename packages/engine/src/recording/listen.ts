@@ -1,0 +1,96 @@
+import type { Folder } from "@respool/checkout";
+import { present } from "@respool/model";
+import { type RecordingRow, Work } from "@respool/store";
+import type { Heard } from "@respool/transcripts";
+import type { Scope } from "../scope.ts";
+import { scopeOf } from "./attach.ts";
+import { Recorder } from "./recorder.ts";
+import type { Tail } from "./tail.ts";
+
+const BATCH = 32;
+
+/** One recording, with its folder to itself. */
+export interface Listening {
+  scope: Scope;
+  folder: Folder;
+  recorder: Recorder;
+  tail: Tail;
+  /** Never cancelled: rows that were read must be recorded, whether or not anyone waits. */
+  work: Work;
+}
+
+export function listen<T>(scope: Scope, key: number, task: (listening: Listening) => Promise<T>): Promise<T> {
+  const { store, tails } = scope.engine;
+  return scope.exclusive(async (folder) => {
+    const row = present(store.recordings.get(key), "a recording");
+    const recorder = new Recorder(scope, row);
+    try {
+      return await task({
+        scope,
+        folder: present(folder ?? undefined, "a folder"),
+        recorder,
+        tail: tails.of(row),
+        work: new Work(),
+      });
+    } catch (error) {
+      // It may have read past what was stored.
+      tails.forget(key);
+      throw error;
+    }
+  });
+}
+
+/** A transcript can be read again, so these commits are not waited for. */
+export function commit<T>({ scope, recorder }: Listening, change: () => T, durable = false): T {
+  return scope.engine.store.transaction(() => {
+    const result = change();
+    recorder.save();
+    return result;
+  }, durable);
+}
+
+export async function addAll(listening: Listening, heard: readonly Heard[]): Promise<void> {
+  const { recorder, tail, work } = listening;
+  const { row } = recorder;
+  for (let at = 0; at < heard.length; at += BATCH) {
+    const fresh = heard.slice(at, at + BATCH).filter(({ name }) => !recorder.tied(name));
+    // A reply that was recorded in two parts is one when its file is read again. That is no fork.
+    if (fresh[0] && row.transcript && row.last && tail.live.saidBy(row.last) === undefined) row.last = fresh[0].after;
+    if (fresh.length > 0) commit(listening, () => fresh.map((one) => recorder.add(one)));
+    await work.advance();
+  }
+}
+
+/** Records the reply that was held back in case it grew, and the files after it. */
+export async function finishTurn(listening: Listening): Promise<void> {
+  const { recorder, tail } = listening;
+  await addAll(listening, [...tail.live.flush()]);
+  if (recorder.hasMarks || recorder.row.lateUntil !== null) commit(listening, () => recorder.closeMarks());
+}
+
+/**
+ * A look at a transcript is `waiting` for more rows, or takes a turn that has ended as `over`, or is the `last` until
+ * the next report, or has to `cut short` even a running turn, because the session is about to move.
+ */
+export type Patience = "waiting" | "over" | "last" | "cut short";
+
+/** Records what a transcript has gained since its agent last reported. */
+export function catchUpWith(engine: Scope["engine"], known: RecordingRow, patience: Patience): Promise<void> {
+  return listen(scopeOf(engine, known), known.key, async (listening) => {
+    const { recorder, tail, work } = listening;
+    const { row } = recorder;
+    if (row.state === "finished") return;
+    if (row.transcript) await addAll(listening, await tail.read(row.transcript, work));
+    if (row.state === "ended" && (patience !== "waiting" || !recorder.awaitsRows)) await finishTurn(listening);
+    else if (patience === "cut short") await addAll(listening, [...tail.live.flush()]);
+    if (row.state === "ended" && patience === "last") commit(listening, () => (row.state = "finished"));
+  });
+}
+
+/** Brings a session up to date with its running agents, before a request reads it or `moves` it. */
+export async function catchUp({ engine, log }: Scope, moves: boolean): Promise<void> {
+  for (const row of engine.store.recordings.unfinished(log.id)) {
+    // A transcript that cannot be read is its agent's next report's to tell of, and must not stop a rewind.
+    await catchUpWith(engine, row, moves ? "cut short" : "over").catch(() => {});
+  }
+}

@@ -1,0 +1,137 @@
+import { type Mark, type RecordingRow, Work } from "@respool/store";
+import type { Heard } from "@respool/transcripts";
+import { type Call, OUTSIDE } from "../call.ts";
+import type { Engine } from "../engine.ts";
+import { realPath } from "../host-paths.ts";
+import { tryToFollow } from "../move/follow.ts";
+import { advanceFolder } from "../record/capture.ts";
+import { attach, UNTIL_MARKED } from "./attach.ts";
+import { inheritExport, inheritFork } from "./inherit.ts";
+import { addAll, catchUpWith, commit, finishTurn, type Listening, listen } from "./listen.ts";
+import { newsFor } from "./news.ts";
+import { noticeOf } from "./notice.ts";
+import type { Recorded, Report } from "./report.ts";
+
+/**
+ * Takes one report from a running agent. The folder is captured at once, and the capture is kept as a mark until the
+ * transcript, which lags, brings the message that it belongs to.
+ */
+export async function record(engine: Engine, call: Call, report: Report): Promise<Recorded> {
+  const { scope, key } = await engine.turns.run(`record ${report.agent} ${report.id}`, () =>
+    // The first capture of a large folder may outlast the agent's patience, and must still end.
+    attach(engine, { author: call.author, work: new Work() }, report),
+  );
+  return listen(scope, key, async (listening) => {
+    const { recorder, tail, folder } = listening;
+    const { row } = recorder;
+    const isNew = row.last === null && row.lateUntil === UNTIL_MARKED;
+    tail.require(report.rows?.from ?? 0);
+    const mark = await capture(listening, call, report);
+    if (report.transcript) row.transcript = realPath(report.transcript);
+    if (report.gaps?.length) row.lateUntil = UNTIL_MARKED;
+
+    const heard = report.rows
+      ? tail.take(report.rows)
+      : row.transcript
+        ? await tail.read(row.transcript, listening.work)
+        : [];
+    if (report.event === "start") heard.push(...tail.live.flush());
+    const fresh = commit(listening, () => {
+      for (const gap of report.gaps ?? []) recorder.missed(gap);
+      if (report.resumes) inheritExport(scope, recorder, heard);
+      return isNew && report.forkOf ? inheritFork(scope, recorder, heard, report.forkOf) : heard;
+    });
+    if (report.event === "start") row.state = "ended";
+    await (mark?.event === "prompt" ? beginTurn(listening, fresh, mark) : goOn(listening, fresh, mark));
+    if (report.at !== undefined) row.last = report.at === null ? null : (tail.live.saidBy(report.at) ?? null);
+    if (mark?.event === "prompt")
+      await tryToFollow(scope, folder, { author: row.author, work: listening.work }, { credit: OUTSIDE });
+
+    // An export that is handed over says nothing of whether the agent's hooks work.
+    if (!report.resumes) row.active = engine.clock();
+    row.state = STATES[report.event] ?? (row.state === "finished" ? "ended" : row.state);
+    // An agent that has stopped waiting would never hear it.
+    const notice = report.tell && !row.subagent && !call.work.signal?.aborted ? tell(listening, report.tell) : null;
+    commit(listening, () => {}, true);
+    lookAgain(engine, row);
+
+    const named = report.rows ? heard : [];
+    const ties = named.flatMap(({ name }) => [recorder.tied(name) ?? []].flat().map((op) => ({ row: name, op })));
+    return {
+      session: row.session,
+      author: row.author,
+      dir: folder.dir,
+      head: scope.head.id,
+      ties,
+      notice,
+    };
+  });
+}
+
+const STATES: Partial<Record<Report["event"], RecordingRow["state"]>> = {
+  prompt: "running",
+  before: "running",
+  after: "running",
+  end: "ended",
+};
+
+/** Stores the folder as it is now, for all its sessions to record later. */
+async function capture(
+  listening: Listening,
+  call: Call,
+  { event, call: tool }: Report,
+): Promise<Omit<Mark, "seq"> | undefined> {
+  if (event === "rows") return undefined;
+  const { scope, folder, recorder, work } = listening;
+  const { engine } = scope;
+  const tree = await folder.observe(work);
+  recorder.leases.endGrace();
+  const agent = { author: recorder.row.author, session: scope.log.id };
+  const credit = engine.leases.creditFor(folder.id, agent, event === "after" ? agent : OUTSIDE);
+  engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
+  if (event !== "before" && event !== "after") recorder.leases.endAll();
+  // If the agent has gone ahead, the capture may be of a later moment than it reported.
+  call.work.throwIfCancelled();
+  return { event: event === "start" ? "prompt" : event, call: tool, capture: folder.captured, tree, git: folder.git() };
+}
+
+function addMark(listening: Listening, mark: Omit<Mark, "seq">): void {
+  const { recorder } = listening;
+  const added = commit(listening, () => recorder.mark(mark));
+  if (recorder.row.lateUntil === UNTIL_MARKED) recorder.row.lateUntil = added.seq;
+  if (added.event === "before") recorder.leases.begin(added);
+  if (added.event === "after") recorder.leases.finish(added);
+}
+
+/** The last turn is recorded first, so that only the prompt comes after what was edited since. */
+async function beginTurn(listening: Listening, heard: Heard[], mark: Omit<Mark, "seq">): Promise<void> {
+  const { recorder, tail } = listening;
+  const prompts = heard.findLastIndex((one) => one.kind !== "message" || one.message.role !== "user") + 1;
+  await addAll(listening, heard.slice(0, prompts));
+  // A prompt may also be slipped into a turn whose rows are still on their way.
+  const isBetweenTurns = recorder.row.state !== "running" || !recorder.awaitsRows;
+  const held = isBetweenTurns ? [...tail.live.flush()] : [];
+  if (held.length > 0) await addAll(listening, [...heard.splice(prompts), ...held]);
+  addMark(listening, mark);
+  if (isBetweenTurns) commit(listening, () => recorder.closeMarks());
+  await addAll(listening, heard.slice(prompts));
+}
+
+async function goOn(listening: Listening, heard: Heard[], mark: Omit<Mark, "seq"> | undefined): Promise<void> {
+  // Of a backlog, only the last reply can be the one that has just ended.
+  const earlier = mark?.event === "end" ? heard.slice(0, -1) : [];
+  await addAll(listening, earlier);
+  if (mark) addMark(listening, mark);
+  await addAll(listening, heard.slice(earlier.length));
+  if (mark?.event === "end" && !listening.recorder.awaitsRows) await finishTurn(listening);
+}
+
+function tell({ scope, recorder: { row } }: Listening, what: "all" | "files"): string | null {
+  const news = newsFor(scope, row, what === "files");
+  row.told = scope.head.id;
+  return noticeOf(scope.log.history, news);
+}
+
+function lookAgain(engine: Engine, row: RecordingRow): void {
+  engine.tails.lookAgain(row.key, (isLast) => catchUpWith(engine, row, isLast ? "last" : "waiting"));
+}

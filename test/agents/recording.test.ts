@@ -1,0 +1,272 @@
+import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { SessionClient } from "@respool/client";
+import { gapFile } from "@respool/client/home";
+import { afterAll, describe, expect, test } from "vitest";
+import { write } from "../support/files.ts";
+import { TestHome } from "../support/home.ts";
+import { Random } from "../support/random.ts";
+import { FakeAgent } from "./fake-agent.ts";
+import { opOf, pathsAt } from "./story.ts";
+
+const shared = new TestHome(undefined, afterAll);
+let count = 0;
+
+async function begin(home = shared) {
+  const { client, dir } = await home.start();
+  const agent = new FakeAgent(client, dir, `conversation-${++count}`);
+  const { session: id } = await agent.report("start");
+  return { agent, dir, client, id, session: client.session(id) };
+}
+
+/** Each message, with the files that it pins. */
+async function told(session: SessionClient) {
+  const { messages } = await session.context();
+  const lines = messages.map(async ({ op, content }) => {
+    const { preview, late } = await session.show(op);
+    expect(content.length).toBeGreaterThan(0);
+    return `${preview}: ${late ? "late" : (await pathsAt(session, op)).join(" ").replaceAll(".txt", "")}`;
+  });
+  return Promise.all(lines);
+}
+
+const turn = (name: string, before: string, after: string) => [
+  `Ask ${name}: ${before}`,
+  `Start ${name} Write({}): ${before}`,
+  `Wrote ${name}: ${after}`,
+  `Done ${name}: ${after}`,
+];
+
+describe("a transcript that lags its hooks", () => {
+  test.each([1, 2, 3, 4, 5, 6])("pins each message to the files of its own moment, seed %i", async (seed) => {
+    const { agent, dir, session } = await begin();
+    const random = new Random(seed);
+    const lag = () => agent.flush(seed === 1 ? 0 : random.int(3));
+    await agent.turn("a", lag);
+    write(dir, { "h.txt": "by hand" });
+    await agent.turn("b", lag);
+    expect(await told(session)).toEqual([...turn("a", "", "a"), ...turn("b", "a h", "a b h")]);
+    const patches = (await session.log()).ops.filter(({ kind }) => kind === "file.patched");
+    expect(patches.map(({ author }) => author)).toEqual(["claude-code", "outside", "claude-code"]);
+    expect((await session.status()).leases).toEqual([]);
+  });
+
+  test("loses no pin and repeats nothing when the daemon is killed in mid-turn", async () => {
+    const home = new TestHome();
+    const { agent, id } = await begin(home);
+    await agent.turn("a");
+    let step = 0;
+    await agent.turn("b", async () => {
+      if (++step < 4) return;
+      await home.kill();
+      agent.client = await home.connect();
+    });
+    expect(await told(agent.client.session(id))).toEqual([...turn("a", "", "a"), ...turn("b", "a", "a b")]);
+  });
+
+  test("pairs calls in order where the hooks give no ids", async () => {
+    const { agent, dir, session } = await begin();
+    await agent.report("prompt");
+    agent.row("user", "Ask");
+    for (const name of ["a", "b"]) {
+      await agent.report("before", { call: { name: "Write" } });
+      write(dir, { [`${name}.txt`]: name });
+      await agent.report("after", { call: { name: "Write" } });
+      agent.row("assistant", [{ type: "tool_use", id: name, name: "Write", input: {} }]);
+      agent.row("user", [{ type: "tool_result", tool_use_id: name, content: "Wrote" }]);
+    }
+    agent.flush();
+    await agent.report("end");
+    expect(await told(session)).toEqual(["Ask: ", "Write({}): ", "Wrote: a", "Write({}): a", "Wrote: a b"]);
+  });
+
+  test("exports the agent's own rows, byte for byte", async () => {
+    const { agent, session } = await begin();
+    await agent.turn("a");
+    expect(await exported(session)).toBe(readFileSync(agent.transcript, "utf8"));
+  });
+});
+
+describe("the next prompt", () => {
+  test("is told once what a rewind took back", async () => {
+    const { agent, session } = await begin();
+    await agent.turn("a");
+    await agent.turn("b");
+    await session.rewind({ to: await opOf(session, "assistant", "Done a") });
+    const { notice } = await agent.turn("c");
+    expect(notice).toMatch(/"b.txt" no longer exists.*taken back.*Ask b.*Start b.*Wrote b.*Done b/s);
+    expect(notice).not.toMatch(/a\.txt|Ask a|Done a/);
+    expect((await agent.turn("d")).notice).toBeNull();
+    expect((await told(session)).slice(0, 8)).toEqual([...turn("a", "", "a"), ...turn("c", "a", "a c")]);
+  });
+
+  test("is told nothing of a rewind that was undone, a compaction, or edits by hand", async () => {
+    const { agent, session, dir } = await begin();
+    await agent.turn("a");
+    await agent.turn("b");
+    await session.rewind({ to: "HEAD~4" });
+    await session.undo();
+    await session.compact({ range: "HEAD~4..HEAD", summary: "Made b" });
+    write(dir, { "h.txt": "by hand" });
+    expect((await agent.turn("c")).notice).toBeNull();
+  });
+
+  test("is told of files that another session's rewind took away", async () => {
+    const { agent, client, dir } = await begin();
+    const other = await client.init({ dir });
+    await agent.turn("a");
+    await client.session(other.session).rewind({ to: other.head, others: "exact" });
+    expect((await agent.turn("b")).notice).toMatch(/"a.txt" no longer exists/);
+  });
+
+  test("is told what others have said, and of a switch of branch", async () => {
+    const { agent, session } = await begin();
+    await session.branch({ name: "other" });
+    await agent.turn("a");
+    await session.append({ role: "assistant", content: "I fixed the build", author: "reviewer" });
+    expect((await agent.turn("b")).notice).toMatch(/reviewer, as assistant: "I fixed the build"/);
+    await session.switch({ to: "other" });
+    expect((await agent.turn("c")).notice).toMatch(/"a.txt" no longer exists.*"b.txt" no longer exists.*Ask a.*Ask b/s);
+  });
+
+  test("after a rewind exports a valid chain, without what was taken back", async () => {
+    const { agent, session } = await begin();
+    await agent.turn("a");
+    await agent.turn("b");
+    await session.rewind({ to: "HEAD~4" });
+    await agent.turn("c");
+    const rows = (await exported(session))
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(rows.map(({ parentUuid }) => parentUuid)).toEqual([null, ...rows.slice(0, -1).map(({ uuid }) => uuid)]);
+    expect(JSON.stringify(rows).match(/Ask \w/g)).toEqual(["Ask a", "Ask c"]);
+  });
+});
+
+describe("the agent's own moves", () => {
+  test("a fork in its transcript takes back its messages, and leaves the files", async () => {
+    const { agent, session } = await begin();
+    const { last } = await agent.turn("a");
+    await agent.turn("b");
+    agent.leaf = last;
+    await agent.turn("c");
+    expect(await told(session)).toEqual([...turn("a", "", "a"), ...turn("c", "a b", "a b c")]);
+    expect((await agent.turn("d")).notice).toBeNull();
+  });
+
+  test("a fork or a compaction leaves what others have said", async () => {
+    const { agent, session } = await begin();
+    const { last } = await agent.turn("a");
+    await agent.turn("b");
+    await session.append({ role: "user", content: "Theirs", author: "other" });
+    agent.leaf = last;
+    await agent.turn("c");
+    expect((await told(session)).join()).toMatch(/Done a.*Theirs.*Ask c/);
+    expect((await told(session)).join()).not.toContain("Ask b");
+    agent.row("user", "The summary", { isCompactSummary: true });
+    await agent.turn("d");
+    expect((await told(session)).slice(0, 3).join()).toMatch(/^The summary.*Theirs.*Ask d/);
+  });
+
+  test("a subagent gets a branch, with its own pins", async () => {
+    const { agent, client, dir, id, session } = await begin();
+    await agent.turn("a");
+    await new FakeAgent(client, dir, agent.id, { subagent: "s1" }).turn("s");
+    expect(await told(client.session(id, { branch: "subagent/s1" }))).toEqual(turn("s", "a", "a s"));
+    await agent.turn("b");
+    expect(await told(session)).toEqual([...turn("a", "", "a"), ...turn("b", "a s", "a b s")]);
+  });
+
+  test("a conversation that is forked gets a session of its own, with the same pins", async () => {
+    const { agent, client, dir, id } = await begin();
+    await agent.turn("a");
+    await agent.turn("b");
+    await client.session(id).status();
+    const fork = new FakeAgent(client, dir, `${agent.id}-fork`);
+    appendFileSync(fork.transcript, readFileSync(agent.transcript));
+    const { session } = await fork.report("start", { forkOf: agent.id });
+    expect(session).not.toBe(id);
+    expect(await told(client.session(session))).toEqual([...turn("a", "", "a"), ...turn("b", "a", "a b")]);
+  });
+});
+
+describe("what went unrecorded", () => {
+  test("messages from before the first report are late, and a rewind to one leaves the files", async () => {
+    const { client, dir } = await shared.start({ "old.txt": "" });
+    const agent = new FakeAgent(client, dir, "older");
+    agent.row("user", "Long ago");
+    agent.row("assistant", "Indeed");
+    await agent.turn("a");
+    const session = client.session("current", { cwd: dir });
+    expect(await told(session)).toEqual(["Long ago: late", "Indeed: late", ...turn("a", "old", "a old")]);
+    expect(await session.rewind({ to: "HEAD~4" })).toMatchObject({
+      changed: [],
+      warnings: [expect.stringMatching(/late/)],
+    });
+  });
+
+  test("a gap is marked, also if its agent never reports again", async () => {
+    const home = new TestHome();
+    const { agent, id, dir } = await begin(home);
+    await agent.turn("a");
+    await home.stop();
+    agent.row("user", "Unheard");
+    agent.row("assistant", "Unseen");
+    agent.flush();
+    const report = { agent: "claude-code", id: agent.id, cwd: dir, transcript: agent.transcript, event: "end" };
+    const file = gapFile(home.home, report.agent, report.id);
+    mkdirSync(dirname(file));
+    appendFileSync(file, `${JSON.stringify({ time: 1, reason: "No daemon.", report })}\n`);
+    const session = (await home.connect()).session(id);
+    await expect.poll(() => told(session)).toEqual([...turn("a", "", "a"), "Unheard: late", "Unseen: late"]);
+    expect((await session.log()).ops).toContainEqual(
+      expect.objectContaining({ kind: "recording.missed", preview: "No daemon." }),
+    );
+  });
+});
+
+describe("where a conversation is recorded", () => {
+  test("each has its own session, unless one is named or the folder is shared", async () => {
+    const { client, dir, id } = await begin();
+    const start = (name: string, more = {}) => new FakeAgent(client, dir, name, more).report("start");
+    expect((await start("second")).session).not.toBe(id);
+    expect(await start("named", { session: id })).toMatchObject({
+      session: id,
+      author: expect.stringMatching(/^claude-code-/),
+    });
+    await client.session(id).share();
+    expect((await start("third")).session).toBe(id);
+    await expect(start("second").then(({ session }) => session)).resolves.toBe(id);
+  });
+
+  test("a private conversation never gets into a shared session", async () => {
+    const { agent, client, dir } = await begin();
+    await agent.turn("a");
+    await client.session((await client.init({ dir })).session).share();
+    await expect(agent.turn("b")).rejects.toMatchObject({ code: "FOLDER_SHARED" });
+  });
+
+  test("nowhere outside a checkout, and still in its own when its shell wanders off", async () => {
+    const { agent, client, id } = await begin();
+    const elsewhere = shared.folder();
+    await expect(new FakeAgent(client, elsewhere, "lost").report("start")).rejects.toMatchObject({
+      code: "NO_CHECKOUT",
+    });
+    expect((await agent.report("prompt", { cwd: elsewhere })).session).toBe(id);
+  });
+
+  test("an agent's settings are never captured", async () => {
+    const settings = [".claude/settings.local.json", "app/.gemini/settings.json", ".opencode/plugins/respool.js"];
+    const { session } = await shared.start(
+      Object.fromEntries([...settings, ".claude/settings.json"].map((path) => [path, "{}"])),
+    );
+    expect(await pathsAt(session, "HEAD")).toEqual([".claude/settings.json"]);
+  });
+});
+
+async function exported(session: SessionClient) {
+  const pieces = [];
+  for await (const piece of await session.export({ format: "claude-code" })) pieces.push(piece);
+  return Buffer.concat(pieces).toString();
+}
