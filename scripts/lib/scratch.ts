@@ -7,6 +7,7 @@ import { ROOT } from "./programs.mjs";
 
 export interface ScratchDaemon {
   client: Client;
+  home: string;
   /** Stops the daemon, and removes its home. */
   close(): Promise<void>;
 }
@@ -49,7 +50,7 @@ export class Scratch {
       await stopDaemon(home);
       remove(home);
     };
-    return { client, close };
+    return { client, home, close };
   }
 
   readonly close = (): void => {

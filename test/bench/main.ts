@@ -26,7 +26,7 @@ await runMain(USAGE, async () => {
   const onTrees = scenarios.filter(({ needsNoTree }) => !needsNoTree);
   const alone = scenarios.filter(({ needsNoTree }) => needsNoTree);
   for (const tree of trees) await runAll(onTrees, tree, rounds);
-  await runAll(alone, { name: "Sharing, between processes on loopback", writeTo: () => {} }, rounds);
+  await runAll(alone, { name: "With no tree, between processes on loopback", writeTo: () => {} }, rounds);
 });
 
 async function runAll(scenarios: Scenario[], tree: Tree, rounds?: number): Promise<void> {

@@ -1,13 +1,11 @@
 import { RespoolError, systemCode } from "@respool/model/errors";
 import { Client } from "./client.ts";
-import { type DaemonInfo, defaultHome, isRunning, readDaemonInfo } from "./home.ts";
+import { findDaemon, PATIENCE } from "./find-daemon.ts";
+import { type DaemonInfo, defaultHome, isRunning } from "./home.ts";
 import type { LaunchOptions } from "./launch.ts";
 import { nodeTransport } from "./node-transport.ts";
 
 export type ConnectOptions = Partial<Omit<LaunchOptions, "foreground">>;
-
-/** How long to wait for another process's daemon to become ready, or for one to end. */
-const PATIENCE = 60_000;
 
 /** A client for a home's daemon, which is started if none runs. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
@@ -17,30 +15,6 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
 
 export function clientOf(info: DaemonInfo): Client {
   return new Client({ ...info, transport: nodeTransport });
-}
-
-/** The daemon that serves this home, if one does. */
-export async function findDaemon(home: string = defaultHome()): Promise<DaemonInfo | undefined> {
-  const info = readDaemonInfo(home);
-  if (!info) return undefined;
-  // The file may be stale, or copied with the home from one whose daemon still runs: ask before sending the token.
-  const query = `?home=${encodeURIComponent(home)}`;
-  const signal = AbortSignal.timeout(PATIENCE);
-  try {
-    const { status, body } = await nodeTransport({
-      method: "GET",
-      url: `${info.url}/health${query}`,
-      headers: {},
-      signal,
-    });
-    let text = "";
-    for await (const chunk of body) text += chunk;
-    return status === 200 && text.includes(`"pid":${info.pid}`) ? info : undefined;
-  } catch (error) {
-    if (systemCode(error) !== "ABORT_ERR") return undefined;
-    const message = `The daemon, process ${info.pid}, does not answer at ${info.url}.`;
-    throw new RespoolError("DAEMON_UNREACHABLE", message, "End that process, and run the command again.");
-  }
 }
 
 /** Starts a daemon. When several processes race to, one wins and the others wait for it. */

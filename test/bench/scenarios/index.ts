@@ -1,6 +1,7 @@
 import type { Scenario } from "../scenario.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { firstCapture } from "./first-capture.ts";
+import { hook } from "./hook.ts";
 import { livePeers } from "./live-peers.ts";
 import { manyAgents } from "./many-agents.ts";
 import { message } from "./message.ts";
@@ -8,4 +9,4 @@ import { offline } from "./offline.ts";
 import { rewind } from "./rewind.ts";
 
 /** In the order they run. Each also runs by itself. */
-export const SCENARIOS: Scenario[] = [firstCapture, checkpoint, rewind, message, livePeers, manyAgents, offline];
+export const SCENARIOS: Scenario[] = [firstCapture, checkpoint, rewind, hook, message, livePeers, manyAgents, offline];

@@ -1,6 +1,6 @@
 import { readFileSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
-import { connect } from "@respool/client";
+import { connectBriefly } from "@respool/client/brief";
 import { messageOf } from "@respool/model/errors";
 import { claudeCodeHook } from "../claude-code/hook.ts";
 import { codexHook } from "../codex/hook.ts";
@@ -15,7 +15,7 @@ async function main([name = "", installedHome = ""]: string[]): Promise<void> {
   if (!Object.hasOwn(HOOKS, name)) throw new Error(`"${name}" is no agent with command hooks.`);
   const agent = name as keyof typeof HOOKS;
   const home = resolve(process.env.RESPOOL_HOME || installedHome);
-  const reporter = new Reporter({ home, connect: () => connect({ home }) });
+  const reporter = new Reporter({ home, connect: () => connectBriefly(home) });
   const input = JSON.parse(readFileSync(0, "utf8")) as HookInput;
   const said: { notice?: string; warning?: string } = {};
   for (const moment of HOOKS[agent].momentsOf(input)) {
