@@ -19,6 +19,7 @@ export default defineConfig([
     entry: {
       cli: "apps/cli/src/main.ts",
       daemon: "apps/daemon/src/main.ts",
+      mcp: "apps/mcp/src/main.ts",
       client: "packages/client/src/index.ts",
     },
     dts: { eager: true },

@@ -17,6 +17,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     install: () => import("./install.ts"),
     uninstall: () => import("./uninstall.ts"),
     resume: () => import("./resume.ts"),
+    mcp: () => import("./mcp.ts"),
   },
   Record: {
     append: () => import("./append.ts"),

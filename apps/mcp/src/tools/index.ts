@@ -1,0 +1,30 @@
+import type { Tool } from "../tool.ts";
+import { branch, merge, resolve, switchTo } from "./branches.ts";
+import { checkpoint } from "./checkpoint.ts";
+import { context } from "./context.ts";
+import { redo, rewind, undo } from "./go-back.ts";
+import { diff, log, show, status } from "./look-back.ts";
+import { task } from "./task.ts";
+import { compact, drop, pin, unpin } from "./trim.ts";
+
+/** Every tool, by the name of its command. To add one, define it with `tool`, and name it here and in docs/agents/mcp.md. */
+export const TOOLS: Record<string, Tool> = {
+  status,
+  checkpoint,
+  log,
+  show,
+  diff,
+  context,
+  rewind,
+  undo,
+  redo,
+  branch,
+  switch: switchTo,
+  merge,
+  resolve,
+  compact,
+  drop,
+  pin,
+  unpin,
+  task,
+};
