@@ -1,4 +1,4 @@
-import type { Block } from "@respool/model";
+import { type Block, hashOf } from "@respool/model";
 import { isObject, type Json, objectOf, objectsOf, stringOf } from "../../json.ts";
 import {
   blocksOf,
@@ -12,10 +12,15 @@ import {
 } from "../../read/blocks.ts";
 import type { Spoken } from "../../read/step.ts";
 
+/** Parts that Gemini puts in the user's name: its description of the folder, and what hooks add. */
+const INJECTED = /^<(session_context|hook_context)>.*<\/\1>\s*$/s;
+/** Respool's own notice, at the end of a tool's output. Gemini escapes any `<` in it. */
+const NOTICE = /<hook_context>[^<]*\[Respool\] [^<]*<\/hook_context>$/;
+
 /** The messages of one row. A reply's row also holds its results. Notices, such as `info` rows, hold none. */
 export function messagesOf(row: Json): Spoken[] {
   const said = partBlocks(row.content);
-  if (row.type === "user") return [fromUser(said, row)];
+  if (row.type === "user") return [fromUser(said.filter(isSaid), row)];
   if (row.type !== "gemini") return [];
 
   const thoughts = objectsOf(row.thoughts).flatMap(({ subject, description }) =>
@@ -28,6 +33,30 @@ export function messagesOf(row: Json): Spoken[] {
     { role: "assistant", content: [...(own.some(({ type }) => type === "thinking") ? [] : thoughts), ...own, ...made] },
     { role: "tool", content: calls.flatMap(resultOf) },
   ];
+}
+
+/** Tells a row from its neighbours, and is the same for a copy of it. Empty if it holds nothing but results. */
+export function gistOf(row: Json): string {
+  const blocks = messagesOf(row)[0]?.content ?? [];
+  const words = blocks.flatMap((block) => {
+    if (block.type === "tool-result" || block.type === "thinking") return [];
+    return block.type === "text" ? block.text.trim() : block.type === "tool-call" ? block.name : block.type;
+  });
+  return words.length > 0 ? hashOf(`${row.type} ${words.join("")}`) : "";
+}
+
+/** Whether a reply has calls, and the result of each. Only then is it known to be whole. */
+export function isAnswered(reply: Json): boolean {
+  const calls = objectsOf(reply.toolCalls);
+  return calls.length > 0 && calls.every(({ result }) => result !== undefined && result !== null);
+}
+
+function isSaid(block: Block): boolean {
+  return block.type !== "text" || !INJECTED.test(block.text);
+}
+
+function withoutNotice(text: string): string {
+  return text.endsWith("</hook_context>") ? text.replace(NOTICE, "").trimEnd() : text;
 }
 
 function resultOf({ id, name, result, status }: Json): Block[] {
@@ -48,7 +77,7 @@ function partBlocks(content: unknown): Block[] {
     if (isObject(answer)) {
       const { output, error } = objectOf(answer.response);
       const text = output ?? error ?? answer.response;
-      const words = textBlocks(typeof text === "string" ? text : JSON.stringify(text));
+      const words = textBlocks(typeof text === "string" ? withoutNotice(text) : JSON.stringify(text));
       return [resultBlock(answer.id ?? answer.name, [...words, ...partBlocks(answer.parts)], Boolean(error))];
     }
     if (part.thought) return thinkingBlocks(part.text, part.thoughtSignature, "google");
