@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { ClientOptions } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { FakeAgent } from "../agents/fake-agent.ts";
 import { opOf } from "../agents/story.ts";
@@ -12,9 +13,9 @@ import { connectMcp, type Mcp } from "./connect.ts";
 // Servers are slow to start, so tests share them, and each begins a new session in its server's folder.
 const home = new TestHome(undefined, afterAll);
 
-function server(name: string) {
+function server(name: string, options?: ClientOptions) {
   const served = { dir: home.folder() } as Mcp & { dir: string };
-  beforeAll(async () => void Object.assign(served, await connectMcp(home, served.dir, name)));
+  beforeAll(async () => void Object.assign(served, await connectMcp(home, served.dir, name, [], options)));
   afterAll(() => served.client.close());
   return served;
 }
@@ -24,7 +25,8 @@ function empty(dir: string) {
 }
 
 describe("a client that is not recorded", () => {
-  const mcp = server("some-editor");
+  // This protocol has no `initialize`, and gives the client's name with each request.
+  const mcp = server("some-editor", { versionNegotiation: { mode: { pin: "2026-07-28" } } });
   const { dir } = mcp;
 
   async function begin(files = {}, ...said: string[]) {
@@ -181,6 +183,14 @@ describe("a client that is not recorded", () => {
     expect([error.code, `${error.message} ${error.hint}`]).toEqual([code, expect.stringContaining(words)]);
   });
 
+  test("does not write while agents of several sessions are in tools", async () => {
+    for (const { session } of [await begin(), await begin()]) {
+      const { lease } = await session.lease({ author: "an-agent" });
+      onTestFinished(async () => void (await session.release(lease)));
+    }
+    expect((await mcp.refusal("checkpoint")).code).toBe("AMBIGUOUS_SESSION");
+  });
+
   test("cancelling a request cancels the daemon's work", async () => {
     const summariser = createServer();
     await once(summariser.listen(0, "127.0.0.1"), "listening");
@@ -262,20 +272,9 @@ describe("a recorded agent", () => {
     });
     expect((await mcp.call("branch")).notes).toEqual([expect.stringContaining("may not be yours")]);
 
-    const named = await connectMcp(home, dir, "claude-code", ["--session", first.id, "--author", "ada"]);
+    const named = await connectMcp(home, home.root, "claude-code", ["--session", first.id, "--author", "ada"]);
     onTestFinished(() => named.client.close());
     expect(await first.session.show((await named.call("checkpoint")).op)).toMatchObject({ author: "ada" });
-  });
-
-  test("is known by the name in each request, where the protocol has no `initialize`", async () => {
-    const [{ agent, id }, later] = [await begin(), await begin()];
-    await enterTool(agent);
-    await later.session.checkpoint();
-    const modern = await connectMcp(home, dir, "claude-code", [], {
-      versionNegotiation: { mode: { pin: "2026-07-28" } },
-    });
-    onTestFinished(() => modern.client.close());
-    expect((await modern.call("status")).session).toBe(id);
   });
 
   describe.each([false, true])("in the middle of its own call, with a transcript that lags: %s", (lags) => {

@@ -38,8 +38,10 @@ const CLIENT_NAMES: Record<Agent, RegExp> = {
  */
 export async function findCaller(client: Client, request: Request, writes: boolean): Promise<Caller> {
   const { cwd, signal } = request;
-  const { recordings } = await client.recordings({ cwd }, { signal });
-  const sessions = recordings.length === 0 ? [] : (await client.sessions({ cwd }, { signal })).sessions;
+  const [{ recordings }, { sessions }] = await Promise.all([
+    client.recordings({ cwd }, { signal }),
+    client.sessions({ cwd }, { signal }),
+  ]);
   const callers = possibleCallers(recordings, sessions, request).map(({ session, author, agent }) => ({
     session,
     author: request.author ?? author,

@@ -9,11 +9,12 @@ interface Move extends Lists {
 
 /** Tells of a move of chat and files. `back` says how to reverse it, and a dry run has none. */
 export function moved(heading: string, reply: Move, back?: string): Outcome {
-  const { changed = [], messages } = reply;
+  const { changed = [], conflicts = [], messages } = reply;
   const movedChat = messages.added + messages.removed > 0;
   const notes = [
     changed.length > 0 && "These files have changed on disk. Read them again before you rely on them.",
     changed.length > LIST_LENGTH && "`diff` with `stat` lists every file that differs between two points.",
+    conflicts.length > 0 && "To settle a conflict, edit its markers away, or use `resolve`.",
     (movedChat || changed.length > 0) && back,
   ].filter((note) => typeof note === "string");
   const lines = [

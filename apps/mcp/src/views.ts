@@ -40,7 +40,7 @@ export function listLines(
 ): string[] {
   return [
     ...section(files, changed, changeText),
-    ...section("Conflicts, to settle by editing the markers away or with `resolve`", conflicts, conflictText),
+    ...section("Conflicts", conflicts, conflictText),
     ...section("Skipped, and left as they are", skipped, ({ path, reason }) => `${path}: ${reason}`),
     ...section("Warnings", warnings, (warning) => warning),
   ];
