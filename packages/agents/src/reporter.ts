@@ -18,8 +18,8 @@ export interface ReporterOptions {
 export type Outcome =
   { status: "recorded"; reply: RecordReply } | { status: "off" } | { status: "failed"; warning?: string };
 
-/** A report without its rows. `rows` has all of them, for an agent that sends its own. */
-export type Moment = Omit<RecordBody, "rows"> & { rows?: readonly string[] };
+/** A report without its rows. `rows` has all of them, for an agent that sends its own. `maxWait` is for a hook that its agent ends early. */
+export type Moment = Omit<RecordBody, "rows"> & { rows?: readonly string[]; maxWait?: number };
 
 /** Reports to the daemon, and never breaks its agent: it does not throw, and gives up after a bounded wait. */
 export class Reporter {
@@ -31,7 +31,7 @@ export class Reporter {
     this.#options = options;
   }
 
-  async report({ rows, ...given }: Moment): Promise<Outcome> {
+  async report({ rows, maxWait = Number.POSITIVE_INFINITY, ...given }: Moment): Promise<Outcome> {
     const { home } = this.#options;
     const { RESPOOL_SESSION, RESPOOL_AUTHOR, RESPOOL_WAIT } = process.env;
     const report = { session: RESPOOL_SESSION || undefined, author: RESPOOL_AUTHOR || undefined, ...given };
@@ -40,7 +40,7 @@ export class Reporter {
 
     const gap = gapFile(home, report.agent, report.id);
     const inGap = existsSync(gap);
-    const patience = Number(RESPOOL_WAIT) > 0 ? Number(RESPOOL_WAIT) : PATIENCE;
+    const patience = Math.min(maxWait, Number(RESPOOL_WAIT) > 0 ? Number(RESPOOL_WAIT) : PATIENCE);
     const wait = inGap ? Math.min(patience, Math.max(PATIENCE_IN_A_GAP, patience / 5)) : patience;
     const [time, cancel] = [Date.now(), new AbortController()];
     let timer: NodeJS.Timeout | undefined;

@@ -5,6 +5,9 @@ import type { Recorder } from "./recorder.ts";
 
 /** An export may leave out or reorder a few messages, but never many in a row. */
 const LOOK_AHEAD = 20;
+/** How many of a folder's conversations are searched for a fork's original. */
+const RECENT = 1000;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** Ties the rows of an export of the head to the messages that they were written from. Call in a transaction. */
 export function inheritExport({ log: { history }, head }: Scope, recorder: Recorder, heard: readonly Heard[]): void {
@@ -44,4 +47,21 @@ export function inheritFork(scope: Scope, recorder: Recorder, heard: readonly He
   }
   recorder.setTree(tree);
   return heard.slice(count);
+}
+
+/**
+ * The conversation that a new one's first rows were copied from, for an agent that does not say. Only a UUID is taken to
+ * name one row everywhere. Of a conversation and its forks, the one that has the most of the rows is the original.
+ */
+export function originalOf({ engine }: Scope, { row }: Recorder, heard: readonly Heard[]): string | undefined {
+  if (row.last !== null || row.subagent || !UUID.test(heard[0]?.name ?? "")) return undefined;
+  const { recordings } = engine.store;
+  const others = recordings
+    .recent(row.folder, RECENT)
+    .filter(({ agent, key }) => agent === row.agent && key !== row.key);
+  const shared = others.map(({ key }) => {
+    const count = heard.findIndex(({ name }) => !recordings.tied(key, name));
+    return count < 0 ? heard.length : count;
+  });
+  return others[shared.indexOf(Math.max(1, ...shared))]?.id;
 }

@@ -2,8 +2,10 @@ import type { Folder } from "@respool/checkout";
 import { present } from "@respool/model";
 import { type RecordingRow, Work } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
+import { advanceFolder } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
+import { inheritFork, originalOf } from "./inherit.ts";
 import { Recorder } from "./recorder.ts";
 import type { Tail } from "./tail.ts";
 
@@ -50,8 +52,10 @@ export function commit<T>({ scope, recorder }: Listening, change: () => T, durab
 }
 
 export async function addAll(listening: Listening, heard: readonly Heard[]): Promise<void> {
-  const { recorder, tail, work } = listening;
+  const { scope, recorder, tail, work } = listening;
   const { row } = recorder;
+  const original = originalOf(scope, recorder, heard);
+  if (original) commit(listening, () => inheritFork(scope, recorder, heard, original));
   for (let at = 0; at < heard.length; at += BATCH) {
     const fresh = heard.slice(at, at + BATCH).filter(({ name }) => !recorder.tied(name));
     // A reply that was recorded in two parts is one when its file is read again. That is no fork.
@@ -80,11 +84,24 @@ export function catchUpWith(engine: Scope["engine"], known: RecordingRow, patien
     const { recorder, tail, work } = listening;
     const { row } = recorder;
     if (row.state === "finished") return;
-    if (row.transcript) await addAll(listening, await tail.read(row.transcript, work));
+    const heard = row.transcript ? await tail.read(row.transcript, work) : [];
+    await creditCutShort(listening, heard);
+    await addAll(listening, heard);
     if (row.state === "ended" && (patience !== "waiting" || !recorder.awaitsRows)) await finishTurn(listening);
     else if (patience === "cut short") await addAll(listening, [...tail.live.flush()]);
     if (row.state === "ended" && patience === "last") commit(listening, () => (row.state = "finished"));
   });
+}
+
+/** An interrupted tool has a result and no last report. What it wrote is captured before that result ends its lease. */
+async function creditCutShort({ scope, folder, recorder, work }: Listening, heard: readonly Heard[]): Promise<void> {
+  const blocks = heard.flatMap((one) => (one.kind === "message" ? one.message.content : []));
+  if (!blocks.some((block) => block.type === "tool-result" && recorder.leases.isRunning(block.id))) return;
+  const { engine, log } = scope;
+  const tree = await folder.observe(work);
+  const agent = { author: recorder.row.author, session: log.id };
+  const credit = engine.leases.creditFor(folder.id, agent, agent);
+  engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
 }
 
 /** Brings a session up to date with its running agents, before a request reads it or `moves` it. */

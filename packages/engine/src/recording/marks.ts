@@ -20,9 +20,10 @@ export function marksOf(
     const [event, name] = block.type === "tool-call" ? ["before", block.name] : ["after", toolOf(block.id)];
     const free = marks.filter((mark) => mark.event === event && !own.includes(mark));
     // Where hooks give no ids, calls of one tool are paired in order.
-    const mark =
-      free.find(({ call }) => call?.id === block.id) ?? free.find(({ call }) => !call?.id && call?.name === name);
-    if (mark) own.push(mark);
+    const unnamed = free.filter(({ call }) => !call?.id && call?.name === name).slice(0, 1);
+    // A call has several marks if it runs other tools, or if its hooks are installed twice.
+    const named = free.filter(({ call }) => call?.id === block.id);
+    own.push(...(named.length > 0 ? named : unnamed));
   }
   own.sort((a, b) => a.seq - b.seq);
   if (content.some(({ type }) => type === "tool-call")) return { own, pinned: own[0] };

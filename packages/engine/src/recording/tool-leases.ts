@@ -33,6 +33,10 @@ export class ToolLeases {
     for (const lease of this.#held(mark ? `done ${mark.seq} ` : "done ")) this.#end(lease);
   }
 
+  isRunning(id: string): boolean {
+    return this.#held(`running ${JSON.stringify(id)} `).length > 0;
+  }
+
   /** A tool that was refused or interrupted never reports its end. */
   endCall(id: string): void {
     for (const lease of this.#held(`running ${JSON.stringify(id)} `)) this.#end(lease);
