@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { shellLine } from "@respool/agents/shell-line";
 import { expect, test } from "vitest";
-import { shellLine } from "../../apps/cli/src/child-process.ts";
 import { CLI } from "../support/home.ts";
 import { twoTurns } from "./two-turns.ts";
 import { World } from "./world.ts";
