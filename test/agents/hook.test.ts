@@ -64,9 +64,10 @@ test("with a stalled daemon the tool goes ahead, the user is warned once, and th
   }
   agent.row("assistant", [{ type: "tool_use", id: "call", name: "Bash", input: {} }]);
   agent.row("user", [{ type: "tool_result", tool_use_id: "call", content: "ran" }]);
-  agent.row("assistant", "Finished");
   agent.flush();
   await fire("Stop");
+  agent.row("assistant", "Finished");
+  agent.flush();
   const { ops } = await client.session("current", { cwd: dir }).log({ limit: 5 });
   expect(ops.map(({ kind, late }) => `${kind}${late ? " late" : ""}`).reverse()).toEqual([
     "recording.missed",

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { SessionClient } from "@respool/client";
-import { gapFile } from "@respool/client/home";
+import { gapFile } from "@respool/model/gaps";
 import { afterAll, describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";

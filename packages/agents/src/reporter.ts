@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Client, RecordBody, RecordReply } from "@respool/client";
-import { gapFile } from "@respool/client/home";
 import { messageOf, systemCode } from "@respool/model/errors";
+import { gapFile } from "@respool/model/gaps";
 
 /** Milliseconds that an agent waits for one report, and for each after a failure. `RESPOOL_WAIT` sets the first. */
 const PATIENCE = 5000;

@@ -13,13 +13,6 @@ export interface DaemonInfo {
 export const DAEMON_FILE = "daemon.json";
 export const LOG_FILE = "daemon.log";
 
-export const GAPS_FOLDER = "gaps";
-
-/** Where a recorder notes each report that it could not make: one line of `{time, reason, report}`, for the daemon to take. */
-export function gapFile(home: string, agent: string, id: string): string {
-  return join(home, GAPS_FOLDER, `${agent}-${id.replace(/[^\w-]/g, "_").slice(0, 200)}.jsonl`);
-}
-
 /** `RESPOOL_HOME`, or `respool` in the platform's user data folder. */
 export function defaultHome(env: Record<string, string | undefined> = process.env): string {
   if (env.RESPOOL_HOME) return resolve(env.RESPOOL_HOME);

@@ -1,6 +1,5 @@
 import * as api from "@respool/client/api";
-import { recordings } from "@respool/engine";
-import { recordAfterGap } from "../gaps.ts";
+import { record, recordings } from "@respool/engine";
 import type { Router } from "../router.ts";
 
 export function recordingRoutes(router: Router): void {
@@ -13,7 +12,7 @@ export function recordingRoutes(router: Router): void {
       input: api.recordBody,
       reply: api.recordReply,
     },
-    ({ call, input }) => recordAfterGap(router.engine, call, input),
+    ({ call, input }) => record(router.engine, call, input),
   );
   router.add(
     {

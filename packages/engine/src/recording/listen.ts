@@ -5,6 +5,7 @@ import type { Heard } from "@respool/transcripts";
 import { advanceFolder } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
+import { takeGap } from "./gaps.ts";
 import { inheritFork, originalOf } from "./inherit.ts";
 import { Recorder } from "./recorder.ts";
 import type { Tail } from "./tail.ts";
@@ -27,6 +28,7 @@ export function listen<T>(scope: Scope, key: number, task: (listening: Listening
     const row = present(store.recordings.get(key), "a recording");
     const recorder = new Recorder(scope, row);
     try {
+      takeGap(scope.engine, recorder);
       return await task({
         scope,
         folder: present(folder ?? undefined, "a folder"),

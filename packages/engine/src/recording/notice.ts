@@ -24,7 +24,7 @@ export function noticeOf(history: History, { takenBack, arrived, files, conflict
     Number(b.status === "deleted") - Number(a.status === "deleted");
   const sections = [
     section(
-      "These files were changed on disk, and not by your tools. Read them again before you rely on them:",
+      "These files are no longer as you left them. Read them again before you rely on them:",
       files.toSorted(byFate),
       ({ path, status }) => `${JSON.stringify(path)} ${FATES[status]}`,
     ),

@@ -28,7 +28,6 @@ export async function record(engine: Engine, call: Call, report: Report): Promis
     tail.require(report.rows?.from ?? 0);
     const mark = await capture(listening, call, report);
     if (report.transcript) row.transcript = realPath(report.transcript);
-    if (report.gaps?.length) row.lateUntil = UNTIL_MARKED;
 
     const heard = report.rows
       ? tail.take(report.rows)
@@ -37,7 +36,6 @@ export async function record(engine: Engine, call: Call, report: Report): Promis
         : [];
     if (report.event === "start") heard.push(...tail.live.flush());
     const fresh = commit(listening, () => {
-      for (const gap of report.gaps ?? []) recorder.missed(gap);
       if (report.resumes) inheritExport(scope, recorder, heard);
       return isNew && report.forkOf ? inheritFork(scope, recorder, heard, report.forkOf) : heard;
     });

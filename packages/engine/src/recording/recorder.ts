@@ -20,7 +20,6 @@ import type { Scope } from "../scope.ts";
 import { deliverResults } from "../task/deliver.ts";
 import { nativeIn } from "../transcript/native-line.ts";
 import { isToolMark, marksOf } from "./marks.ts";
-import type { Gap } from "./report.ts";
 import { ToolLeases } from "./tool-leases.ts";
 
 /**
@@ -67,7 +66,7 @@ export class Recorder {
     return added;
   }
 
-  missed({ time, reason }: Gap): void {
+  missed(time: number, reason: string): void {
     this.#checkout.add(this.row.author, { kind: "recording.missed", body: { time, reason } });
   }
 

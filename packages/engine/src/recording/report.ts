@@ -2,12 +2,6 @@ import type { OpId } from "@respool/model";
 import type { Mark } from "@respool/store";
 import type { Agent } from "@respool/transcripts";
 
-/** A time from which an agent's reports did not arrive. */
-export interface Gap {
-  time: number;
-  reason: string;
-}
-
 /** What a running agent's hook or plugin says. `recordBody` in the API's schemas describes each field. */
 export interface Report {
   agent: Agent;
@@ -25,7 +19,6 @@ export interface Report {
   init?: boolean;
   forkOf?: string;
   resumes?: boolean;
-  gaps?: Gap[];
 }
 
 export interface Recorded {
