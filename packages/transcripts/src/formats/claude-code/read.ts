@@ -89,6 +89,11 @@ export function readClaudeCode(found: Findings): Reader {
       if (stringOf(row.uuid)) places.set(row.uuid, place);
       newest.set(thread, place);
     },
+    // Once its calls are all answered, waiting for the next reply would keep the log a whole request behind.
+    settle: () =>
+      [...newest.values()].some(({ first, last, open }) => first === reply.step?.id && last > first && open.size === 0)
+        ? reply.end()
+        : [],
     end: () => reply.end(),
   };
 }
