@@ -48,7 +48,8 @@ CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NO
 const DERIVED = `
 CREATE TABLE ops (
   seq INTEGER PRIMARY KEY, session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
-  kind TEXT NOT NULL, branch TEXT NOT NULL, author TEXT, label TEXT, generation INTEGER NOT NULL, point TEXT NOT NULL
+  kind TEXT NOT NULL, branch TEXT NOT NULL, author TEXT, label TEXT, generation INTEGER NOT NULL, point TEXT NOT NULL,
+  position TEXT
 );
 CREATE UNIQUE INDEX ops_by_id ON ops (session, id);
 CREATE INDEX ops_in_order ON ops (session, seq);

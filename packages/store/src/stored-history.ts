@@ -53,12 +53,26 @@ class RowCache<Row> {
 
 type CellRow = Omit<Cell, "position" | "by"> & { position: string | null; by: string | null };
 
+const ADD_OP = "INSERT INTO ops VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const ADD_DRAFT = ADD_OP.replace("NULL", "(SELECT min(min(seq), 0) - 1 FROM ops)");
+
+/** Whether a position has the id of its op, as all do but those of an op that adds several entries. */
+function isOwn(id: PositionId): boolean {
+  return !id.includes(":");
+}
+
+function positionText({ anchor, jump, depth, branch, author, time }: Position): string {
+  return JSON.stringify({ anchor, jump, depth, branch, author, time });
+}
+
 /** One session's points in SQLite. Writes belong in a transaction. */
 export class StoredHistory implements History {
   readonly trees: Trees;
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
+  /** The position that the op being folded gave its own id. It is stored in that op's row, which saves a row and an index. */
+  #ownPosition: Position | undefined;
 
   constructor(database: Database, trees: Trees, cache: HistoryCache, key: number) {
     this.trees = trees;
@@ -72,11 +86,9 @@ export class StoredHistory implements History {
     const { id, kind, branch, author, generation, parents, time, tree, chat, lastPosition, problem } = point;
     const label = reading.kind === "snapshot.taken" ? (reading.body.label ?? null) : null;
     const rest = JSON.stringify({ parents, time, tree, chat, lastPosition, problem });
-    const seq = isDraft ? "(SELECT min(min(seq), 0) - 1 FROM ops)" : "NULL";
-    this.#database.run(
-      `INSERT INTO ops VALUES (${seq}, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[this.#key, id, op.text, kind, branch, author, label, generation, rest],
-    );
+    const position = this.#ownPosition?.id === id ? positionText(this.#ownPosition) : null;
+    const sql = isDraft ? ADD_DRAFT : ADD_OP;
+    this.#database.run(sql, this.#key, id, op.text, kind, branch, author, label, generation, rest, position);
     this.#cache.points.set(this.#key, id, point);
   }
 
@@ -126,12 +138,9 @@ export class StoredHistory implements History {
   findPosition(id: PositionId): Position | undefined {
     let position = this.#cache.positions.get(this.#key, id);
     if (position) return position;
-    const [json] = this.#database.column<string>(
-      "SELECT position FROM positions WHERE session = ? AND id = ?",
-      this.#key,
-      id,
-    );
-    if (json === undefined) return undefined;
+    const sql = `SELECT position FROM ${isOwn(id) ? "ops" : "positions"} WHERE session = ? AND id = ?`;
+    const [json] = this.#database.column<string | null>(sql, this.#key, id);
+    if (!json) return undefined;
     position = { id, ...JSON.parse(json) } as Position;
     this.#cache.positions.set(this.#key, id, position);
     return position;
@@ -142,8 +151,9 @@ export class StoredHistory implements History {
   }
 
   addPosition(position: Position): void {
-    const { id, ...rest } = position;
-    this.#database.run("INSERT OR REPLACE INTO positions VALUES (?, ?, ?)", this.#key, id, JSON.stringify(rest));
+    const { id } = position;
+    if (isOwn(id)) this.#ownPosition = position;
+    else this.#database.run("INSERT OR REPLACE INTO positions VALUES (?, ?, ?)", this.#key, id, positionText(position));
     this.#cache.positions.set(this.#key, id, position);
   }
 

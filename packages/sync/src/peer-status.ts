@@ -58,6 +58,7 @@ const BOOKKEEPING = ["branch.joined", "git.moved"];
 function countLacked(log: Log, { holds, url, readOnly }: PeerRow): number {
   const theirs = holds.filter((id) => log.history.findPoint(id));
   if (theirs.length === 0) return log.index.count();
+  if (log.heads().every((head) => theirs.includes(head))) return 0;
   const theirBits = (1n << BigInt(theirs.length)) - 1n;
   const spared = url !== null && readOnly ? BOOKKEEPING : [];
   return divergedOps(log.history, [...theirs, ...log.heads()]).filter(

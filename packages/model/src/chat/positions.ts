@@ -30,13 +30,18 @@ export function positionAfter(positions: Positions, anchorId: PositionId, child:
   const near = positions.position(anchor.jump);
   const far = positions.position(near.jump);
   const jump = anchor.depth - near.depth === near.depth - far.depth ? far.id : anchor.id;
-  return { ...child, anchor: anchor.id, jump, depth: anchor.depth + 1 };
+  const { id, branch, author, time } = child;
+  return { id, branch, author, time, anchor: anchor.id, jump, depth: anchor.depth + 1 };
 }
 
 /** Depth-first order: an anchor comes before all that follows it, and each run of messages stays in one piece. */
 export function comparePositions(positions: Positions, first: PositionId, second: PositionId): number {
   if (first === second) return 0;
-  let [a, b] = [positions.position(first), positions.position(second)];
+  let a = positions.position(first);
+  // The usual case, in an append and in sorting a run of messages.
+  if (a.anchor === second) return 1;
+  let b = positions.position(second);
+  if (b.anchor === first) return -1;
   const deeper = a.depth - b.depth;
   a = ancestorAt(positions, a, b.depth);
   b = ancestorAt(positions, b, a.depth);

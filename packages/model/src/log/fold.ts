@@ -43,12 +43,17 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   const { id, kind, branch, author, time } = op;
   const generation =
     1 + [...op.parents, ...named].reduce((most, id) => Math.max(most, history.point(id).generation), 0);
-  const header = { id, kind, parents: op.parents, branch, author, time, generation };
   const divergence = parents.length > 1 ? Divergence.of(history, op.parents) : undefined;
-  if (parents.length === 0) history.addPosition(rootPosition(newPosition(op)));
+  if (parents.length === 0) history.addPosition(rootPosition(newPosition(op, id)));
   const start: State = parents[0] ?? { tree: EMPTY_TREE, chat: null, lastPosition: id };
   const pointOf = ({ tree, chat, lastPosition }: State, problem: string | null): Point => ({
-    ...header,
+    id,
+    kind,
+    parents: op.parents,
+    branch,
+    author,
+    time,
+    generation,
     tree,
     chat,
     lastPosition,
@@ -82,7 +87,7 @@ function namedOps({ kind, body }: Reading): OpId[] {
   return [...new Set([...entries, ...NAMING_FIELDS.map((field) => fields[field])])].filter((id) => id !== undefined);
 }
 
-function newPosition({ id, branch, author, time }: Op): NewPosition {
+function newPosition({ branch, author, time }: Op, id: PositionId): NewPosition {
   return { id, branch, author: author ?? "", time: time ?? 0 };
 }
 
@@ -131,7 +136,7 @@ function applyEffect(history: History, op: Op, reading: Reading, start: State): 
   const restored = added.map(({ position }) => position).filter((position) => !isNew(position));
   let lastPosition = greatestPosition(history, start.lastPosition, restored);
   for (const { position: id } of added.filter(({ position }) => isNew(position))) {
-    history.addPosition(positionAfter(history, lastPosition, { ...newPosition(op), id }));
+    history.addPosition(positionAfter(history, lastPosition, newPosition(op, id)));
     lastPosition = id;
   }
   const { chat, absent } = editChat(history, start.chat, added, removed);

@@ -61,9 +61,12 @@ export function parseOp(text: string): Op | { malformed: string } {
   }
   const parsed = envelopeSchema.safeParse(json);
   if (!parsed.success) return { malformed: firstIssue(parsed.error) };
-  const { author, time, body, ...envelope } = parsed.data;
+  const { v, kind, parents, branch, author, time, body } = parsed.data;
   return {
-    ...envelope,
+    v,
+    kind,
+    parents,
+    branch,
     id: hashOf(text),
     text,
     author: nameSchema.safeParse(author).data ?? null,
