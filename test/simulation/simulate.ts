@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { type History, type OpId, writeJoin } from "@respool/model";
 import { Random } from "../support/random.ts";
-import { ACTIONS, newFile, write } from "./actions.ts";
+import { ACTIONS, type Action, newFile, write } from "./actions.ts";
 import type { Author } from "./author.ts";
 import type { Machines } from "./machines.ts";
-import { firstOp, Replica } from "./replica.ts";
+import { firstOp, type Replica } from "./replica.ts";
+import { scaledChoices, skewedReplicas, stepClock } from "./set-up.ts";
 import { World } from "./world.ts";
 
 /** Counts what runs have done, by name. */
@@ -19,23 +20,18 @@ export async function simulate(
 ): Promise<void> {
   const random = new Random(seed);
   const first = firstOp(`seed ${seed}`);
-  const taken = await machines.take(2 + random.int(5));
-  const replicas = taken.map((machine, index) => new Replica(machine, `author-${index + 1}`, first));
+  const replicas = await skewedReplicas(machines, random, first);
   const world = new World(random, replicas, first, trace);
-  for (const { clock } of replicas) clock.now = random.pick([0, 1000, 1e12]);
 
   const founder = world.authors[0] as Author;
   await write(world, founder, { a: newFile(world), "d/e": newFile(world) });
   if (random.chance(90)) world.network.heal();
 
-  // Scaled weights make some runs live and others offline, some full of rewinds and others free of them.
-  const choices = Object.values(ACTIONS).flatMap((action) =>
-    Array.from({ length: action.weight * random.pick([0, 1, 1, 1, 2, 3]) }, () => action),
-  );
+  const choices = scaledChoices(random, ACTIONS);
   for (let steps = 20 + random.int(100); steps > 0 && choices.length > 0; steps--) {
     const author = random.pick(world.authors);
-    author.replica.clock.now += random.pick([0, 0, 1, 50, -30]);
-    await random.pick(choices).run(world, author);
+    stepClock(random, author.replica);
+    await (ACTIONS[random.pick(choices)] as Action).run(world, author);
   }
   settle(world);
   comparePoints(world);

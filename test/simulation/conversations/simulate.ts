@@ -3,7 +3,8 @@ import { RespoolError, UNDO_STACK_KINDS } from "@respool/model";
 import { Random } from "../../support/random.ts";
 import type { Author } from "../author.ts";
 import type { Machines } from "../machines.ts";
-import { firstOp, Replica } from "../replica.ts";
+import { firstOp, type Replica } from "../replica.ts";
+import { scaledChoices, skewedReplicas, stepClock } from "../set-up.ts";
 import type { Tally } from "../simulate.ts";
 import { checkAtRest } from "./at-rest.ts";
 import { BRANCHING, branch } from "./branching.ts";
@@ -23,23 +24,19 @@ export async function simulateConversations(
 ): Promise<void> {
   const random = new Random(seed);
   const first = firstOp(`conversations ${seed}`);
-  const taken = await machines.take(2 + random.int(5));
-  const replicas = taken.map((machine, index) => new Replica(machine, `author-${index + 1}`, first));
+  const replicas = await skewedReplicas(machines, random, first);
   const session = new Session(random, replicas, first.id, trace);
-  for (const { clock } of replicas) clock.now = random.pick([0, 1000, 1e12]);
 
   for (const action of [edit, say, say, branch]) await action(new Turn(session, session.authors[0] as Author));
   if (random.chance(90)) session.network.heal();
 
-  const choices = Object.entries(ACTIONS).flatMap(([name, { weight }]) =>
-    Array.from({ length: weight * random.pick([0, 1, 1, 1, 2, 3]) }, () => name),
-  );
+  const choices = scaledChoices(random, ACTIONS);
   for (let steps = 30 + random.int(70); steps > 0 && choices.length > 0; steps--) {
     const author = random.pick(session.authors);
     const regret = random.chance(15) ? regretOf(author) : undefined;
     if (regret) session.network.deliver(author);
     const name = regret?.step ?? random.pick(choices);
-    author.replica.clock.now += random.pick([0, 0, 1, 50, -30]);
+    stepClock(random, author.replica);
     const turn = new Turn(session, author, regret?.branch);
     trace(`${turn.call.author} on ${turn.scope.branch}: ${name}`);
     await attempt(ACTIONS[name] as Action, turn);
