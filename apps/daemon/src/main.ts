@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { defaultHome } from "@respool/client/home";
 import type { LaunchReport } from "@respool/client/launch";
 import { toRespoolError } from "@respool/model";
+import { optimiseOnlyHotWasm } from "@respool/sync";
 import { startDaemon } from "./daemon.ts";
 
 /** Tells whoever spawned the daemon how the start went. They may have gone already. */
@@ -9,6 +10,7 @@ function report(message: LaunchReport): Promise<unknown> {
   return new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(undefined)));
 }
 
+optimiseOnlyHotWasm();
 try {
   const { values } = parseArgs({ options: { host: { type: "string" }, port: { type: "string" } } });
   const port = values.port === undefined ? undefined : Number(values.port);

@@ -14,3 +14,4 @@ export { hold } from "./objects/needs.ts";
 export type { PeerStatus } from "./peer-status.ts";
 export { reasonOf } from "./reason.ts";
 export { Replica } from "./replica.ts";
+export { optimiseOnlyHotWasm } from "./wasm-tiering.ts";
