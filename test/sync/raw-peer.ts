@@ -7,6 +7,7 @@ export interface RawFrame {
   type: string;
   id: number;
   hashes: string[];
+  data: Uint8Array;
 }
 
 /** A WebSocket to a daemon that sends whatever a test likes, and keeps the frames that it gets. */

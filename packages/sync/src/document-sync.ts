@@ -16,6 +16,9 @@ import { isLiveDaemon, type Peer } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 import type { Handle } from "./shelf.ts";
 
+/** Our own segments are far smaller. A larger document goes by the sync protocol. */
+const MAX_SAVED = 8 * 1024 * 1024;
+
 export interface DocumentSyncParts {
   store: Store;
   log: Log;
@@ -27,7 +30,8 @@ export interface DocumentSyncParts {
 
 /**
  * Automerge's sync protocol over a session's documents. It stands in for automerge-repo's synchronizer, which
- * answers before it has saved, has no read-only peers, and holds each send back for 100 ms.
+ * answers before it has saved, has no read-only peers, and holds each send back for 100 ms. Between daemons, a
+ * document of which one has nothing travels as its saved bytes.
  */
 export class DocumentSync {
   readonly #parts: DocumentSyncParts;
@@ -36,8 +40,7 @@ export class DocumentSync {
     this.#parts = parts;
     // Passing on every saved change, whoever made it, is what makes any daemon a relay.
     parts.documents.onSaved = (handle) => {
-      for (const peer of parts.peers)
-        if (isLiveDaemon(peer) || peer.syncs.has(handle.documentId)) this.#send(peer, handle);
+      for (const peer of this.#listeners(handle.documentId)) this.#send(peer, handle);
     };
   }
 
@@ -45,22 +48,41 @@ export class DocumentSync {
   list(peer: Peer): void {
     const { store, log } = this.#parts;
     peer.syncs.clear();
-    peer.link.send({
-      type: "respool.documents",
-      documents: store.documents.of(log.id).map(({ id, heads }) => [id, heads]),
-    });
+    peer.fetches.clear();
+    peer.listed = new Map(store.documents.of(log.id).map(({ id, heads }) => [id, heads]));
+    peer.link.send({ type: "respool.documents", documents: [...peer.listed] });
   }
 
   /** Starts on each document that differs from the daemon's list. */
   async compare(peer: Peer, { documents }: FrameOf<"respool.documents">): Promise<void> {
     const theirs = new Map(documents);
     for (const { id, heads } of this.#parts.store.documents.of(this.#parts.log.id)) {
-      if (heads !== (theirs.get(id) ?? "")) await this.#offer(id, [peer]);
+      if (heads === (theirs.get(id) ?? "")) continue;
+      if (heads === "") await this.#request(id, peer);
+      // The daemon fetches what it has nothing of, but it goes by our list, which may be out of date.
+      else if (theirs.get(id) || heads !== peer.listed.get(id)) await this.#offer(id, [peer]);
     }
   }
 
+  /** Sends a document as it is saved, which takes no loading. */
+  give(peer: Peer, { documentId }: FrameOf<"respool.fetch">): void {
+    const saved = this.#parts.documents.saved(documentId);
+    peer.link.send({ type: "respool.saved", documentId, data: saved.length > MAX_SAVED ? new Uint8Array() : saved });
+  }
+
+  /** Takes a document that we fetched. Whatever cannot be taken whole is left to the sync protocol. */
+  async take(peer: Peer, { documentId, data }: FrameOf<"respool.saved">): Promise<void> {
+    if (!peer.fetches.answered(documentId)) return;
+    const named: string[] = [];
+    const isTaken = await this.#parts.documents.adopt(documentId, data, (insertions) =>
+      named.push(...this.#index(peer, insertions)),
+    );
+    await this.#offer(documentId, isTaken ? this.#listeners(documentId).filter((other) => other !== peer) : [peer]);
+    await this.#seek(named, peer);
+  }
+
   async receive(peer: Peer, { type, documentId, data }: FrameOf<"sync" | "request">): Promise<void> {
-    const { store, log, documents, peers } = this.#parts;
+    const { store, log, documents } = this.#parts;
     if (store.documents.find(documentId)?.session !== log.id) {
       // A stock client offers every document that it has. Only those that the log names are ours to take or give.
       if (type === "request") peer.link.send({ type: "doc-unavailable", documentId });
@@ -73,11 +95,25 @@ export class DocumentSync {
       (insertions) => named.push(...this.#index(peer, insertions)),
       (handle) => this.#send(peer, handle),
     );
-    for (const id of named)
-      await this.#offer(
-        id,
-        [...peers].filter((other) => other === peer || isLiveDaemon(other)),
-      );
+    await this.#seek(named, peer);
+  }
+
+  /** Asks for the segments that `namer` has told us of. Another daemon may hold more of them than it does. */
+  async #seek(ids: string[], namer: Peer): Promise<void> {
+    const others = [...this.#parts.peers].filter((other) => other !== namer && isLiveDaemon(other));
+    for (const id of ids) await this.#request(id, namer);
+    for (const id of ids) await this.#offer(id, others);
+  }
+
+  /** Asks for a document of which we have nothing. Only a daemon that may write is trusted with sending it whole. */
+  async #request(id: string, peer: Peer): Promise<void> {
+    if (isLiveDaemon(peer) && !peer.readOnly) peer.fetches.add(id);
+    else await this.#offer(id, [peer]);
+  }
+
+  /** The peers that hear of changes to a document. */
+  #listeners(id: string): Peer[] {
+    return [...this.#parts.peers].filter((peer) => isLiveDaemon(peer) || peer.syncs.has(id));
   }
 
   #apply(peer: Peer, handle: Handle, data: Uint8Array): void {
@@ -112,8 +148,9 @@ export class DocumentSync {
     });
   }
 
-  #offer(id: string, peers: Peer[]): Promise<void> {
-    return this.#parts.documents.view(id, (handle) => {
+  async #offer(id: string, peers: Peer[]): Promise<void> {
+    if (peers.length === 0) return;
+    await this.#parts.documents.view(id, (handle) => {
       for (const peer of peers) this.#send(peer, handle);
     });
   }

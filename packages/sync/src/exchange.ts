@@ -1,22 +1,25 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { OpId } from "@respool/model";
 import type { Log, PeerRow, Store } from "@respool/store";
 import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
 import { DocumentSync } from "./document-sync.ts";
+import { Fetches } from "./fetches.ts";
 import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
 import { nameIn } from "./invites.ts";
 import { Link } from "./link.ts";
 import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
-import { type Grant, isLiveDaemon, type Peer } from "./peer.ts";
+import { type Grant, type Identity, isLiveDaemon, type Peer } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 
 const HOLDS_DELAY = 50;
 const KEPT_HOLDS = 64;
 /** How long an answer waits for this daemon's checkouts to follow. */
 const FOLLOW_PATIENCE = 5000;
+/** How long checkouts wait for the rest of a backlog before they follow what has come. */
+const FETCH_PATIENCE = 1000;
 
 export interface ExchangeParts {
   store: Store;
@@ -116,6 +119,14 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     return heads.every((head) => (this.log.index.seqOf(head) ?? 0) > 0);
   }
 
+  /** Resolves once no whole document is on its way, or soon anyway: a peer may never send what it was asked for. */
+  async fetched(): Promise<void> {
+    const isFetching = (): boolean => [...this.peers].some((peer) => isLiveDaemon(peer) && !peer.fetches.isIdle);
+    if (!isFetching()) return;
+    const signal = AbortSignal.timeout(FETCH_PATIENCE);
+    while (isFetching() && !signal.aborted) await once(this, "changed", { signal }).catch(() => {});
+  }
+
   close(): void {
     this.log.off("grew", this.#grew);
     clearTimeout(this.#holdsTimer);
@@ -125,7 +136,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
   }
 
   #dial({ id, name, url, readOnly }: PeerRow): void {
-    const describe = (): Omit<Peer, "link" | "state" | "syncs"> => ({
+    const describe = (): Identity => ({
       id,
       name,
       invite: null,
@@ -138,11 +149,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
   }
 
   /** A peer is listed from the start, so that a revoked invite also ends a connection that has not spoken yet. */
-  #connect(
-    socket: WebSocket,
-    isDialer: boolean,
-    describe: (link: Link) => Omit<Peer, "link" | "state" | "syncs">,
-  ): void {
+  #connect(socket: WebSocket, isDialer: boolean, describe: (link: Link) => Identity): void {
     const link = new Link(socket, nameIn(this.store, this.log.id, this.#parts.self), isDialer, {
       opened: () => {
         Object.assign(peer, describe(link));
@@ -156,7 +163,14 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         this.emit("changed");
       },
     });
-    const peer: Peer = { ...describe(link), link, state: "greeting", syncs: new Map() };
+    const peer: Peer = {
+      ...describe(link),
+      link,
+      state: "greeting",
+      syncs: new Map(),
+      listed: new Map(),
+      fetches: new Fetches(link),
+    };
     this.peers.add(peer);
   }
 
@@ -212,6 +226,14 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         await this.#sync.compare(peer, frame);
         this.#passOn();
         this.puller.poke();
+        break;
+      case "respool.fetch":
+        this.#sync.give(peer, frame);
+        break;
+      case "respool.saved":
+        await this.#sync.take(peer, frame);
+        this.puller.poke();
+        this.emit("changed");
         break;
       case "respool.paused":
         peer.state = "paused";

@@ -28,6 +28,9 @@ const frameSchema = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["ephemeral", "leave", "remote-subscription-change", "remote-heads-changed"]) }),
   // Between daemons only.
   z.object({ type: z.literal("respool.documents"), documents: z.array(z.tuple([documentId, z.string()])) }),
+  z.object({ type: z.literal("respool.fetch"), documentId }),
+  /** The reply to a fetch: the document as it is saved, or no bytes if it must come by the sync protocol. */
+  z.object({ type: z.literal("respool.saved"), documentId, data: bytes }),
   z.object({ type: z.literal("respool.paused") }),
   z.object({ type: z.literal("respool.holds"), heads }),
   z.object({ type: z.literal("respool.ask"), id: z.int(), heads }),

@@ -86,9 +86,12 @@ export function insertionsOf(changes: Iterable<DecodedChange>): Insertions {
         else entries.push([value]);
       }
     }
-    for (const entry of entries.map((characters) => characters.join(""))) {
-      (entry.startsWith("automerge:") ? found.segments : found.ops).push(entry);
-    }
+    for (const characters of entries) addEntry(found, characters.join(""));
   }
   return found;
+}
+
+/** An entry is told by its text, whichever list it is in. */
+export function addEntry({ ops, segments }: Insertions, entry: string): void {
+  (entry.startsWith("automerge:") ? segments : ops).push(entry);
 }

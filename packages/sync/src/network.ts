@@ -49,6 +49,10 @@ export class Network {
     await settle(await this.exchange(session), work);
   }
 
+  async fetched(session: string): Promise<void> {
+    await this.#exchanges.get(session)?.fetched();
+  }
+
   async peers(session: string): Promise<PeerStatus[]> {
     return peerStatuses(await this.exchange(session));
   }

@@ -1,4 +1,5 @@
 import type { SyncState } from "@automerge/automerge";
+import type { Fetches } from "./fetches.ts";
 import type { Link } from "./link.ts";
 
 /** What a connection's token allows. */
@@ -23,7 +24,13 @@ export interface Peer {
   state: "greeting" | "live" | "paused";
   /** By document id. A stock client hears only of the documents that it has asked for. */
   syncs: Map<string, SyncState>;
+  /** The heads of each document, as we last listed them to it. */
+  listed: Map<string, string>;
+  fetches: Fetches;
 }
+
+/** Who a peer is, as opposed to how far the exchange with it has come. */
+export type Identity = Pick<Peer, "id" | "name" | "invite" | "readOnly" | "weOnlyRead">;
 
 export function isLiveDaemon({ id, state }: Peer): boolean {
   return id !== null && state === "live";

@@ -47,6 +47,11 @@ export class Replica {
     return this.#network;
   }
 
+  /** Resolves once a backlog that a peer is sending is in, or soon anyway. It never rejects, and never loads Automerge. */
+  async fetched(session: string): Promise<void> {
+    await this.#network?.then((network) => network.fetched(session)).catch(() => {});
+  }
+
   /** Empties the journal into the documents. One session's failure does not hold up the others. */
   async fold(): Promise<void> {
     const failures: unknown[] = [];

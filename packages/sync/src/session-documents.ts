@@ -2,6 +2,7 @@ import { decodeChange, getAllChanges, getChangesSince, getHeads } from "@automer
 import { hashOf, Queue } from "@respool/model";
 import type { Store } from "@respool/store";
 import { type Insertions, insertionsOf, newRoot, newSegment, pushOps, pushSegment, roomFor } from "./log-document.ts";
+import { readSaved } from "./saved-document.ts";
 import type { Handle, Shelf } from "./shelf.ts";
 
 const BATCH = 1000;
@@ -68,6 +69,29 @@ export class SessionDocuments {
     });
   }
 
+  /** The durable bytes of one of the session's documents. Empty for any other id. */
+  saved(id: string): Uint8Array {
+    return this.#store.documents.find(id)?.session === this.#session ? this.#shelf.saved(id) : new Uint8Array();
+  }
+
+  /**
+   * Stores a peer's saved bytes as a document of which nothing has arrived yet, in one transaction with `index`.
+   * False, with nothing changed, if some of it has arrived or the bytes are not one whole document.
+   */
+  adopt(id: string, data: Uint8Array, index: (insertions: Insertions) => void): Promise<boolean> {
+    return this.#turn(async () => {
+      const row = this.#store.documents.find(id);
+      const saved = row?.session === this.#session && row.heads === "" ? readSaved(data) : undefined;
+      if (!saved) return false;
+      this.#open.delete(id);
+      await this.#shelf.saveBytes(id, data, () => {
+        this.#noteHeads(id, saved.heads);
+        index(saved.insertions);
+      });
+      return true;
+    });
+  }
+
   /** Frees the memory that the documents take. */
   close(): Promise<void> {
     return this.#queue.run(() => this.#trim(0));
@@ -112,15 +136,15 @@ export class SessionDocuments {
   }
 
   async #save(handles: Handle[], work: () => void): Promise<void> {
-    const { documents } = this.#store;
     await this.#shelf.save(handles, () => {
-      for (const handle of handles) {
-        const heads = getHeads(handle.doc()).toSorted().join(" ");
-        documents.put({ id: handle.documentId, session: this.#session, heads });
-      }
+      for (const handle of handles) this.#noteHeads(handle.documentId, getHeads(handle.doc()));
       work();
     });
     for (const handle of handles) this.onSaved(handle);
+  }
+
+  #noteHeads(id: string, heads: string[]): void {
+    this.#store.documents.put({ id, session: this.#session, heads: heads.toSorted().join(" ") });
   }
 
   #keepOpen(handle: Handle): Handle {

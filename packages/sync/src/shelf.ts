@@ -62,6 +62,24 @@ export class Shelf {
     });
   }
 
+  /** A document's committed bytes, in the order in which automerge-repo loads them. */
+  saved(id: string): Uint8Array {
+    const adapter = new StorageAdapter(this.#store);
+    const chunks = ["snapshot", "incremental"].flatMap((kind) => adapter.range([id, kind]));
+    return Buffer.concat(chunks.flatMap(({ data }) => data ?? []));
+  }
+
+  /** Saves `content` as the whole of a document that was empty, in one durable transaction with `work`. It ends up closed. */
+  async saveBytes(id: string, content: Uint8Array, work: () => void): Promise<void> {
+    this.close(id);
+    const adapter = new StorageAdapter(this.#store);
+    await adapter.save([id, "snapshot", "fetched"], content);
+    this.#store.transaction(() => {
+      adapter.commit([id]);
+      work();
+    });
+  }
+
   /** Drops a document from memory, with any of its changes that were not saved. */
   close(id: string): void {
     this.#open.delete(id);

@@ -18,7 +18,7 @@ export class StorageAdapter implements StorageAdapterInterface {
   }
 
   async load(key: StorageKey): Promise<Uint8Array | undefined> {
-    return this.#range(key).find((chunk) => chunk.key.length === key.length)?.data;
+    return this.range(key).find((chunk) => chunk.key.length === key.length)?.data;
   }
 
   async save(key: StorageKey, data: Uint8Array): Promise<void> {
@@ -30,11 +30,11 @@ export class StorageAdapter implements StorageAdapterInterface {
   }
 
   async loadRange(prefix: StorageKey): Promise<Chunk[]> {
-    return this.#range(prefix);
+    return this.range(prefix);
   }
 
   async removeRange(prefix: StorageKey): Promise<void> {
-    for (const { key } of this.#range(prefix)) this.#pending.set(encode(key), null);
+    for (const { key } of this.range(prefix)) this.#pending.set(encode(key), null);
   }
 
   /** Writes what is pending under `prefix`. Call in a transaction; if that fails, it stays pending. */
@@ -50,7 +50,8 @@ export class StorageAdapter implements StorageAdapterInterface {
     return [...this.#pending].filter(([key]) => key.startsWith(prefix));
   }
 
-  #range(prefix: StorageKey): Chunk[] {
+  /** `loadRange`, without the wait. */
+  range(prefix: StorageKey): Chunk[] {
     const stored = this.#store.documents.chunks(encode(prefix));
     const chunks = new Map<string, Uint8Array | null>(stored.map(({ key, data }) => [key, data]));
     for (const [key, data] of this.#pendingUnder(encode(prefix))) chunks.set(key, data);

@@ -70,7 +70,8 @@ export class Follower implements Following {
   }
 
   #followGrown(): void {
-    for (const log of this.#grown) void this.#followAll(log);
+    // A backlog is joined once, and not after each of its documents.
+    for (const log of this.#grown) void this.#engine.replica.fetched(log.id).then(() => this.#followAll(log));
     this.#grown.clear();
   }
 

@@ -1,0 +1,50 @@
+import {
+  type Doc,
+  decodeChange,
+  free,
+  getAllChanges,
+  getHeads,
+  getMissingDeps,
+  ImmutableString,
+  load,
+  stats,
+} from "@automerge/automerge";
+import { addEntry, type Insertions, insertionsOf, type LogDocument } from "./log-document.ts";
+
+/** A whole document as a peer saved it, checked and read. */
+export interface SavedDocument {
+  heads: string[];
+  insertions: Insertions;
+}
+
+/**
+ * Reads a peer's saved bytes. `undefined` unless Automerge takes every one of them and no change waits for another:
+ * they are stored as they are, and a bad tail would hide all that is saved after it.
+ */
+export function readSaved(data: Uint8Array): SavedDocument | undefined {
+  let document: Doc<LogDocument> | undefined;
+  try {
+    document = load<LogDocument>(data);
+    const heads = getHeads(document);
+    if (heads.length === 0 || getMissingDeps(document, []).length > 0) return undefined;
+    const insertions = untouchedEntries(document) ?? insertionsOf(getAllChanges(document).map(decodeChange));
+    return { heads, insertions };
+  } catch {
+    return undefined;
+  } finally {
+    if (document) free(document);
+  }
+}
+
+/**
+ * The entries of a segment in which every Automerge operation still shows: one for `format`, one for `ops`, and one for
+ * each entry. Nothing in it was deleted or overwritten, so its changes need no decoding.
+ */
+function untouchedEntries(document: Doc<LogDocument>): Insertions | undefined {
+  const { format, ops } = document;
+  if (typeof format !== "number" || !Array.isArray(ops) || stats(document).numOps !== ops.length + 2) return undefined;
+  if (!ops.every((entry: unknown) => entry instanceof ImmutableString)) return undefined;
+  const found: Insertions = { ops: [], segments: [], erasures: 0 };
+  for (const { val } of ops) addEntry(found, val);
+  return found;
+}
