@@ -35,12 +35,14 @@ export interface DocumentSyncParts {
  */
 export class DocumentSync {
   readonly #parts: DocumentSyncParts;
+  /** By document id: the peers that are owed a sync message. */
+  readonly #due = new Map<string, Set<Peer>>();
 
   constructor(parts: DocumentSyncParts) {
     this.#parts = parts;
     // Passing on every saved change, whoever made it, is what makes any daemon a relay.
-    parts.documents.onSaved = (handle) => {
-      for (const peer of this.#listeners(handle.documentId)) this.#send(peer, handle);
+    parts.documents.onSaved = (id) => {
+      for (const peer of this.#listeners(id)) this.#sendSoon(peer, id);
     };
   }
 
@@ -93,8 +95,8 @@ export class DocumentSync {
       documentId,
       (handle) => this.#apply(peer, handle, data),
       (insertions) => named.push(...this.#index(peer, insertions)),
-      (handle) => this.#send(peer, handle),
     );
+    this.#sendSoon(peer, documentId);
     await this.#seek(named, peer);
   }
 
@@ -153,6 +155,22 @@ export class DocumentSync {
     await this.#parts.documents.view(id, (handle) => {
       for (const peer of peers) this.#send(peer, handle);
     });
+  }
+
+  /** One message answers all that came or changed in a turn of the event loop. With one for each, every reply draws another. */
+  #sendSoon(peer: Peer, id: string): void {
+    if (this.#due.size === 0) setImmediate(() => this.#sendDue());
+    this.#due.set(id, (this.#due.get(id) ?? new Set<Peer>()).add(peer));
+  }
+
+  #sendDue(): void {
+    for (const [id, due] of this.#due) {
+      const peers = [...due].filter(({ link }) => !link.isClosed);
+      this.#offer(id, peers).catch((error: unknown) => {
+        for (const { link } of peers) link.close(messageOf(error));
+      });
+    }
+    this.#due.clear();
   }
 
   #send(peer: Peer, handle: Handle): void {

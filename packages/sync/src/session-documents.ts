@@ -11,7 +11,7 @@ const MAX_OPEN = 8;
 /** One session's Automerge documents: a root, and the segments that it names. Work on them takes turns. */
 export class SessionDocuments {
   /** Called with each document that has changed, once the change is durable. */
-  onSaved: (handle: Handle) => void = () => {};
+  onSaved: (id: string) => void = () => {};
   readonly #store: Store;
   readonly #shelf: Shelf;
   readonly #session: string;
@@ -51,21 +51,15 @@ export class SessionDocuments {
 
   /**
    * Lets `apply` bring a peer's changes into a document. They are saved in one transaction with `index`, which gets
-   * what they add to the log, and only then does anyone hear of them. `reply` runs last.
+   * what they add to the log, and only then does anyone hear of them.
    */
-  update(
-    id: string,
-    apply: (handle: Handle) => void,
-    index: (insertions: Insertions) => void,
-    reply: (handle: Handle) => void,
-  ): Promise<void> {
+  update(id: string, apply: (handle: Handle) => void, index: (insertions: Insertions) => void): Promise<void> {
     return this.#turn(async () => {
       const handle = await this.#use(id);
       const before = getHeads(handle.doc());
       apply(handle);
       const changes = getChangesSince(handle.doc(), before);
       if (changes.length > 0) await this.#save([handle], () => index(insertionsOf(changes.map(decodeChange))));
-      reply(handle);
     });
   }
 
@@ -140,7 +134,7 @@ export class SessionDocuments {
       for (const handle of handles) this.#noteHeads(handle.documentId, getHeads(handle.doc()));
       work();
     });
-    for (const handle of handles) this.onSaved(handle);
+    for (const handle of handles) this.onSaved(handle.documentId);
   }
 
   #noteHeads(id: string, heads: string[]): void {
