@@ -35,8 +35,8 @@ export async function subagentOf({ client, session }: Stage) {
   return { session: client.session((await session.status()).session, { branch: branches[0] }) };
 }
 
-/** What Claude Code and Codex must both do. */
-export function hookedAgentTests(driver: HookedDriver) {
+/** What Claude Code and Codex must both do. The output of `watched` has all that a user would be shown. */
+export function hookedAgentTests(driver: HookedDriver, watched: Driver = driver) {
   const { agent } = driver;
   const writing = ({ dir }: Stage, name: string) => ({ calls: [driver.write(dir, name, "text\n")] });
 
@@ -65,7 +65,9 @@ export function hookedAgentTests(driver: HookedDriver) {
     const staged = await stage(driver);
     const { model, prompt, respool, session } = staged;
     await playTwoTurns(driver, staged);
-    const sent = () => JSON.parse(model.heard(), (key, value) => (key === "cache_control" ? undefined : value));
+    // Codex sends its system prompt as a first item, whose id it derives from the conversation's.
+    const heard = () => model.heard().replace(/^(\[\{"type":"message",)"id":"[^"]+",/, "$1");
+    const sent = () => JSON.parse(heard(), (key, value) => (key === "cache_control" ? undefined : value));
     const before = sent().slice(0, -1);
     const { command } = await respool(
       "resume",
@@ -126,7 +128,7 @@ export function hookedAgentTests(driver: HookedDriver) {
   });
 
   test("with a stalled daemon the tool goes ahead, the user is warned, and the gap is in the log", async () => {
-    const staged = await stage(driver);
+    const staged = await stage(watched);
     const { home, model, prompt, session, read } = staged;
     const pid = Number(readDaemonInfo(home.home)?.pid);
     const stalling = () => {

@@ -1,5 +1,5 @@
 import { type Block, textOf } from "@respool/model";
-import { isObject, type Json, objectsOf, stringOf, timeOf } from "../../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../../json.ts";
 import { standIn, textBlocks } from "../../read/blocks.ts";
 import { responseItem } from "../../read/parts.ts";
 import { gather, Reply } from "../../read/reply.ts";
@@ -22,6 +22,11 @@ export function readCodex(found: Findings): Reader {
   const reply = new Reply();
   /** The step before each turn of the live conversation. */
   const turns: (number | undefined)[] = [];
+  /**
+   * Numbers the rows that change the history, so that each has one name in a rollout and in its forks. A fork either
+   * copies them, without some bookkeeping, or numbers its own on from the place that it points to.
+   */
+  let count = 0;
   return {
     *read({ text, value: row, line }): Generator<Step> {
       const payload = isObject(row.payload) ? row.payload : row;
@@ -30,8 +35,11 @@ export function readCodex(found: Findings): Reader {
         if (payload.history_base) found.report(line, "this is a fork, and what came before it is in another file");
       }
       if (payload.type === "thread_name_updated") found.name = stringOf(payload.thread_name);
-      const fields = { name: String(line), records: [text], time: timeOf(row.timestamp) };
+      if (isCodexHeader(row))
+        count = Math.max(count, Number(objectOf(payload.history_base).end_ordinal_exclusive) || 0);
       const message = row.type === "response_item" || payload === row ? responseItem(payload) : undefined;
+      const counts = message || row.type === "compacted" || payload.type === "thread_rolled_back";
+      const fields = { name: counts ? String(++count) : `line ${line}`, records: [text], time: timeOf(row.timestamp) };
       if (!message && row.type !== "event_msg" && payload.role && payload.content) found.report(line, UNKNOWN_TYPE);
 
       if (row.type === "compacted") {
