@@ -2,7 +2,7 @@ import { defineConfig, type UserConfig } from "tsdown";
 import { hashSources, markBuilt } from "./scripts/lib/build.mjs";
 
 const sources = hashSources();
-let building = 2;
+let building = 3;
 
 const common: UserConfig = {
   platform: "node",
@@ -26,4 +26,6 @@ export default defineConfig([
   },
   // An agent waits for this twice for every tool, and Node starts CommonJS sooner.
   { ...common, entry: { hook: "packages/agents/src/hook/main.ts" }, format: "cjs", dts: false },
+  // Its types are Pi's, which is no dependency, so it has no declarations.
+  { ...common, entry: { pi: "apps/pi/src/main.ts" }, dts: false },
 ]);

@@ -58,8 +58,12 @@ function messageOf(entry: Json): Spoken | undefined {
   const message = objectOf(entry.message);
   switch (message.role) {
     case "assistant":
-    case "system":
-      return { role: message.role, content: contentOf(message) };
+      return { role: "assistant", content: contentOf(message) };
+    case "system": {
+      // Pi keeps its own prompt and its list of tools in system messages that have no content.
+      const content = contentOf(message);
+      return content.length > 0 ? { role: "system", content } : undefined;
+    }
     case "toolResult":
       return fromUser([resultBlock(message.toolCallId, contentOf(message), message.isError === true)]);
     case "bashExecution": {

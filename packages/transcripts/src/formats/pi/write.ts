@@ -36,7 +36,7 @@ export const piWriter: Writer = {
 };
 
 /** `names` gathers each call's tool, which its result repeats. */
-function bodiesOf(message: ContextMessage, names: Map<string, string>): object[] {
+export function bodiesOf(message: ContextMessage, names: Map<string, string>): object[] {
   const { role, content } = message;
   if (role === "tool") {
     return only(content, "tool-result").map((result) => ({

@@ -1,0 +1,64 @@
+import type { RewindBody, SessionClient } from "@respool/client";
+import { MOVE_PATIENCE, OVERRULINGS, rewindAsking, showLog } from "../moves.ts";
+import { moveText } from "../ui/move-text.ts";
+import { type Preview, pick } from "../ui/picker.ts";
+import { choose } from "../ui/say.ts";
+import { clipped, short } from "../ui/text.ts";
+import { within } from "../within.ts";
+import { type Command, parse, partOf, sessionAtRest, type Use } from "./command.ts";
+import { Targets } from "./targets.ts";
+
+const PARTS: { label: string; only: RewindBody["only"] }[] = [
+  { label: "Chat and files", only: undefined },
+  { label: "Only the chat", only: "chat" },
+  { label: "Only the files", only: "files" },
+];
+const FLAGS = Object.fromEntries(OVERRULINGS.map(({ flag }) => [flag, { type: "boolean" as const }]));
+
+export const rewind: Command = {
+  usage: `[<ref> | undo | redo] [--before] [--only files|chat] [${OVERRULINGS.map(({ flag }) => `--${flag}`).join("|")}]`,
+  summary: "Move chat and files back to any message",
+  async run(use) {
+    const { recording, ctx, words, misuse } = use;
+    const { values, positionals } = parse(use, { ...FLAGS, before: { type: "boolean" }, only: { type: "string" } }, 1);
+    const [ref] = positionals;
+    const only = partOf(use, values.only);
+    const isStep = ref === "undo" || ref === "redo";
+    if (isStep && words.length > 1) throw misuse(`${ref} takes no options.`);
+    if (ref === undefined && (words.length > 0 || !ctx.hasUI)) throw misuse("Name the point to go to.");
+    const session = await sessionAtRest(use);
+    if (isStep) return step(use, session, ref);
+
+    const others = OVERRULINGS.find(({ flag }) => flag in values)?.others;
+    const body =
+      ref === undefined
+        ? await ask(use, session)
+        : { to: recording.ties.get(ref) ?? ref, before: values.before, only, others };
+    const reply = body && (await rewindAsking(ctx, session, body));
+    if (!reply) return undefined;
+    if (body.only !== "files") await showLog(recording, ctx, session, body.before ? body.to : undefined);
+    const heading = `Rewound ${body.only ? `only the ${body.only}` : "chat and files"} to ${short(reply.to)}`;
+    return `${moveText(heading, reply, recording.place?.author)}\n\`/rewind undo\` reverses this.`;
+  },
+};
+
+async function step({ recording, ctx }: Use, session: SessionClient, which: "undo" | "redo"): Promise<string> {
+  const reply = await within(MOVE_PATIENCE, (signal) => session[which]({}, { signal }));
+  await showLog(recording, ctx, session);
+  return moveText(which === "undo" ? "Undone" : "Redone", reply);
+}
+
+/** Asks for a point, and then for what to move. */
+async function ask({ recording, ctx }: Use, session: SessionClient): Promise<RewindBody | undefined> {
+  const preview: Preview = async ({ point }, rows) => {
+    const reply = await session.rewind({ ...point, dryRun: true, others: "exact" });
+    const heading = point.before ? "To just before it" : "To just after it";
+    return moveText(heading, reply, recording.place?.author, Math.max(2, rows - 1 - reply.warnings.length));
+  };
+  const target = await pick(ctx, new Targets(recording, session), preview);
+  if (!target) return undefined;
+  // Files that cannot move must not keep the chat from moving.
+  const effect = await preview(target, 10).catch((error: Error) => error.message);
+  const part = await choose(ctx, `${clipped(target.label, 76)}\n${effect}`, PARTS);
+  return part && { ...target.point, only: part.only };
+}
