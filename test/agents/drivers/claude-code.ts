@@ -23,6 +23,10 @@ export const claudeCodeDriver: HookedDriver = {
   write: (dir, path, content) => ({ name: "Write", input: { file_path: join(dir, path), content } }),
   shell: (command) => ({ name: "Bash", input: { command } }),
   fork: () => ["claude", "--continue", "--fork-session"],
+  mcp([command, ...args]) {
+    const [name, config] = ["mcp__files__touch", JSON.stringify({ mcpServers: { files: { command, args } } })];
+    return { command: ["claude", "--mcp-config", config, "--allowedTools", name], call: { name, input: {} } };
+  },
   async prepare(home, dir, model) {
     const program = join(installed(PACKAGE), `${PACKAGE}-${process.platform}-${process.arch}`, "claude");
     const env = {

@@ -15,7 +15,12 @@ const PACKAGE = "@openai/codex";
  * `settings` are more lines for the top of config.toml. A user who is not `trusting` has not looked at the hooks.
  * `onScreen` starts conversations as the terminal interface does.
  */
-export function codexDriverWith({ settings = "", trusting = true, onScreen = false } = {}): HookedDriver {
+export function codexDriverWith({
+  modelName = "gpt-5.5",
+  settings = "",
+  trusting = true,
+  onScreen = false,
+} = {}): HookedDriver {
   return {
     agent: "codex",
     api: responses,
@@ -26,13 +31,17 @@ export function codexDriverWith({ settings = "", trusting = true, onScreen = fal
     },
     shell: (cmd) => ({ name: "exec_command", input: { cmd, login: false } }),
     fork: (id) => ["codex", "fork", id],
+    mcp([command, ...args]) {
+      const server = `{ command = ${JSON.stringify(command)}, args = ${JSON.stringify(args)}, required = true }`;
+      return { command: ["codex", "-c", `mcp_servers.files=${server}`], call: { name: "mcp__files.touch", input: {} } };
+    },
     async prepare(home, dir, model) {
       const vendor = join(installed(PACKAGE), `${PACKAGE}-${process.platform}-${process.arch}`, "vendor");
       const program = join(vendor, readdirSync(vendor)[0] ?? "", "bin/codex");
       const env = { HOME: home.env.HOME, PATH: `${dirname(program)}:/usr/bin:/bin`, SCRIPTED_KEY: "dummy" };
       const config = join(env.HOME, ".codex/config.toml");
       mkdirSync(dirname(config), { recursive: true });
-      writeFileSync(config, configFor(model.url, dir, settings));
+      writeFileSync(config, configFor(model.url, dir, `model = "${modelName}"\n${settings}`));
       const codex = new Headless(program, dir, env);
       for (const { key, currentHash } of trusting ? await hooksListedBy(codex) : [])
         appendFileSync(config, `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
@@ -53,7 +62,6 @@ export const codexDriver = codexDriverWith();
 
 function configFor(url: string, dir: string, settings: string) {
   return `${settings}
-model = "gpt-5.5"
 model_provider = "scripted"
 approval_policy = "never"
 sandbox_mode = "danger-full-access"

@@ -5,7 +5,9 @@ const USAGE = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
 /** OpenAI's Responses API. A call with text for input is a custom tool's, and `a.b` is the tool `b` of the namespace `a`. */
 export const responses: Api = {
   matches: (path) => path.endsWith("/v1/responses"),
-  isTurn: ({ tools }) => Array.isArray(tools) && tools.length > 0,
+  // Newer models are given their tools in an item of the input.
+  isTurn: (body) =>
+    [body, ...[body.input].flat()].some((part) => (part as { tools?: unknown[] } | undefined)?.tools?.length),
   respond({ text, calls = [] }, id) {
     const items = [
       ...(text

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { waitFor } from "@respool/client/launch";
 import { beforeAll, expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import { claudeCodeDriver as driver } from "../drivers/claude-code.ts";
@@ -27,6 +28,25 @@ test("a subagent's messages are on a branch, and its files are in both", async (
 
   await prompt("Prompt two", (await staged.respool("resume", "--agent", "claude-code")).command);
   expect(model.heard()).toMatch(/Prompt one.*My part is done.*All is done.*Prompt two/);
+});
+
+test("a subagent in the background is recorded after its parent's turn has ended", async () => {
+  const staged = await stage(driver);
+  const { dir, model, prompt, client } = staged;
+  const input = { description: "Help", prompt: "Do your part", run_in_background: true };
+  const child = [{ calls: [driver.write(dir, "part.txt", "")] }, { text: "My part is done." }];
+  const parent = [{ text: "It is under way." }, { text: "All is done." }];
+  const next = async () => {
+    if (model.heard().includes("Prompt one")) return parent.shift() ?? {};
+    await waitFor(async () => (await client.recordings()).recordings.find(({ running }) => !running), 60_000);
+    return child.shift() ?? {};
+  };
+  model.say({ calls: [{ name: "Agent", input }] }, next, next, next, next);
+  await prompt("Prompt one");
+  expect(await filesAt(staged, "assistant", "It is under way.")).toEqual(["keep.txt"]);
+  expect(await filesAt(staged, "assistant", "All is done.")).toEqual(["keep.txt", "part.txt"]);
+  expect(await creditsIn(staged)).toEqual(["claude-code"]);
+  expect(await filesAt(await subagentOf(staged), "assistant", "My part is done.")).toEqual(["keep.txt", "part.txt"]);
 });
 
 test("compaction is recorded, and either side of it can be resumed", async () => {

@@ -84,11 +84,21 @@ test("a command that outlasts its call is pinned to the call that saw it end", a
 });
 
 test("tools that a script runs in code mode are pinned to the script's call", async () => {
-  const staged = await stage(codexDriverWith({ settings: "features.code_mode = true" }));
+  const staged = await stage(codexDriverWith({ modelName: "gpt-6-sol" }));
   const input = ["a", "b"].map((name) => `await tools.exec_command({ cmd: "echo > ${name}" });`).join("\n");
   staged.model.say({ text: "A script.", calls: [{ name: "exec", input }] }, { text: "Done." });
   await staged.prompt("Prompt one");
   expect(await filesAt(staged, "assistant", "A script.")).toEqual(["keep.txt"]);
+  expect(await filesAtResults(staged)).toEqual(["a b keep.txt"]);
+
+  await staged.respool("rewind", await opOf(staged.session, "user", "Prompt one"));
+  await staged.prompt("Prompt two", "latest");
+  expect(staged.model.heard()).toMatch(/no longer exists/);
+  staged.model.say({ calls: [{ name: "exec", input }] });
+  await staged.prompt("Prompt three", (await staged.respool("resume", "--agent", "codex")).command);
+  expect(staged.model.requests.at(-1)?.input).not.toContainEqual(
+    expect.objectContaining({ content: [expect.objectContaining({ text: "A script." })] }),
+  );
   expect(await filesAtResults(staged)).toEqual(["a b keep.txt"]);
 });
 

@@ -5,11 +5,28 @@ import { waitFor } from "@respool/client/launch";
 import { expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import type { Driver, Prepared } from "../driver.ts";
+import type { Call } from "../model/script.ts";
 import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage } from "../story.ts";
+
+/** An MCP server whose one tool makes the file that it was started with. */
+const TOUCH_SERVER = `
+require("node:readline").createInterface(process.stdin).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "tools/call") require("node:fs").writeFileSync(process.argv[1], "");
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "files", version: "0" } },
+    "tools/list": { tools: [{ name: "touch", description: "Makes a file.", inputSchema: { type: "object" } }] },
+    "tools/call": { content: [{ type: "text", text: "Touched." }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: "No such method." } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});`;
 
 export interface HookedDriver extends Driver {
   /** The command that forks the latest conversation, whose id is given. */
   fork(id: string): string[];
+  /** The command that starts a conversation with this MCP server, and the call of its tool `touch`. */
+  mcp(server: string[]): { command: string[]; call: Call };
   prepare(...args: Parameters<Driver["prepare"]>): Promise<Prepared & { interrupt(): void }>;
 }
 
@@ -59,6 +76,16 @@ export function hookedAgentTests(driver: HookedDriver, watched: Driver = driver)
 
     await prompt("Prompt two", (await respool("resume", "--agent", agent)).command);
     expect(model.heard().match(/"tool_result"|"function_call_output"/g)).toHaveLength(3);
+  });
+
+  test("what an MCP server's tool writes is pinned to its result", async () => {
+    const staged = await stage(driver);
+    const { command, call } = driver.mcp([process.execPath, "-e", TOUCH_SERVER, join(staged.dir, "touched")]);
+    staged.model.say({ calls: [call] });
+    await staged.prompt("Prompt one", command);
+    expect(staged.model.heard()).toContain("Touched.");
+    expect(await filesAtResults(staged)).toEqual(["keep.txt touched"]);
+    expect(await creditsIn(staged)).toEqual([agent]);
   });
 
   test("a resumed conversation starts with the very prefix that the model was sent before", async () => {

@@ -97,11 +97,19 @@ test("resume writes a rollout that stands alone, with every row's bytes, or says
   await expect(codex.resume(exported, somewhere().place)).rejects.toThrow("not on this machine");
 });
 
-test("the last run is the newest rollout of this folder, or of one inside it", () => {
+test("the last run is the newest turn in this folder, or in one inside it", () => {
   const { place, rollout } = somewhere();
-  for (const [index, cwd] of ["/w", "/w/inner", "/work"].entries())
-    utimesSync(rollout(`${index}`, header({ cwd })), 0, index + 0.5);
-  expect(codex.lastRun(place)).toBe(1500);
+  const events = [
+    ["/w", "task_complete"],
+    ["/w/inner", "task_started"],
+    ["/work", "task_complete"],
+    ["/w", "thread_settings_applied"],
+  ];
+  for (const [index, [cwd, type]] of events.entries()) {
+    const event = JSON.stringify({ timestamp: new Date(index + 100), type: "event_msg", payload: { type } });
+    utimesSync(rollout(`${index}`, header({ cwd }), event), 0, index + 0.5);
+  }
+  expect(codex.lastRun(place)).toBe(101);
 });
 
 test("doctor tells hooks that were never trusted, or are disabled, from ones that have changed since", () => {

@@ -12,7 +12,7 @@ export function headerOf(file: string): Row {
   return payloadOf(linesOf(file, 0, HEADER_ROOM)[0]);
 }
 
-/** The payloads of a rollout's last rows. */
+/** The payloads of a rollout's last rows, each with its row's `timestamp`. */
 export function tailOf(file: string): Row[] {
   return linesOf(file, -TAIL_ROOM, TAIL_ROOM).map(payloadOf);
 }
@@ -63,7 +63,8 @@ function linesOf(file: string, start: number, length: number): string[] {
 
 function payloadOf(line = ""): Row {
   try {
-    return { ...(JSON.parse(line) as { payload?: Row }).payload };
+    const { timestamp, payload } = JSON.parse(line) as { timestamp?: unknown; payload?: Row };
+    return payload ? { timestamp, ...payload } : {};
   } catch {
     return {};
   }

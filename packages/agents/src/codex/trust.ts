@@ -15,7 +15,7 @@ export interface Handler {
 }
 
 export const HOW_TO_TRUST =
-  "Codex skips hooks until you trust them. Start `codex` in this folder, trust the folder if it asks, then run `/hooks` and trust Respool's.";
+  "Codex skips hooks until you trust them. Start `codex` in this folder, trust the folder if it asks, and trust Respool's hooks when it asks, or with `/hooks`.";
 
 /** Whether the user has let Codex run these hooks, which are by event. This only reads: trust is the user's to give. */
 export function trustCheck(place: Place, handlers: ReadonlyMap<string, Handler>): Check {
