@@ -1,6 +1,7 @@
 import { conversationAt, messageAt, type OpId, previewOf } from "@respool/model";
 import type { Heard } from "@respool/transcripts";
 import type { Scope } from "../scope.ts";
+import { nativeIn } from "../transcript/native-line.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** An export may leave out or reorder a few messages, but never many in a row. */
@@ -10,14 +11,27 @@ const RECENT = 1000;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** Ties the rows of an export of the head to the messages that they were written from. Call in a transaction. */
-export function inheritExport({ log: { history }, head }: Scope, recorder: Recorder, heard: readonly Heard[]): void {
+export function inheritExport(scope: Scope, recorder: Recorder, heard: readonly Heard[]): void {
+  const { log, head } = scope;
+  const { history } = log;
+  // Only Pi keeps its rows' ids in an export, and has ids that no other conversation repeats.
+  const recorded = recorder.row.agent === "pi" ? recordedRows(scope, "pi") : new Map<string, OpId>();
   const shown = conversationAt(history, head).map(({ op, entry }) => ({
     op,
     previews: messageAt(history, entry).content.map((block) => previewOf([block])),
   }));
+  const places = new Map(shown.map(({ op }, place) => [op, place]));
   let next = 0;
   let op: OpId | undefined;
   for (const [index, one] of heard.entries()) {
+    // An agent's own file has its summary after what that kept, and also the messages that it replaced.
+    const own = recorded.get(one.name);
+    if (own) {
+      next = Math.max(next, (places.get(own) ?? -1) + 1);
+      op = own;
+      recorder.adopt(one.name, own);
+      continue;
+    }
     const block = one.kind === "back" ? undefined : one.message.content.find(({ type }) => type !== "thinking");
     const preview = block && previewOf([block]);
     const found = shown.slice(next, next + LOOK_AHEAD).findIndex(({ previews }) => previews.includes(preview ?? ""));
@@ -25,6 +39,16 @@ export function inheritExport({ log: { history }, head }: Scope, recorder: Recor
     op = (index === heard.length - 1 ? shown.at(-1) : shown[next - 1])?.op ?? op;
     recorder.adopt(one.name, op ?? head.id);
   }
+}
+
+/** The op of each row that was recorded from this agent under an id of its own. */
+function recordedRows({ log }: Scope, agent: string): Map<string, OpId> {
+  const rows = new Map<string, OpId>();
+  for (const id of log.index.all()) {
+    const native = nativeIn(log.history, id);
+    if (native?.agent === agent && native.row && !native.row.startsWith("#")) rows.set(native.row, id);
+  }
+  return rows;
 }
 
 /**
