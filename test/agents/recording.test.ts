@@ -80,6 +80,17 @@ describe("a transcript that lags its hooks", () => {
     expect(await told(session)).toEqual(["Ask: ", "Write({}): ", "Wrote: a", "Write({}): a", "Wrote: a b"]);
   });
 
+  test("gives a tool that was interrupted, and so never reported its end, its own files", async () => {
+    const { agent, dir, session } = await begin();
+    await agent.report("before", { call: { id: "call", name: "Bash" } });
+    write(dir, { "half.txt": "" });
+    agent.row("assistant", [{ type: "tool_use", id: "call", name: "Bash", input: {} }]);
+    agent.row("user", [{ type: "tool_result", tool_use_id: "call", content: "Interrupted" }]);
+    agent.flush();
+    expect(await told(session)).toEqual(["Bash({}): ", "Interrupted: half"]);
+    expect((await session.status()).leases).toEqual([]);
+  });
+
   test("exports the agent's own rows, byte for byte", async () => {
     const { agent, session } = await begin();
     await agent.turn("a");

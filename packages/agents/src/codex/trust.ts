@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Check } from "@respool/client";
 import { parse } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
 import { readText } from "../install/files.ts";
 import type { Place } from "../integration.ts";
 import { codexHome, hooksFile } from "./folders.ts";
@@ -14,6 +15,13 @@ export interface Handler {
   timeout: number;
 }
 
+/** What is read of `config.toml`. */
+interface Config {
+  features?: { hooks?: unknown; codex_hooks?: unknown };
+  hooks?: { state?: Record<string, { trusted_hash?: unknown; enabled?: unknown }> };
+  projects?: Record<string, { trust_level?: unknown }>;
+}
+
 export const HOW_TO_TRUST =
   "Codex skips hooks until you trust them. Start `codex` in this folder, trust the folder if it asks, and trust Respool's hooks when it asks, or with `/hooks`.";
 
@@ -21,8 +29,8 @@ export const HOW_TO_TRUST =
 export function trustCheck(place: Place, handlers: ReadonlyMap<string, Handler>): Check {
   const name = `codex trust${place.global ? " (global)" : ""}`;
   const [file, configFile] = [hooksFile(place), join(codexHome(place), "config.toml")];
-  const config = (readText(configFile) ?? "").replace(/^\s*#.*$/gm, "");
-  if (/^\s*\[features\][^[]*?^\s*(codex_)?hooks\s*=\s*false/m.test(config))
+  const config = parseToml(readText(configFile) ?? "") as Config;
+  if (config.features?.hooks === false || config.features?.codex_hooks === false)
     return {
       name,
       status: "failed",
@@ -35,9 +43,13 @@ export function trustCheck(place: Place, handlers: ReadonlyMap<string, Handler>)
   const states = [...handlers].map(([event, handler]) => {
     const index = hooks?.[event]?.findIndex((group) => isDeepStrictEqual(group, { hooks: [handler] }));
     const label = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-    const table = paths.map((path) => tableOf(config, `${path}:${label}:${index}:0`)).join("\n");
-    const isOn = table.includes("trusted_hash") && !/enabled\s*=\s*false/.test(table);
-    return { event, isOn, isCurrent: table.includes(hashOf(label, handler)) };
+    const { trusted_hash: hash, enabled } =
+      paths.flatMap((path) => config.hooks?.state?.[`${path}:${label}:${index}:0`] ?? [])[0] ?? {};
+    return {
+      event,
+      isOn: hash !== undefined && enabled !== false,
+      isCurrent: `${hash}`.endsWith(hashOf(label, handler)),
+    };
   });
   const fault = (status: Check["status"], detail: string): Check => ({ name, status, detail, hint: HOW_TO_TRUST });
   const skipped = states.filter(({ isOn }) => !isOn).map(({ event }) => event);
@@ -57,14 +69,7 @@ function hashOf(event: string, { command, timeout, type }: Handler): string {
   return createHash("sha256").update(JSON.stringify(identity)).digest("hex");
 }
 
-function isTrustedFolder(config: string, dir: string): boolean {
-  const level = /trust_level\s*=\s*["'](\w+)/.exec(tableOf(config, dir))?.[1];
+function isTrustedFolder(config: Config, dir: string): boolean {
+  const level = config.projects?.[dir]?.trust_level;
   return level ? level === "trusted" : dirname(dir) !== dir && isTrustedFolder(config, dirname(dir));
-}
-
-/** The text of the TOML table, plain or inline, whose last key is `key`, quoted. Empty if there is none. */
-function tableOf(config: string, key: string): string {
-  const rests = [JSON.stringify(key), `'${key}'`].flatMap((quoted) => config.split(quoted).slice(1));
-  const table = rests.find((rest) => /^\s*(\]\s*(#.*)?\r?\n|=\s*\{)/.test(rest));
-  return table?.split(/^\s*\[|\}/m)[0] ?? "";
 }

@@ -96,14 +96,22 @@ export function catchUpWith(engine: Scope["engine"], known: RecordingRow, patien
 }
 
 /** An interrupted tool has a result and no last report. What it wrote is captured before that result ends its lease. */
-async function creditCutShort({ scope, folder, recorder, work }: Listening, heard: readonly Heard[]): Promise<void> {
+async function creditCutShort(listening: Listening, heard: readonly Heard[]): Promise<void> {
+  const { scope, folder, recorder, work } = listening;
   const blocks = heard.flatMap((one) => (one.kind === "message" ? one.message.content : []));
-  if (!blocks.some((block) => block.type === "tool-result" && recorder.leases.isRunning(block.id))) return;
+  const ids = blocks.flatMap((block) =>
+    block.type === "tool-result" && recorder.leases.isRunning(block.id) ? [block.id] : [],
+  );
+  if (ids.length === 0) return;
   const { engine, log } = scope;
   const tree = await folder.observe(work);
   const agent = { author: recorder.row.author, session: log.id };
   const credit = engine.leases.creditFor(folder.id, agent, agent);
-  engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
+  commit(listening, () => {
+    advanceFolder({ engine }, folder, tree, credit);
+    const now = { capture: folder.captured, tree, git: folder.git() };
+    for (const id of ids) recorder.mark({ event: "after", call: { id, name: "" }, ...now });
+  });
 }
 
 /** Brings a session up to date with its running agents, before a request reads it or `moves` it. */
