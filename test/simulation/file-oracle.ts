@@ -26,16 +26,13 @@ export class FileOracle {
   readonly #done: Ledger;
   /** The same, except that a rewind asks for every line of its target, since it may overrule another. */
   readonly #wanted: Ledger;
-  readonly #causality: Causality;
-  /** Where each line has stood. */
-  readonly #paths = new Map<string, Set<string>>();
-  /** Each op that took lines to another path, with the old path and the new. */
-  readonly #renames: { op: OpId; paths: string[] }[] = [];
+  readonly #firstPaths = new Map<string, string>();
   /** Lines that have stood in a conflict. An edit beats a delete, so they may outlast their removal. */
   readonly #contested = new Set<string>();
+  /** Lines that have stood at a second path. A rename beats a delete, so they may too. */
+  readonly #moved = new Set<string>();
 
   constructor(causality: Causality) {
-    this.#causality = causality;
     this.#done = new Ledger(causality);
     this.#wanted = new Ledger(causality);
   }
@@ -46,12 +43,6 @@ export class FileOracle {
     const unshown = surplus(writtenIn(before.map(withUnshown)), writtenIn(after.map(withUnshown)));
     for (const ledger of [this.#done, this.#wanted])
       ledger.note(op, surplus(now, old), [...surplus(old, now), ...unshown]);
-    for (const from of before) {
-      const kept = writtenIn(after.filter(({ path }) => path === from.path));
-      const gone = without(writtenIn([from]), kept);
-      for (const to of after.filter((file) => writtenIn([file]).some((line) => gone.includes(line))))
-        this.#renames.push({ op, paths: [from.path, to.path] });
-    }
   }
 
   /** A rewind takes back every line that its author had seen and its target lacks. */
@@ -64,13 +55,10 @@ export class FileOracle {
   check(point: OpId, files: readonly File[]): void {
     this.#follow(files);
     const lines = writtenIn(files);
-    const lost = without(this.#done.undisputedAt(point), lines).filter(
-      (line) => !this.#restoredDuringRename(point, line),
-    );
+    const lost = without(this.#done.undisputedAt(point), lines);
     assert.deepEqual(lost, [], "a line was lost that nobody had removed");
-    // A rename beats a delete, so a line that has stood at a second path may outlast its removal.
     const returned = without(lines, this.#wanted.addedAt(point)).filter(
-      (line) => !this.#contested.has(line) && this.#paths.get(line)?.size === 1,
+      (line) => !this.#contested.has(line) && !this.#moved.has(line),
     );
     assert.deepEqual(returned, [], "a removed line came back outside any conflict");
     for (const file of files) {
@@ -81,21 +69,11 @@ export class FileOracle {
     }
   }
 
-  /** Joins follow paths, not files, so a removal may outweigh the undoing of it if the file was renamed meanwhile. */
-  #restoredDuringRename(point: OpId, line: string): boolean {
-    const saw = this.#causality.saw.bind(this.#causality);
-    const renames = this.#renames.filter(
-      ({ op, paths }) => saw(point, op) && paths.some((path) => this.#paths.get(line)?.has(path)),
-    );
-    return this.#done
-      .restorersAt(point, line)
-      .some((restorer) => renames.some(({ op }) => !saw(op, restorer) && !saw(restorer, op)));
-  }
-
   #follow(files: readonly File[]): void {
     for (const file of files) {
       for (const line of writtenIn([withUnshown(file)])) {
-        this.#paths.set(line, (this.#paths.get(line) ?? new Set<string>()).add(file.path));
+        if (!this.#firstPaths.has(line)) this.#firstPaths.set(line, file.path);
+        if (this.#firstPaths.get(line) !== file.path) this.#moved.add(line);
         if (file.sides > 0) this.#contested.add(line);
       }
     }

@@ -52,14 +52,6 @@ export class Ledger {
     return this.#select(point, (adds, removes) => adds.length > 0 && !this.#anyUnseen(removes, adds));
   }
 
-  /** The ops before `point` that added the item again, having seen it removed. */
-  restorersAt(point: OpId, item: string): OpId[] {
-    const { adds, removes } = this.#of(item);
-    return adds.filter(
-      (op) => this.#causality.saw(point, op) && removes.some((removal) => this.#causality.saw(op, removal)),
-    );
-  }
-
   #anyUnseen(ops: OpId[], by: OpId[]): boolean {
     return ops.some((op) => !by.some((later) => this.#causality.saw(later, op)));
   }

@@ -5,10 +5,11 @@ import { defaultEntries, maySet } from "../log/fold-join.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
 import { type Op, writeOp } from "../log/op-text.ts";
+import { keepLost } from "./keep-lost.ts";
 import { Meeting } from "./meeting.ts";
 
 /** Raise this with any change that could alter a merge's outcome. Recorded joins keep theirs. */
-const MERGE_VERSION = 2;
+const MERGE_VERSION = 3;
 
 /** The join of a branch's concurrent heads. It has no author or clock, so every replica that computes it gets the same op. */
 export function writeJoin(history: History, branch: string, heads: readonly OpId[]): Op {
@@ -17,7 +18,7 @@ export function writeJoin(history: History, branch: string, heads: readonly OpId
   const meeting = Meeting.of(history, parents);
   const { divergence } = meeting;
   const start = (divergence.sides[0] as Point).tree;
-  const merged = meeting.tree();
+  const merged = keepLost(history, divergence, meeting.tree());
 
   const defaults = defaultEntries(history, divergence);
   for (const { path, before } of diffTrees(trees, start, merged)) if (!defaults.has(path)) defaults.set(path, before);
