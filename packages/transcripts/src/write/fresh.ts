@@ -31,6 +31,8 @@ export interface Writer {
   /** The file is one document, with the header as its envelope. */
   isDocument?: boolean;
   header?: { accepts(row: Json): boolean; write(target: Target): Json };
+  /** Makes a record part of a document that it did not come from, where its own ids would clash with the original's. */
+  adopt?(row: Json, envelope: Json): Json;
   isLink?(row: Json): boolean;
   rows(messages: readonly ContextMessage[], target: Target, before: Before): Iterable<object>;
 }

@@ -49,7 +49,9 @@ function* rowsOf(writer: Writer, conversation: Exportable, target: Target, envel
     header = !writer.header || writer.header.accepts(first) ? first : writer.header.write(target);
     if (header !== first) yield JSON.stringify(header);
   }
-  for (const record of records) {
+  for (const own of records) {
+    const adopted = envelope && !conversation.frame && writer.adopt?.(objectOf(parsed(own)), envelope);
+    const record = adopted ? JSON.stringify(adopted) : own;
     const row = !header || fresh.length > 0 ? objectOf(parsed(record)) : {};
     if (!header) yield* begin(row);
     if (writer.isLink?.(row)) last = row;
