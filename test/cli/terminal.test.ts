@@ -66,7 +66,7 @@ describe.runIf(process.platform === "linux")("on a terminal", () => {
   });
 
   test.each([
-    ["y", 0, "0"],
+    [DOWN + DOWN + ENTER, 0, "0"],
     [ENTER, 130, "theirs"],
   ])("it asks which session, and whether to take back the other's work: %j", async (answer, code, file) => {
     const { dir, session, first, write } = await twoTurns(world);

@@ -55,6 +55,11 @@ export class SessionClient {
     return this.#act("rewind", body, options);
   }
 
+  /** Takes back just some file changes, and keeps later ones. */
+  revert(body: api.RevertBody, options?: CallOptions): Promise<api.RevertReply> {
+    return this.#act("revert", body, options);
+  }
+
   undo(body: api.UndoBody = {}, options?: CallOptions): Promise<api.UndoReply> {
     return this.#act("undo", body, options);
   }

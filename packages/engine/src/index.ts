@@ -30,6 +30,7 @@ export { missedIn } from "./recording/gaps.ts";
 export { catchUp } from "./recording/listen.ts";
 export { record } from "./recording/record.ts";
 export { recordings } from "./recording/recordings.ts";
+export { revert } from "./revert/revert.ts";
 export { compact } from "./rewrite/compact.ts";
 export { drop } from "./rewrite/drop.ts";
 export { pick } from "./rewrite/pick.ts";

@@ -34,6 +34,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
   },
   "Go back": {
     rewind: () => import("./rewind.ts"),
+    revert: () => import("./revert.ts"),
     undo: () => import("./undo.ts"),
     redo: () => import("./redo.ts"),
     materialize: () => import("./materialize.ts"),

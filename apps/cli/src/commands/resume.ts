@@ -9,7 +9,7 @@ import { placeAt } from "../agent-place.ts";
 import { exitCodeOf, forwardSignals } from "../child-process.ts";
 import type { Definition } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
-import { confirmingRefusals, pinForMoves } from "../moves/questions.ts";
+import { confirmingRefusals, othersOf, pinForMoves } from "../moves/questions.ts";
 import { line, type Text } from "../terminal/text.ts";
 import { moveLines, moveWarnings, reverseHint } from "../views/move.ts";
 import { opId } from "../views/words.ts";
@@ -18,6 +18,7 @@ interface Options {
   agent: Agent;
   before?: boolean;
   exact?: boolean;
+  keepOthers?: boolean;
   print?: boolean;
 }
 
@@ -32,13 +33,14 @@ export const definition: Definition<[ref?: string], Options> = {
     new Option("--agent <agent>", "who goes on").choices(AGENTS).makeOptionMandatory(),
     new Option("--before", "go on from just before that op"),
     new Option("--exact", "rewind even if it takes back another session's work, or crosses a change of git branch"),
+    new Option("--keep-others", "take back only the messages and lines of --author").conflicts("exact"),
     new Option("--print", "print the command, and do not run it"),
   ],
   examples: [
     ["respool resume --agent pi", "go on in Pi"],
     ["respool resume 4f2a91c0 --before --agent claude-code", "try that prompt again"],
   ],
-  async run(cli, [to], { agent, before, exact, print }) {
+  async run(cli, [to], { agent, before, print, ...flags }) {
     await pinForMoves(cli);
     const { session: id, dir } = await cli.withSession((session, options) => session.status(options));
     if (dir === null) {
@@ -47,7 +49,7 @@ export const definition: Definition<[ref?: string], Options> = {
       throw new RespoolError("NO_CHECKOUT", `Session ${id} has no folder for an agent to work in.`, hint);
     }
     cli.pin(id);
-    const wanted = { to: to ?? "HEAD", before, others: exact ? ("exact" as const) : undefined };
+    const wanted = { to: to ?? "HEAD", before, others: othersOf(flags) };
     const rewound = to !== undefined || before ? await rewind(cli, wanted) : undefined;
     const place = placeAt(dir);
     const resumed = await cli.withClient((client, options) =>

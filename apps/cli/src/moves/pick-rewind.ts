@@ -7,7 +7,7 @@ import { opLines } from "../views/op.ts";
 import { opId } from "../views/words.ts";
 import { Picker } from "./picker.ts";
 import { previewRewind } from "./preview.ts";
-import { pinForMoves } from "./questions.ts";
+import { askAboutOthers, pinForMoves } from "./questions.ts";
 import { Targets } from "./targets.ts";
 
 /** The picker has shown more of them, and the result lists them again. */
@@ -30,10 +30,11 @@ export async function pickRewind(cli: Invocation, wanted: Omit<RewindBody, "to">
 
   // The picker's preview may be old by now.
   const { head } = await cli.withSession((_, options) => session.log({ limit: 1 }, options));
-  const { move, caution } = await cli.withSession((_, options) => previewRewind(session, body, options));
+  const { move, caution, code } = await cli.withSession((_, options) => previewRewind(session, body, options));
   const heading = line`Would rewind ${partName(body.only)} to ${body.before ? "just before " : ""}${opId(op.id)}`;
   await cli.err.print(moveLines(heading, move, { most: PATHS_TO_CONFIRM }));
   if (caution) await cli.warn(caution);
-  await requireYes(cli, "Rewind?", !caution);
-  return { ...body, ifHead: head, others: caution ? "exact" : body.others };
+  if (code) return { ...body, ifHead: head, others: await askAboutOthers(cli, code) };
+  await requireYes(cli, "Rewind?", true);
+  return { ...body, ifHead: head };
 }

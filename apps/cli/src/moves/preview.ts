@@ -1,10 +1,11 @@
-import type { CallOptions, RewindBody, RewindReply, SessionClient } from "@respool/client";
+import type { CallOptions, ErrorCode, RewindBody, RewindReply, SessionClient } from "@respool/client";
 import { CONFIRMABLE, isRefusal } from "./questions.ts";
 
 export interface Preview {
   move: RewindReply;
   /** Why the rewind has to be confirmed. */
   caution?: string;
+  code?: ErrorCode;
 }
 
 /** What a rewind would do, also when it would first have to be confirmed. */
@@ -12,7 +13,11 @@ export async function previewRewind(session: SessionClient, body: RewindBody, op
   try {
     return { move: await session.rewind({ ...body, dryRun: true }, options) };
   } catch (error) {
-    if (!isRefusal(error, CONFIRMABLE)) throw error;
-    return { move: await session.rewind({ ...body, dryRun: true, others: "exact" }, options), caution: error.message };
+    if (body.others || !isRefusal(error, CONFIRMABLE)) throw error;
+    return {
+      move: await session.rewind({ ...body, dryRun: true, others: "exact" }, options),
+      caution: error.message,
+      code: error.code,
+    };
   }
 }

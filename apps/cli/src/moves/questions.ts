@@ -1,11 +1,15 @@
 import { type ErrorCode, RespoolError, type RewindBody } from "@respool/client";
-import type { Invocation } from "../invocation.ts";
+import { cancelled, type Invocation } from "../invocation.ts";
 import { listSessions } from "../list-sessions.ts";
 import { table } from "../terminal/layout.ts";
 import { sessionCells } from "../views/sessions.ts";
 
 /** Refusals that `others: "exact"` overrules. */
 export const CONFIRMABLE: ErrorCode[] = ["OTHERS_WORK", "GIT_MOVED"];
+
+export function othersOf({ exact, keepOthers }: { exact?: boolean; keepOthers?: boolean }): RewindBody["others"] {
+  return exact ? "exact" : keepOthers ? "keep" : undefined;
+}
 
 export function isRefusal(error: unknown, codes: ErrorCode[]): error is RespoolError {
   return error instanceof RespoolError && codes.includes(error.code);
@@ -48,12 +52,23 @@ export async function confirmingRefusals<T>(
   try {
     return await send(body);
   } catch (error) {
-    if (!cli.interactive || !isRefusal(error, CONFIRMABLE)) throw error;
+    if (!cli.interactive || body.others || !isRefusal(error, CONFIRMABLE)) throw error;
     // The other session may well be active again by the time that the answer comes.
     await cli.pinCurrent();
     await cli.warn(error.message);
-    const { requireYes } = await import("../terminal/prompts.ts");
-    if (!body.dryRun) await requireYes(cli, "Rewind all the same?");
-    return send({ ...body, others: "exact" });
+    return send({ ...body, others: body.dryRun ? "exact" : await askAboutOthers(cli, error.code) });
   }
+}
+
+/** Asks how to go on with a rewind that was refused with `code`. Saying no cancels the command. */
+export async function askAboutOthers(cli: Invocation, code: ErrorCode): Promise<RewindBody["others"]> {
+  const { choose, requireYes } = await import("../terminal/prompts.ts");
+  if (code !== "OTHERS_WORK") return requireYes(cli, "Rewind all the same?").then(() => "exact");
+  const answer = await choose(cli, "Rewind all the same?", [
+    ["no", "No"],
+    ["keep", "Yes, but only my own work"],
+    ["exact", "Yes, theirs too"],
+  ]);
+  if (answer === "keep" || answer === "exact") return answer;
+  throw cancelled();
 }

@@ -7,6 +7,8 @@ export function actionText(op: OpSummary): Text {
   switch (op.kind) {
     case "session.rewound":
       return line`the rewind to ${opId(op.to ?? "")}`;
+    case "session.reverted":
+      return op.to ? line`the rewind to ${opId(op.to)}` : line`the revert ${opId(op.id)}`;
     case "branch.merged":
       return line`the merge of ${shortName(op.source ?? "")}`;
     case "branch.rebased":

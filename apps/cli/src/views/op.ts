@@ -65,6 +65,10 @@ function describeKind(op: OpSummary, original?: OpSummary): Description {
       return { what: bold(cyan("join")), detail: joinText(op) };
     case "session.rewound":
       return moveText("rewind", line`${op.only ? `${op.only} only, ` : ""}to ${opId(op.to ?? "")}`, op);
+    case "session.reverted":
+      return op.to
+        ? moveText("rewind", line`own work only, to ${opId(op.to)}`, op)
+        : { what: bold(red("revert")), detail: op.preview?.replace("[Respool] Reverted ", "") ?? "" };
     case "session.undone":
     case "session.redone": {
       const inverted = original ? actionText(original) : opId(op.inverts ?? "");

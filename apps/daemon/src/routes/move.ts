@@ -1,5 +1,5 @@
 import * as api from "@respool/client/api";
-import { materialize, rewind, undoOrRedo } from "@respool/engine";
+import { materialize, revert, rewind, undoOrRedo } from "@respool/engine";
 import type { Router } from "../router.ts";
 
 export function moveRoutes(router: Router): void {
@@ -14,6 +14,18 @@ export function moveRoutes(router: Router): void {
       reply: api.rewindReply,
     },
     (scope, { call, input }) => rewind(scope, call, input),
+  );
+  router.addToSession(
+    {
+      name: "revert",
+      method: "POST",
+      path: "revert",
+      access: "move",
+      summary: "Take back just some file changes, and keep later ones",
+      input: api.revertBody,
+      reply: api.revertReply,
+    },
+    (scope, { call, input }) => revert(scope, call, input),
   );
   for (const [step, summary] of [
     ["undo", "Invert this author's latest rewind"],

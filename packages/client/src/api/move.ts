@@ -1,4 +1,4 @@
-import { partSchema } from "@respool/model";
+import { nameSchema, partSchema } from "@respool/model";
 import { z } from "zod";
 import { author, changedPath, conflictedPath, hostPath, opId, ref, skippedPath, where } from "./common.ts";
 
@@ -10,7 +10,12 @@ export const rewindBody = z.strictObject({
   before: z.boolean().optional().describe("Go to just before that op."),
   only: partSchema.optional(),
   dryRun: z.boolean().optional(),
-  others: z.enum(["exact"]).optional().describe("`exact` confirms a rewind that `OTHERS_WORK` or `GIT_MOVED` stopped."),
+  others: z
+    .enum(["exact", "keep"])
+    .optional()
+    .describe(
+      "Either confirms a rewind that `OTHERS_WORK` or `GIT_MOVED` stopped. `keep` takes back only this author's work.",
+    ),
   ifHead,
   author,
 });
@@ -25,6 +30,26 @@ export const rewindReply = z.object({
   op: opId.nullable().describe("Null after a dry run."),
   to: opId,
   authors: z.array(z.string()).describe("Whose work it takes back."),
+  conflicts: z.array(conflictedPath),
+  ...moved,
+});
+
+export const revertBody = z
+  .strictObject({
+    ...where,
+    range: ref
+      .optional()
+      .describe("`A..B`; or a message, for its whole turn; or one op that changed files; or a merge."),
+    by: nameSchema.optional().describe("Every change by this author."),
+    dryRun: z.boolean().optional(),
+    ifHead,
+    author,
+  })
+  .refine(({ range, by }) => (range === undefined) !== (by === undefined), "give either `range` or `by`");
+export const revertReply = z.object({
+  op: opId.describe("The head, after a dry run or if there was nothing to do."),
+  reverts: z.array(opId).describe("The ops whose changes it takes back, newest first."),
+  conflicts: z.array(conflictedPath),
   ...moved,
 });
 
@@ -46,6 +71,8 @@ export const materializeReply = z.object({
 
 export type RewindBody = z.input<typeof rewindBody>;
 export type RewindReply = z.infer<typeof rewindReply>;
+export type RevertBody = z.input<typeof revertBody>;
+export type RevertReply = z.infer<typeof revertReply>;
 export type UndoBody = z.input<typeof undoBody>;
 export type UndoReply = z.infer<typeof undoReply>;
 export type MaterializeBody = z.input<typeof materializeBody>;

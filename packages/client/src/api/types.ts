@@ -35,7 +35,16 @@ export type {
   VerifyBody,
   VerifyReply,
 } from "./daemon.ts";
-export type { MaterializeBody, MaterializeReply, RewindBody, RewindReply, UndoBody, UndoReply } from "./move.ts";
+export type {
+  MaterializeBody,
+  MaterializeReply,
+  RevertBody,
+  RevertReply,
+  RewindBody,
+  RewindReply,
+  UndoBody,
+  UndoReply,
+} from "./move.ts";
 export type {
   AtQuery,
   ContextQuery,

@@ -1,4 +1,6 @@
 import {
+  type Action,
+  type ChatDifference,
   diffChats,
   diffTrees,
   type History,
@@ -10,17 +12,21 @@ import {
   stateEffect,
 } from "@respool/model";
 import type { Call } from "../call.ts";
+import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
+import { ownWork } from "../revert/own-work.ts";
 import type { Scope } from "../scope.ts";
 import { checkGitMoves } from "./git-moves.ts";
 import { type Moved, move } from "./move.ts";
 import { type TakenBack, takenBack } from "./taken-back.ts";
+
+const NO_MESSAGES: ChatDifference = { added: [], removed: [] };
 
 export interface RewindRequest {
   to: string;
   before?: boolean;
   only?: Part;
   dryRun?: boolean;
-  others?: "exact";
+  others?: "exact" | "keep";
   ifHead?: OpId;
 }
 
@@ -28,13 +34,13 @@ export interface Rewound extends Moved {
   op: OpId | null;
   to: OpId;
   authors: string[];
+  conflicts: ConflictedPath[];
   warnings: string[];
 }
 
 /** Moves chat and files to a point together. Unsaved work is captured first, so this can be undone. */
 export function rewind(scope: Scope, call: Call, request: RewindRequest): Promise<Rewound> {
   const { history } = scope.log;
-  const confirmed = request.others === "exact";
   return move(scope, call, request.ifHead, () => {
     const to = targetOf(scope, request).id;
     const noFiles = whyNoFiles(history, scope.resolve(request.to).id) ?? whyNoFiles(history, to, request.before);
@@ -43,19 +49,35 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
     const only = noFiles ? "chat" : request.only;
     return (present) => {
       const target = history.point(to);
-      const changes = only === "chat" ? [] : diffTrees(history.trees, present.tree, target.tree);
-      const chat = only === "files" ? undefined : diffChats(history, scope.head.chat, target.chat);
-      const warnings = only === "chat" ? [] : checkGitMoves(scope, present.git, target, confirmed);
-      if (noFiles && request.only !== "chat") warnings.push(`${noFiles} They were left alone.`);
-      const { authors, others } = takenBack(scope, present, target, changes, chat);
-      if (others.length > 0 && !confirmed) throw othersWork(others);
+      const whole = {
+        tree: only === "chat" ? present.tree : target.tree,
+        chat: only === "files" ? NO_MESSAGES : diffChats(history, scope.head.chat, target.chat),
+      };
+      const all = takenBack(scope, present, target, diffTrees(history.trees, present.tree, whole.tree), whole.chat);
+      const hasOthers = all.others.length > 0 || all.authors.some((author) => author !== call.author);
+      const own =
+        request.others === "keep" && hasOthers ? ownWork(scope, call.author, present, target, whole.chat) : undefined;
+      const { tree, chat } = own ? { tree: only === "chat" ? present.tree : own.tree, chat: own.chat } : whole;
+      const changes = diffTrees(history.trees, present.tree, tree);
 
-      const result = (op: OpId | null, moved: Moved): Rewound => ({ op, to, authors, ...moved, warnings });
-      const body = { to, only, ...stateEffect(chat ?? { added: [], removed: [] }, changes) };
+      const warnings = only === "chat" ? [] : checkGitMoves(scope, present.git, target, request.others !== undefined);
+      if (noFiles && request.only !== "chat") warnings.push(`${noFiles} They were left alone.`);
+      if (all.others.length > 0 && request.others === undefined) throw othersWork(all.others);
+      if (own && changes.length + chat.added.length + chat.removed.length === 0)
+        throw nothingOwn(call.author, all.authors);
+
+      const [authors, conflicts] = [own ? [call.author] : all.authors, conflictedPaths(history.trees, tree)];
+      const result = (op: OpId | null, moved: Moved): Rewound => ({ op, to, authors, ...moved, conflicts, warnings });
+      const effect = stateEffect(chat, changes);
+      // Others' work is still part of the story, so this is no way back to `to`.
+      const action = (): Action =>
+        own
+          ? { kind: "session.reverted", body: { toward: to, reverts: only === "chat" ? [] : own.reverts(), ...effect } }
+          : { kind: "session.rewound", body: { to, only, ...effect } };
       return {
         changes,
         chat,
-        commit: (moved) => result(scope.add(call.author, { kind: "session.rewound", body }).id, moved),
+        commit: (moved) => result(scope.add(call.author, action()).id, moved),
         preview: request.dryRun ? (moved) => result(null, moved) : undefined,
       };
     };
@@ -86,6 +108,15 @@ function targetOf(scope: Scope, { to, before }: RewindRequest): Point {
 function othersWork(others: TakenBack["others"]): RespoolError {
   const who = listed([...new Set(others.map(({ author, session }) => `${author} in session ${session}`))]);
   const paths = listed([...new Set(others.map(({ path }) => path))]);
-  const hint = "Add `--exact` to take that back too, or `--only chat` to leave the files alone. Nothing was changed.";
+  const hint = "Add `--keep-others` to take back only your own work, or `--exact` for theirs too. Nothing was changed.";
   return new RespoolError("OTHERS_WORK", `This would take back changes to ${paths} by ${who}.`, hint);
+}
+
+function nothingOwn(author: string, authors: string[]): RespoolError {
+  const message = `${author} has no work in this session to take back since that point. What there is, is by ${listed(authors)}.`;
+  return new RespoolError(
+    "OTHERS_WORK",
+    message,
+    "Say whose with `--author`, or use `--exact` for all of it. Nothing was changed.",
+  );
 }

@@ -69,6 +69,7 @@ export function summarize(history: History, id: OpId): OpSummary {
   if ("format" in body) summary.label = body.format;
   if ("reason" in body) summary.preview = body.reason;
   if ("to" in body) summary.to = body.to;
+  if ("toward" in body) summary.to = body.toward;
   if ("onto" in body) summary.to = body.onto;
   if ("pins" in body) summary.to = body.pins;
   if ("only" in body) summary.only = body.only;

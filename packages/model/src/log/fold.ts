@@ -74,7 +74,7 @@ export function foldOp(history: History, op: Op): Folded | Waiting {
   }
 }
 
-const NAMING_FIELDS = ["to", "inverts", "from", "onto", "since", "through", "pins", "task"] as const;
+const NAMING_FIELDS = ["to", "toward", "inverts", "from", "onto", "since", "through", "pins", "task"] as const;
 
 /** The ops besides its parents that an op's meaning depends on. */
 function namedOps({ kind, body }: Reading): OpId[] {

@@ -70,6 +70,8 @@ export const BODY_SCHEMAS = {
   /** `merge` is the version of the algorithm that found the outcome, which `changes` records. */
   "branch.joined": effectSchema.extend({ merge: z.int() }),
   "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional(), ...imported, ...native }),
+  /** Takes back the file changes of the ops `reverts`, and keeps the rest. With `toward` it is a rewind of one author's work. */
+  "session.reverted": effectSchema.extend({ reverts: z.array(hashSchema), toward: hashSchema.optional() }),
   "session.undone": effectSchema.extend({ inverts: hashSchema }),
   "session.redone": effectSchema.extend({ inverts: hashSchema }),
   /** Its parent is the point that it starts from, unless the name was used before: then `to` is. */

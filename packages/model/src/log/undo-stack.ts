@@ -4,6 +4,7 @@ import type { Kind, OpId } from "./op.ts";
 /** The kinds that `undo` steps back through, its own, and the one at which it stops. */
 export const UNDO_STACK_KINDS: readonly Kind[] = [
   "session.rewound",
+  "session.reverted",
   "branch.merged",
   "branch.rebased",
   "branch.picked",
