@@ -129,8 +129,8 @@ function landingAt(
   const branch = sessionManager.getBranch(id).slice(0, before ? -1 : undefined);
   const lastOp = (entries: SessionEntry[]): string | undefined =>
     ties.get(entries.findLast((entry) => ties.has(entry.id))?.id ?? "");
-  const [own, last, [first]] = [before ? ties.get(id) : undefined, lastOp(branch), ties.values()];
-  const to = own ?? last ?? first;
+  const [own, last] = [before ? ties.get(id) : undefined, lastOp(branch)];
+  const to = own ?? last ?? ties.get(sessionManager.getEntries().find((entry) => ties.has(entry.id))?.id ?? "");
   if (to === undefined) return undefined;
   const isHere = !before && last === lastOp(sessionManager.getBranch());
   return { point: { to, before: to !== last || undefined }, branch, isHere };

@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Moment, type Outcome, Reporter } from "@respool/agents/reporter";
 import { type Client, connect, defaultHome, type RecordReply, RespoolError, type SessionClient } from "@respool/client";
+import { readDaemonInfo } from "@respool/client/home";
 import { conversationIn } from "./origin.ts";
 import type { Bequest } from "./process-state.ts";
 import { type Stored, storedIn } from "./stored.ts";
@@ -74,12 +75,14 @@ export class Recording {
 
   /** Brings the log up to date, for work that needs the daemon. `undefined` outside a checkout. */
   async reach(): Promise<SessionClient | undefined> {
+    // In a gap, a report would not wait for a daemon to start.
+    if (this.status === "failed" && !readDaemonInfo(this.home)) await connect({ home: this.home });
     const { status } = await this.report(this.status === "off" ? "start" : "rows");
     if (status === "off") return undefined;
     if (status === "recorded") return this.sessionOn(await connect({ home: this.home }));
     throw new RespoolError(
       "DAEMON_UNREACHABLE",
-      "Respool is not recording, so nothing was moved.",
+      "Respool is not recording, so nothing was done.",
       "Run `respool doctor`.",
     );
   }

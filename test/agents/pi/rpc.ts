@@ -20,7 +20,7 @@ interface Line {
 
 /** The real Pi in RPC mode, which ends with the test. */
 export function startPi(dir: string, env: Record<string, string>, args: string[] = []) {
-  const child = spawn("pi", ["--mode", "rpc", "-e", NAVIGATE, ...args], {
+  const child = spawn("pi", ["--mode", "rpc", ...args, "-e", NAVIGATE], {
     cwd: dir,
     env,
     stdio: ["pipe", "pipe", "inherit"],

@@ -150,6 +150,20 @@ export function piScenarios(driver: Driver) {
     await pi.command("/go Prompt h");
     expect(files()).toBe("ab");
 
+    // So does one that Pi had compacted, also for the entries behind its summary.
+    await pi.send({ type: "new_session" });
+    for (const name of "jk") await pi.prompt(turn(name));
+    await pi.send({ type: "compact" });
+    await pi.prompt(turn("l"));
+    const before = heard();
+    const compacted = await home.json(["resume", "--agent", "pi"], { cwd: dir, env });
+    await pi.send({ type: "switch_session", sessionPath: compacted.command.at(-1) });
+    expect(await pi.prompt(turn("m"))).toBe("");
+    expect(model.heard().match(/compacted into|An aside/g)?.[0]).toBe("compacted into");
+    expect(heard()).toBe(`${before}, Done l, Prompt m`);
+    await pi.command("/go Done j");
+    expect(files()).toBe("abj");
+
     async function opOfRewound(text: string) {
       return (await session.log({ all: true })).ops.find(({ preview }) => preview?.includes(text))?.id ?? "";
     }
@@ -178,8 +192,14 @@ export function piScenarios(driver: Driver) {
     expect(heard()).toBe("Prompt a, Done a, Prompt c, Done c");
     await ada.rewind({ to: await opOf(session, "assistant", "Done c") });
 
+    // A switch that Pi gives up after the files have moved is undone.
+    await pi.command("/veto on");
+    await pi.command("/go Done a");
+    await pi.command("/veto off");
+    expect(await pi.prompt(turn("d"))).toContain("undone its rewind");
+    expect([files(), heard()]).toEqual(["acd", "Prompt a, Done a, Prompt c, Done c, Prompt d"]);
+
     // Pi's own summary covers only what still holds, and the ties outlive it.
-    await pi.prompt(turn("d"));
     await pi.send({ type: "compact" });
     expect(JSON.stringify(model.asides)).toMatch(/Prompt a.*Prompt c/);
     expect(JSON.stringify(model.asides)).not.toMatch(/Prompt b|b\.txt|Prompt slow/);

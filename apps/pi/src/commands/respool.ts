@@ -48,7 +48,8 @@ export const COMMANDS: Record<string, Command> = {
       parse(use, {}, 0);
       const { recording } = use;
       const wasOn = recording.status === "recorded";
-      if (!wasOn) await recording.report("start", { init: true });
+      if (!wasOn && (await recording.report("start", { init: true })).status === "failed")
+        return "If the folder is large, its first capture goes on. `/respool status` tells when Respool is recording.";
       const { id } = await sessionOf(use);
       return `Respool ${wasOn ? "already records" : "now records"} ${recording.place?.dir}, in session ${id}.`;
     },

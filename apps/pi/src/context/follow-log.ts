@@ -47,7 +47,6 @@ export function followLog(extension: Extension): void {
       if (outcome.status === "off") return undefined;
       const notice = outcome.status === "recorded" && outcome.reply.notice;
       if (notice) recording.store("respool-notice", { text: notice });
-      if (notice) say(ctx, notice);
       await look(recording);
 
       const { sessionManager } = ctx;
@@ -57,7 +56,9 @@ export function followLog(extension: Extension): void {
         ? arrange(view, { items, line, entries: sessionManager.getEntries(), ties: recording.ties })
         : items;
       const difference = differenceOf(items, arranged);
-      if (difference && difference !== toldOfDifference) say(ctx, difference);
+      // Pi shows only the last of several lines in a row.
+      const news = [notice, difference !== toldOfDifference && difference].filter(Boolean).join("\n\n");
+      if (news) say(ctx, news);
       toldOfDifference = difference;
 
       const [own, wanted] = [items, arranged].map((list) => list.map(({ message }) => message)) as [Messages, Messages];
