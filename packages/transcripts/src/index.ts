@@ -7,6 +7,7 @@ export {
   toNeutral,
 } from "./context/format-context.ts";
 export type { Agent, TranscriptFormat } from "./formats/index.ts";
+export { copyOpenCodeRow, UNKNOWN_MODEL } from "./formats/opencode/write.ts";
 export { piMessagesByOp } from "./formats/pi/context.ts";
 export { type Heard, LiveTranscript } from "./read/live.ts";
 export { START, subagentBranch } from "./read/outline.ts";

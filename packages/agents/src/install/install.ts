@@ -5,10 +5,8 @@ import type { Agent, Place, Setting } from "../integration.ts";
 import { INTEGRATIONS } from "../integrations.ts";
 import { readText, writeText } from "./files.ts";
 import { JsonSettings } from "./json-items.ts";
+import { OWN_FILE } from "./own-file.ts";
 import { type Change, readReceipt, writeReceipt } from "./receipts.ts";
-
-/** A file of ours starts with this, so that one of the user's is never replaced. */
-export const OWN_FILE = "// Written by `respool install`.";
 
 /** Adds Respool to an agent's settings, in place of any earlier installation. Gives the files that it is in. */
 export function install(agent: Agent, place: Place): { files: string[]; changed: boolean } {

@@ -3,6 +3,9 @@ import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../.
 import { callBlock, fromUser, imageAt, resultBlock, standIn, textBlocks, thinkingBlocks } from "../../read/blocks.ts";
 import type { Findings, Reader, Spoken, Step } from "../../read/step.ts";
 
+/** How Respool's notice starts, as a synthetic part of a prompt, or as the end of a tool's output. */
+const NOTICE = "<respool-notice>\n";
+
 export function isOpenCode(row: Json): boolean {
   return isObject(row.info) && "role" in row.info && Array.isArray(row.parts);
 }
@@ -13,13 +16,23 @@ export function readOpenCode(found: Findings, envelope: Json): Reader {
   [found.session, found.name] = [stringOf(session.id), stringOf(session.title)];
   const firstSteps = new Map<unknown, number>();
   let keepFrom: number | undefined;
+  /** A fork copies messages under new ids, and keeps their times. So those name them. */
+  const repeats = new Map<string, number>();
+  const nameOf = (info: Json, time: number | undefined): string | undefined => {
+    if (time === undefined) return stringOf(info.id);
+    const name = `${info.role}@${time}`;
+    const count = repeats.get(name) ?? 0;
+    repeats.set(name, count + 1);
+    return count === 0 ? name : `${name}+${count}`;
+  };
   return {
     *read({ text, value: row }): Generator<Step> {
       const [info, parts] = [objectOf(row.info), objectsOf(row.parts)];
       const request = parts.find(({ type }) => type === "compaction");
       if (request) keepFrom = firstSteps.get(request.tail_start_id ?? "");
       firstSteps.set(info.id, (found.last ?? -1) + 1);
-      const [name, time] = [stringOf(info.id), timeOf(objectOf(info.time).created)];
+      const time = timeOf(objectOf(info.time).created);
+      const name = nameOf(info, time);
 
       if (info.role === "assistant" && info.summary === true) {
         const words = info.error ? [] : parts.filter(({ type }) => type === "text").flatMap(saidIn);
@@ -51,7 +64,7 @@ function repliesIn(parts: Json[]): Spoken[] {
 function saidIn(part: Json): Block[] {
   switch (part.type) {
     case "text":
-      return part.ignored ? [] : textBlocks(part.text);
+      return part.ignored || (part.synthetic && stringOf(part.text)?.startsWith(NOTICE)) ? [] : textBlocks(part.text);
     case "file":
       return stringOf(part.mime)?.startsWith("image/") ? imageAt(part.url) : standIn("file", part.filename);
     case "reasoning": {
@@ -74,5 +87,10 @@ function resultIn(part: Json): Block[] {
   if (status === "error") return [resultBlock(part.callID, textBlocks(error), true)];
   if (status !== "completed") return [];
   const files = objectsOf(attachments).flatMap((file) => saidIn({ ...file, type: "file" }));
-  return [resultBlock(part.callID, [...textBlocks(output), ...files])];
+  return [resultBlock(part.callID, [...textBlocks(withoutNotice(stringOf(output))), ...files])];
+}
+
+function withoutNotice(output = ""): string {
+  const start = output.endsWith("\n</respool-notice>") ? output.lastIndexOf(`\n\n${NOTICE}`) : -1;
+  return start < 0 ? output : output.slice(0, start);
 }

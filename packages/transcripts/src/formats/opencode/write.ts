@@ -1,9 +1,10 @@
 import { type Block, hashOf } from "@respool/model";
 import { type BlockOf, dataUrl, isUsableImage, partsOf, wordsOf } from "../../context/blocks.ts";
-import { isObject, objectOf, stringOf, timeOf } from "../../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../../json.ts";
 import { asUser, resultsOf, type Writer } from "../../write/fresh.ts";
 
-const UNKNOWN_MODEL = { providerID: "respool", modelID: "unknown" };
+/** Every message must name a model, and one from another agent has none. */
+export const UNKNOWN_MODEL = { providerID: "respool", modelID: "unknown" };
 const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
 
 /** What `opencode import` takes. It has no thinking, which OpenCode sends back only to the model that wrote it. */
@@ -23,6 +24,7 @@ export const openCodeWriter: Writer = {
       },
     }),
   },
+  adopt: (row, { info }) => copyOpenCodeRow(row, `${objectOf(info).id}`),
   isLink: (row) => isObject(row.info),
   *rows(messages, { seed, cwd }, { header, last }): Generator<object> {
     const results = resultsOf(messages);
@@ -71,6 +73,23 @@ export const openCodeWriter: Writer = {
     }
   },
 };
+
+/**
+ * A row for another session. `opencode import` silently skips an id that any session has, so each is made anew. It
+ * keeps its start, by which it sorts.
+ */
+export function copyOpenCodeRow(row: Json, sessionID: string): Json {
+  const copy = (thing: Json): Json => {
+    const renamed = ["id", "parentID", "messageID", "tail_start_id"].flatMap((key) => {
+      const id = stringOf(thing[key]);
+      return id ? [[key, id.slice(0, 16) + hashOf(`${sessionID} ${id}`).slice(0, 14)]] : [];
+    });
+    const { attachments } = objectOf(thing.state);
+    const state = attachments ? { ...objectOf(thing.state), attachments: objectsOf(attachments).map(copy) } : undefined;
+    return { ...thing, ...Object.fromEntries(renamed), sessionID, ...(state && { state }) };
+  };
+  return { ...row, info: copy(objectOf(row.info)), parts: objectsOf(row.parts).map(copy) };
+}
 
 /** An id starts with 48 bits that hold the time and a count, so that later ones sort later. */
 function idAt(prefix: string, time: number, count: number, seed: string): string {
