@@ -47,7 +47,7 @@ function running(answer: () => Outcome = () => ({ status: "off" })) {
 }
 
 test("an aborted turn ends only once its reply is whole, and closing waits for that report", async () => {
-  const { hooks, told, prompt, message, call, idle } = running();
+  const { hooks, moments, told, prompt, message, call, idle } = running();
   await prompt();
   await message("u", "user");
   await message("a", "assistant");
@@ -57,6 +57,7 @@ test("an aborted turn ends only once its reply is whole, and closing waits for t
   void [idle(), call("error"), message("a", "assistant", 1)];
   await hooks.dispose();
   expect(told()).toEqual(["prompt", "rows u", "before u", "after u", "end ua"]);
+  expect(moments.at(-1)?.rows?.at(-1)).toMatch(/"completed":1.*"status":"error"/);
 });
 
 test("a child session, however deep, is a subagent of its root", async () => {
