@@ -5,13 +5,15 @@ import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import type { Api, Reply } from "./script.ts";
 
+/** Ids never repeat, as a conversation may go from one model to another. */
+let count = 0;
+
 /** A model on loopback that says what it has been told to, and keeps the requests. It ends with the test. */
 export async function scriptedModel(...apis: Api[]) {
   const script: (Reply | (() => Reply | Promise<Reply>))[] = [];
   const requests: Record<string, unknown>[] = [];
   /** Requests for titles, summaries and the like. */
   const asides: Record<string, unknown>[] = [];
-  let count = 0;
 
   const server = createServer(async (request, response) => {
     const path = new URL(request.url ?? "", "http://localhost").pathname;
