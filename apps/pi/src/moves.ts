@@ -9,6 +9,7 @@ export const MOVE_PATIENCE = 120_000;
 
 /** The ways past a refusal, each with the flag that takes it unasked. */
 export const OVERRULINGS: { label: string; flag: string; others: RewindBody["others"]; after: ErrorCode[] }[] = [
+  { label: "Take back only Pi's own work", flag: "keep-others", others: "keep", after: ["OTHERS_WORK"] },
   { label: "Rewind all the same", flag: "exact", others: "exact", after: ["OTHERS_WORK", "GIT_MOVED"] },
 ];
 

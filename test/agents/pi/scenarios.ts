@@ -113,6 +113,8 @@ export function piScenarios(driver: Driver) {
     await other.patch({ files: { "o.txt": { text: "ada's\n" } } });
     expect(await pi.command("/go Done a", "Cancel")).toMatch(/o\.txt by ada.*Cancelled/s);
     expect([files(), await pi.shown()]).toEqual(["abfo", expect.stringContaining("Done f")]);
+    await pi.command("/go Done a", "own work");
+    expect(files()).toBe("ao");
     await pi.command("/go Done b", "all the same");
     expect(files()).toBe("ab");
 

@@ -8,8 +8,11 @@ import { within } from "../within.ts";
 import { type Command, parse, partOf, sessionAtRest, type Use } from "./command.ts";
 import { Targets } from "./targets.ts";
 
-const PARTS: { label: string; only: RewindBody["only"] }[] = [
-  { label: "Chat and files", only: undefined },
+type Way = { label: string } & Pick<RewindBody, "only" | "others">;
+
+const OWN_WORK: Way = { label: "Chat and files, but only Pi's own work", others: "keep" };
+const PARTS: Way[] = [
+  { label: "Chat and files" },
   { label: "Only the chat", only: "chat" },
   { label: "Only the files", only: "files" },
 ];
@@ -59,6 +62,10 @@ async function ask({ recording, ctx }: Use, session: SessionClient): Promise<Rew
   if (!target) return undefined;
   // Files that cannot move must not keep the chat from moving.
   const effect = await preview(target, 10).catch((error: Error) => error.message);
-  const part = await choose(ctx, `${clipped(target.label, 76)}\n${effect}`, PARTS);
-  return part && { ...target.point, only: part.only };
+  const { authors = [] } = await session
+    .rewind({ ...target.point, dryRun: true, others: "exact" })
+    .catch(() => ({ authors: [] }));
+  const hasOthers = authors.some((author) => author !== recording.place?.author);
+  const way = await choose(ctx, `${clipped(target.label, 76)}\n${effect}`, hasOthers ? [...PARTS, OWN_WORK] : PARTS);
+  return way && { ...target.point, only: way.only, others: way.others };
 }
