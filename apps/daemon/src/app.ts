@@ -17,6 +17,7 @@ import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { transcriptRoutes } from "./routes/transcripts.ts";
+import { worktreeRoutes } from "./routes/worktrees.ts";
 
 export interface AppOptions {
   engine: Engine;
@@ -54,6 +55,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
     branchRoutes,
     rewriteRoutes,
     taskRoutes,
+    worktreeRoutes,
     transcriptRoutes,
   ])
     routes(router);

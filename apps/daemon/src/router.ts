@@ -1,5 +1,14 @@
 import { failureReply, whereSchema } from "@respool/client/api";
-import { type Access, type Call, catchUp, type Engine, locate, type Scope, type Where } from "@respool/engine";
+import {
+  type Access,
+  authorAt,
+  type Call,
+  catchUp,
+  type Engine,
+  locate,
+  type Scope,
+  type Where,
+} from "@respool/engine";
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";
 import { z } from "zod";
 import type { Calls } from "./calls.ts";
@@ -76,6 +85,8 @@ export class Router {
     const located = async (handling: Handling<Input>): Promise<Reply> => {
       const where = { ...(handling.request.query as Where), ...(handling.input as Where | undefined) };
       const scope = locate(this.engine, handling.params.id ?? "", where, spec.access);
+      const author = (handling.input as { author?: string } | undefined)?.author ?? authorAt(this.engine, where);
+      if (author !== undefined) handling.call.author = author;
       await catchUp(scope, spec.access === "move");
       return handle(scope, handling);
     };

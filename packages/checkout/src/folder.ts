@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
+import { sep } from "node:path";
 import { type Change, compareText, type GitState, type Hash, nameOf, parentPath, RespoolError } from "@respool/model";
 import { type FolderRow, type Store, Work } from "@respool/store";
 import { audit } from "./capture/audit.ts";
@@ -9,6 +10,7 @@ import { Noise } from "./capture/noise.ts";
 import type { Reader } from "./capture/read-entry.ts";
 import { ruleFor, shapesRules } from "./capture/rules.ts";
 import { Scan, type ScanParts } from "./capture/scan.ts";
+import { Seals } from "./capture/seals.ts";
 import { StatCache } from "./capture/stat-cache.ts";
 import { Survey } from "./capture/survey.ts";
 import { Watcher } from "./capture/watcher.ts";
@@ -19,6 +21,8 @@ import { rollBack } from "./move/roll-back.ts";
 import { isStagedName } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
+import type { Written } from "./worktree/fill.ts";
+import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
 /** A scan that learnt about more folders than this saves its stats at once; less waits for an idle moment. */
 const SAVE_STATS_AFTER = 50;
@@ -50,14 +54,16 @@ export class Folder {
     this.#row = row;
     this.#maxFileSize = maxFileSize;
     const watcher = new Watcher(barrier);
+    const isWorktree = store.worktrees.in(row.id) !== undefined;
     this.#parts = {
       root: row.dir,
       trees: store.trees,
       watcher,
       survey: new Survey(row.dir, watcher),
-      stats: new StatCache(store, row.id),
+      stats: new StatCache(store, row.id, isWorktree ? new Seals(store, this) : undefined),
       leftAlone: new LeftAlone(store, row.id),
       links: new HardLinks(),
+      isWorktree,
     };
   }
 
@@ -125,6 +131,34 @@ export class Folder {
     this.#row = { ...before, tree, captured: before.captured + 1 };
     this.#store.folders.put(this.#row);
     this.#store.database.onRollback(() => (this.#row = before));
+  }
+
+  /**
+   * Makes this new folder a worktree that holds `tree`. Nobody could edit the `written` files before `hiddenUntil`, so
+   * each counts as read then. Call in a transaction.
+   */
+  adopt(tree: Hash, written: readonly Written[], hiddenUntil: number): void {
+    const stats = new StatCache(this.#store, this.id, new Seals(this.#store, this));
+    Object.assign(this.#parts, { stats, isWorktree: true });
+    this.#store.database.onRollback(() => stats.forget());
+    this.advance(tree);
+    for (const file of written) stats.set(file.path, file.stats, file.hash, hiddenUntil);
+    stats.save();
+  }
+
+  /** Whether the file at `path` is known, by its stat, to hold this content now. It may run beside other calls. */
+  holds(path: string, hash: Hash): boolean {
+    try {
+      const stats = lstatOrNull(this.dir + sep + path);
+      return stats !== null && this.#parts.stats.get(path, stats)?.hash === hash;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Sorts all that is on disk by whether `tree` holds it. Call after a capture that scanned. */
+  inventory(work: Work, copies: Readonly<Record<string, Hash>>): Promise<Inventory> {
+    return takeInventory(this.#parts, this.#reader(work), this.tree, copies);
   }
 
   /** Checks that `changes` can be made to the disk, which `observe` has just found to hold `present`. */

@@ -4,3 +4,7 @@ export { Folder, type FolderOptions } from "./folder.ts";
 export { writeTree } from "./materialize.ts";
 export { inTheWay, type Plan, type Skipped } from "./move/plan.ts";
 export { FileChanged } from "./move/step.ts";
+export { fill } from "./worktree/fill.ts";
+export { deleteStored, type Inventory } from "./worktree/inventory.ts";
+export { copyAgentSettings } from "./worktree/settings.ts";
+export { Staging } from "./worktree/staging.ts";

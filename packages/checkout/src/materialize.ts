@@ -46,7 +46,7 @@ export async function writeTree(
   }
 }
 
-function requireEmpty(dir: string): void {
+export function requireEmpty(dir: string): void {
   try {
     if (readdirSync(dir).length === 0) return;
   } catch (error) {

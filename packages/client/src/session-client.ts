@@ -160,6 +160,24 @@ export class SessionClient {
     throw new RespoolError("DAEMON_UNREACHABLE", "The daemon stopped before the task ended.", "Wait for it again.");
   }
 
+  /** Captures, and checks the branch `agent/<name>` out in a folder of its own. */
+  addWorktree(body: api.AddWorktreeBody, options?: CallOptions): Promise<api.AddWorktreeReply> {
+    return this.#act("worktrees", body, options);
+  }
+
+  worktrees(options?: CallOptions): Promise<api.WorktreesReply> {
+    return this.#call("GET", "worktrees", {}, options);
+  }
+
+  /** Captures a worktree, and deletes its folder. Only with `force` does that take ignored and skipped files too. */
+  removeWorktree(
+    name: string,
+    query: { force?: boolean } = {},
+    options?: CallOptions,
+  ): Promise<api.RemoveWorktreeReply> {
+    return this.#call("DELETE", `worktrees/${encodeURIComponent(name)}`, query, options);
+  }
+
   /** Makes an invite. */
   share(body: api.ShareBody = {}, options?: CallOptions): Promise<api.ShareReply> {
     return this.#act("invites", body, options);

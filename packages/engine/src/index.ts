@@ -45,3 +45,6 @@ export { forgetPeer, pause, sync } from "./share/sync.ts";
 export { finishTask, startTask, tasks } from "./task/task.ts";
 export { exportTranscript } from "./transcript/export.ts";
 export { importTranscript } from "./transcript/import.ts";
+export { addWorktree } from "./worktree/add.ts";
+export { removeWorktree, removeWorktreeOn } from "./worktree/remove.ts";
+export { authorAt, originOf, worktrees } from "./worktree/worktrees.ts";

@@ -15,12 +15,12 @@ export interface Where {
   cwd?: string;
 }
 
-/** What a request does, which decides how sure of its target we must be. */
-export type Access = "read" | "write" | "move";
+/** What a request does, which decides how sure of its target we must be. One that works `aside` captures, and writes elsewhere. */
+export type Access = "read" | "aside" | "write" | "move";
 
 /** Finds the session, branch and checkout that a request means. */
 export function locate(engine: Engine, session: string, where: Where, access: Access): Scope {
-  const { folders } = engine.store;
+  const { folders, worktrees } = engine.store;
   const path = where.checkout ?? where.cwd;
   const folder = path === undefined ? undefined : folderAround(engine, path);
   if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(path);
@@ -37,7 +37,10 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
     );
   }
   const onBranch = ({ branch }: { branch: string }): boolean => (where.branch ?? branch) === branch;
-  const candidates = here.some(onBranch) ? here : checkouts.filter(onBranch);
+  const possible = here.some(onBranch) ? here : checkouts.filter(onBranch);
+  // Only a write has to choose between the original folder and its worktrees.
+  const prefersOriginal = possible.length > 1 && (access === "read" || access === "aside");
+  const candidates = prefersOriginal ? possible.filter(({ folder }) => !worktrees.in(folder)) : possible;
   if (candidates.length > 1 && access !== "read" && where.branch === undefined) {
     const dirs = candidates.map((checkout) => folders.find(checkout.folder)?.dir ?? "");
     throw new RespoolError(

@@ -13,6 +13,7 @@ import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
 import { Follower } from "./share/follower.ts";
 import { Turns } from "./turns.ts";
+import { sweepStagedWorktrees } from "./worktree/add.ts";
 
 export interface EngineOptions {
   /** An existing folder, which no other engine has open. */
@@ -66,5 +67,6 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     if (store.folders.intent(id) !== undefined)
       await engine.folders.use(dir, (folder) => folder.recover()).catch(() => {});
   }
+  await sweepStagedWorktrees(engine);
   return engine;
 }

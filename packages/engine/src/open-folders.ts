@@ -48,6 +48,13 @@ export class OpenFolders {
     open.folder.onChange = listener;
   }
 
+  /** Closes a folder that the store has forgotten, and saves nothing of it. */
+  forget(dir: string): void {
+    const open = this.#open.get(dir);
+    open?.folder.forgetStats();
+    if (open) this.#close(open);
+  }
+
   async close(): Promise<void> {
     this.#closing.abort();
     for (const open of [...this.#open.values()]) await open.queue.run(() => this.#close(open));
@@ -78,6 +85,6 @@ export class OpenFolders {
   #close({ folder, timers }: Open): void {
     for (const timer of timers) clearTimeout(timer);
     folder.close();
-    this.#open.delete(folder.dir);
+    if (this.#open.get(folder.dir)?.folder === folder) this.#open.delete(folder.dir);
   }
 }

@@ -9,3 +9,4 @@ export { STORE_FORMAT } from "./schema.ts";
 export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
 export { Store } from "./store.ts";
 export { type Progress, Work } from "./work.ts";
+export type { WorktreeRow } from "./worktrees.ts";

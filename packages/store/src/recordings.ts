@@ -62,6 +62,10 @@ export class Recordings {
     return this.#database.all(sql, folder, limit);
   }
 
+  in(folder: string): RecordingRow[] {
+    return this.#database.all("SELECT * FROM recordings WHERE folder = ?", folder);
+  }
+
   unfinished(session: string): RecordingRow[] {
     return this.#database.all("SELECT * FROM recordings WHERE session = ? AND state != 'finished'", session);
   }

@@ -20,6 +20,10 @@ CREATE TABLE captures (
   folder TEXT NOT NULL, seq INTEGER NOT NULL, tree TEXT NOT NULL, author TEXT NOT NULL, session TEXT, PRIMARY KEY (folder, seq)
 ) WITHOUT ROWID;
 CREATE TABLE left_alone (folder TEXT NOT NULL, path TEXT NOT NULL, held INTEGER NOT NULL, PRIMARY KEY (folder, path)) WITHOUT ROWID;
+CREATE TABLE worktrees (
+  folder TEXT PRIMARY KEY, session TEXT NOT NULL, name TEXT NOT NULL, origin TEXT, settings TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE staged_worktrees (dir TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE intents (folder TEXT PRIMARY KEY, intent TEXT NOT NULL);
 CREATE TABLE drafts (session TEXT NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (session, id));
 CREATE TABLE shares (session TEXT PRIMARY KEY, author TEXT NOT NULL, paused TEXT) WITHOUT ROWID;

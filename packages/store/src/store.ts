@@ -8,6 +8,7 @@ import { Replies } from "./replies.ts";
 import { prepareStore, STORE_FORMAT } from "./schema.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
+import { Worktrees } from "./worktrees.ts";
 
 /** Everything that a home keeps, in one SQLite file. */
 export class Store {
@@ -20,6 +21,7 @@ export class Store {
   readonly recordings: Recordings;
   readonly replies: Replies;
   readonly shares: Shares;
+  readonly worktrees: Worktrees;
 
   constructor(path: string) {
     this.database = new Database(path);
@@ -37,6 +39,7 @@ export class Store {
     this.recordings = new Recordings(this.database);
     this.replies = new Replies(this.database);
     this.shares = new Shares(this.database);
+    this.worktrees = new Worktrees(this.database);
   }
 
   /** Commits `work` together with every staged object. Unless `durable` is false, all of it is on disk on return. */

@@ -46,6 +46,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     rebase: () => import("./rebase.ts"),
     pick: () => import("./pick.ts"),
     task: () => import("./task/index.ts"),
+    worktree: () => import("./worktree/index.ts"),
   },
   "Trim the context": {
     compact: () => import("./compact.ts"),

@@ -7,7 +7,7 @@ const GIT_RULES = ".gitignore";
 const OWN_RULES = ".respoolignore";
 
 /** By folder: where `respool install` puts an agent's hooks. A rewind must not take them out, nor a peer receive them. */
-const AGENT_SETTINGS = new Map([
+export const AGENT_SETTINGS = new Map([
   [".claude", "settings.local.json"],
   [".codex", "hooks.json"],
   [".gemini", "settings.json"],
@@ -86,13 +86,15 @@ export class Rules {
     return { inherited: inherited.excluded ? NOTHING : inherited, sources };
   }
 
-  verdict(name: string, isFolder: boolean): Verdict {
+  /** `isTracked` makes the name count as one that git tracks. */
+  verdict(name: string, isFolder: boolean, isTracked = false): Verdict {
     const own = firstVerdict(this.#scope.own, name, isFolder);
     if (own === false) return "included";
     const exclusion = this.#exclusion(own, name, isFolder);
     if (exclusion === null) return "captured";
     if (isFolder && this.#scope.own.some((file) => file.reachesInto(name))) return "captured";
-    return exclusion === "git" && this.#scope.repository?.tracks(this.#scope.lead + name) ? "captured" : "ignored";
+    if (exclusion !== "git") return "ignored";
+    return isTracked || this.#scope.repository?.tracks(this.#scope.lead + name) ? "captured" : "ignored";
   }
 
   enter(name: string): Inherited {

@@ -40,6 +40,8 @@ export interface ScanParts {
   stats: StatCache;
   leftAlone: LeftAlone;
   links: HardLinks;
+  /** A worktree has no git index, so what its tree holds counts as tracked. */
+  isWorktree: boolean;
 }
 
 /** One comparison of the disk with `base`, the tree that was last read or written. A path that is left out keeps its entry. */
@@ -116,7 +118,7 @@ export class Scan {
     try {
       const stats = lstatSync(this.#file(path), { throwIfNoEntry: false });
       if (!stats) return this.#absent(path, known);
-      const verdict = parent.rules.verdict(name, stats.isDirectory());
+      const verdict = parent.rules.verdict(name, stats.isDirectory(), this.#parts.isWorktree && known !== null);
       if (leftAlone.holds(path, verdict) || verdict === "ignored") parent.ignored.set(name, stats.isDirectory());
       else if (!isSafeName(name)) survey.skipped.set(path, "its name could pass for `..` or a version control folder");
       else if (Buffer.byteLength(path) > MAX_PATH_BYTES) survey.skipped.set(path, "its path is too long");

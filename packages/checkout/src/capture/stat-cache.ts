@@ -2,8 +2,7 @@ import type { Stats } from "node:fs";
 import { type FileEntry, type Hash, nameOf, parentPath } from "@respool/model";
 import type { Store } from "@respool/store";
 import { modeOf } from "./read-entry.ts";
-
-type Cached = [size: number, mtime: number, ctime: number, inode: number, mode: number, hash: Hash];
+import { type Cached, cachedOf, type Seals } from "./seals.ts";
 
 /** File times come from a coarse clock: a kernel tick, or two seconds where they have no fraction. */
 const FINE_TICK = 20;
@@ -20,8 +19,11 @@ export class StatCache {
   readonly #folder: string;
   readonly #byFolder = new Map<string, Map<string, Cached>>();
   readonly #unsaved = new Set<string>();
+  readonly #seals: Seals | undefined;
 
-  constructor(store: Store, folder: string) {
+  /** With `seals`, stats are saved in that form: far smaller, but one changed file costs a reading of those beside it. */
+  constructor(store: Store, folder: string, seals?: Seals) {
+    this.#seals = seals;
     this.#store = store;
     this.#folder = folder;
   }
@@ -44,24 +46,26 @@ export class StatCache {
       this.delete(path);
       return;
     }
-    this.#in(parentPath(path)).set(nameOf(path), [
-      stats.size,
-      stats.mtimeMs,
-      stats.ctimeMs,
-      stats.ino,
-      stats.mode,
-      hash,
-    ]);
+    this.#in(parentPath(path)).set(nameOf(path), cachedOf(stats, hash));
     this.#unsaved.add(parentPath(path));
   }
 
   delete(path: string): void {
-    if (this.#in(parentPath(path)).delete(nameOf(path))) this.#unsaved.add(parentPath(path));
+    // A seal has to name the files that it leaves out.
+    if (this.#in(parentPath(path)).delete(nameOf(path)) || this.#seals) this.#unsaved.add(parentPath(path));
   }
 
   /** Commits with the staged objects, so a saved stat never names content that the store lacks. */
   save(): void {
     if (this.#unsaved.size === 0) return;
+    const seals = this.#seals;
+    if (seals) {
+      // A reading that the tree does not hold yet is sealed by a later save.
+      const sealed = [...this.#unsaved].filter((path) => seals.seal(path, this.#in(path)));
+      this.#store.transaction(() => seals.save(), false);
+      for (const path of sealed) this.#unsaved.delete(path);
+      return;
+    }
     this.#store.transaction(() => {
       for (const path of this.#unsaved) {
         const files = this.#in(path);
@@ -72,6 +76,7 @@ export class StatCache {
   }
 
   forget(): void {
+    this.#seals?.forget();
     this.#byFolder.clear();
     this.#unsaved.clear();
   }
@@ -79,7 +84,9 @@ export class StatCache {
   #in(path: string): Map<string, Cached> {
     let files = this.#byFolder.get(path);
     if (!files) {
-      files = new Map(JSON.parse(this.#store.folders.stats(this.#folder, path) ?? "[]") as [string, Cached][]);
+      files =
+        this.#seals?.open(path) ??
+        new Map(JSON.parse(this.#store.folders.stats(this.#folder, path) ?? "[]") as [string, Cached][]);
       this.#byFolder.set(path, files);
     }
     return files;

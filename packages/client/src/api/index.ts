@@ -8,3 +8,4 @@ export * from "./recordings.ts";
 export * from "./sessions.ts";
 export * from "./share.ts";
 export * from "./transcripts.ts";
+export * from "./worktrees.ts";

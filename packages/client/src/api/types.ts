@@ -88,3 +88,4 @@ export type {
   SyncReply,
 } from "./share.ts";
 export type { ExportQuery, ImportBody, ImportReply } from "./transcripts.ts";
+export type { AddWorktreeBody, AddWorktreeReply, RemoveWorktreeReply, WorktreesReply } from "./worktrees.ts";

@@ -3,6 +3,7 @@ import type { Call } from "../call.ts";
 import { type Moved, move } from "../move/move.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
 import { isLive, type Scope, unknownBranch } from "../scope.ts";
+import { requireUnshared } from "../worktree/worktrees.ts";
 
 export interface Switched extends Moved {
   head: OpId;
@@ -16,6 +17,7 @@ export function switchBranch(scope: Scope, call: Call, { to }: { to: string }): 
   return move(scope, call, undefined, () => (present) => {
     const stays = to === scope.branch;
     if (!stays && !isLive(scope.log, to)) throw unknownBranch(to);
+    if (!stays && scope.at) requireUnshared(scope, to);
     const target = stays ? { ...scope.head, tree: present.tree } : scope.on(to).tip;
     return {
       changes: diffTrees(store.trees, present.tree, target.tree),

@@ -19,7 +19,7 @@ export interface Attached {
   key: number;
 }
 
-/** Finds the recording that a report is for, or begins one: in the named session, the folder's shared one, or its own. */
+/** Finds the recording that a report is for, or begins one: in the named session, the folder's shared one or its worktree's, or its own. */
 export async function attach(engine: Engine, call: Call, report: Report): Promise<Attached> {
   const main = await attachMain(engine, call, report);
   const { recordings } = engine.store;
@@ -50,12 +50,16 @@ async function attachMain(engine: Engine, call: Call, report: Report): Promise<A
 
   const dir = around?.dir ?? (report.init ? cwd : undefined);
   if (dir === undefined) throw noCheckout(cwd);
-  const named = report.session ?? (around && store.shares.in(around.id)?.session);
+  const worktree = around && store.worktrees.in(around.id);
+  const named = report.session ?? (around && store.shares.in(around.id)?.session) ?? worktree?.session;
   const session =
     named ?? (await start(engine, { ...call, author: report.author ?? agent }, { dir, name: agent })).session;
   const scope = locate(engine, session, { checkout: dir }, "write");
   // Where other agents may take part, two of one kind need two names.
-  const author = report.author ?? (named && !isAlone(scope, report) ? `${agent}-${hashOf(id).slice(0, 4)}` : agent);
+  const author =
+    report.author ??
+    worktree?.name ??
+    (named && !isAlone(scope, report) ? `${agent}-${hashOf(id).slice(0, 4)}` : agent);
   const place = { folder: scope.at?.id ?? "", session: scope.log.id, told: scope.head.id };
   const row = store.transaction(
     () => store.recordings.add({ ...FRESH, ...place, agent, id, subagent: "", author }),
