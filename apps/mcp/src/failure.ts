@@ -15,6 +15,9 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   AMBIGUOUS_SESSION: AMBIGUOUS_HINT,
   AMBIGUOUS_CHECKOUT: "Ask the user to start the server in one of them, as `respool -C <folder> mcp`.",
   UNKNOWN_SESSION: "Ask the user to correct the server's `--session` or RESPOOL_SESSION.",
+  UNCAPTURED_FILES:
+    "Nothing was deleted. Only the user can delete what is not captured, with `respool worktree remove --force`.",
+  UNSAFE_FOLDER: "Ask the user to name another folder, with `respool worktree add <name> <dir>`.",
   OTHERS_WORK:
     'Nothing was changed. Choose a later point, or set `only` to "chat" to leave the files alone. Only the user ' +
     "can take back another's work, with `respool rewind --exact`.",

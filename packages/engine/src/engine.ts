@@ -6,6 +6,7 @@ import type { Leases } from "./leases.ts";
 import type { OpenFolders } from "./open-folders.ts";
 import type { Tails } from "./recording/tails.ts";
 import type { Turns } from "./turns.ts";
+import type { Flushes } from "./worktree/flushes.ts";
 
 /** One home, open: its store, its folders and its documents. The use cases are functions over it. */
 export interface Engine {
@@ -19,6 +20,7 @@ export interface Engine {
   readonly leases: Leases;
   readonly turns: Turns;
   readonly tails: Tails;
+  readonly flushes: Flushes;
   readonly following: Following;
   /** How peers know this home. */
   readonly name: ReplicaName;

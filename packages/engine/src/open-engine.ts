@@ -13,7 +13,8 @@ import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
 import { Follower } from "./share/follower.ts";
 import { Turns } from "./turns.ts";
-import { sweepStagedWorktrees } from "./worktree/add.ts";
+import { Flushes } from "./worktree/flushes.ts";
+import { recoverWorktrees } from "./worktree/recover.ts";
 
 export interface EngineOptions {
   /** An existing folder, which no other engine has open. */
@@ -47,6 +48,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     leases: new Leases(),
     turns: new Turns(),
     tails: new Tails(),
+    flushes: new Flushes(store),
     get following() {
       return follower;
     },
@@ -55,6 +57,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
       engine.leases.close();
       await follower.close();
       await engine.folders.close();
+      await engine.flushes.close();
       await engine.replica.close();
       barrier.close();
       store.close();
@@ -67,6 +70,6 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     if (store.folders.intent(id) !== undefined)
       await engine.folders.use(dir, (folder) => folder.recover()).catch(() => {});
   }
-  await sweepStagedWorktrees(engine);
+  await recoverWorktrees(engine);
   return engine;
 }

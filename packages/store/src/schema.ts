@@ -21,7 +21,8 @@ CREATE TABLE captures (
 ) WITHOUT ROWID;
 CREATE TABLE left_alone (folder TEXT NOT NULL, path TEXT NOT NULL, held INTEGER NOT NULL, PRIMARY KEY (folder, path)) WITHOUT ROWID;
 CREATE TABLE worktrees (
-  folder TEXT PRIMARY KEY, session TEXT NOT NULL, name TEXT NOT NULL, origin TEXT, settings TEXT NOT NULL
+  folder TEXT PRIMARY KEY, session TEXT NOT NULL, name TEXT NOT NULL, origin TEXT, settings TEXT NOT NULL,
+  unflushedSince INTEGER
 ) WITHOUT ROWID;
 CREATE TABLE staged_worktrees (dir TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE intents (folder TEXT PRIMARY KEY, intent TEXT NOT NULL);

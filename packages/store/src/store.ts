@@ -62,6 +62,12 @@ export class Store {
   }
 
   close(): void {
+    try {
+      // Open statements keep SQLite from folding its log in by itself, which would leave megabytes beside the store.
+      this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // The log stays, and the next start reads it.
+    }
     this.database.close();
   }
 }

@@ -10,6 +10,8 @@ export interface WorktreeRow {
   origin: string | null;
   /** The agents' settings files that were copied into it, by path. */
   settings: Record<string, Hash>;
+  /** When it was made, until its files are known to be on the disk. */
+  unflushedSince: number | null;
 }
 
 /** Worktrees, and the folders in which new ones are being written. Writes belong in a transaction. */
@@ -28,9 +30,13 @@ export class Worktrees {
     return this.#select("WHERE folder = ?", folder)[0];
   }
 
-  add({ folder, session, name, origin, settings }: WorktreeRow): void {
-    const sql = "INSERT INTO worktrees VALUES (?, ?, ?, ?, ?)";
-    this.#database.run(sql, folder, session, name, origin, JSON.stringify(settings));
+  add({ folder, session, name, origin, settings, unflushedSince }: WorktreeRow): void {
+    const sql = "INSERT INTO worktrees VALUES (?, ?, ?, ?, ?, ?)";
+    this.#database.run(sql, folder, session, name, origin, JSON.stringify(settings), unflushedSince);
+  }
+
+  setFlushed(folder: string): void {
+    this.#database.run("UPDATE worktrees SET unflushedSince = NULL WHERE folder = ?", folder);
   }
 
   /** Forgets the folder, with its checkouts and recordings. The logs keep all that was recorded there. */

@@ -6,6 +6,7 @@ import { redo, rewind, undo } from "./go-back.ts";
 import { diff, log, show, status } from "./look-back.ts";
 import { task } from "./task.ts";
 import { compact, drop, pin, unpin } from "./trim.ts";
+import { worktree } from "./worktree.ts";
 
 /** Every tool, by the name of its command. To add one, define it with `tool`, and name it here and in docs/agents/mcp.md. */
 export const TOOLS: Record<string, Tool> = {
@@ -27,4 +28,5 @@ export const TOOLS: Record<string, Tool> = {
   pin,
   unpin,
   task,
+  worktree,
 };

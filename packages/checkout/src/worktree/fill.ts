@@ -2,25 +2,22 @@ import {
   chmodSync,
   closeSync,
   constants,
-  copyFile,
+  copyFileSync,
   lstatSync,
   mkdirSync,
   rmSync,
   type Stats,
   symlinkSync,
 } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { sep } from "node:path";
-import { promisify } from "node:util";
 import { childPath, type FileEntry, type Hash, type Trees } from "@respool/model";
 import { writeFailed } from "../disk.ts";
 import { createFile, type Writer } from "../move/stage.ts";
 
-/** Enough copies under way to keep Node's thread pool busy. */
-const LANES = 16;
-/** A system creates the files of one folder in turn, so a lane takes a run of them, and others work elsewhere. */
-const RUN = 64;
-
-const copy = promisify(copyFile);
+/** A smaller file is copied sooner than a thread can be handed the job. A larger one must not hold up other sessions. */
+const MAX_COPIED_INLINE = 1024 * 1024;
+const CLONE = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
 
 /** A checkout whose files may be cloned. */
 export interface Source {
@@ -40,50 +37,37 @@ export async function fill(writer: Writer, trees: Trees, tree: Hash, source: Sou
   const { root, work } = writer;
   const written: Written[] = [];
   const links: [path: string, target: string][] = [];
-
-  function* runsIn(folder: string, node: Hash): Generator<[string, FileEntry][]> {
-    let run: [string, FileEntry][] = [];
+  const fillFolder = async (folder: string, node: Hash): Promise<void> => {
     for (const [name, child] of trees.children(node)) {
       const path = childPath(folder, name);
-      if (child.type === "symlink") links.push([path, child.target]);
-      else if (child.type === "file") run.push([path, child]);
-      else {
-        attempt(path, () => mkdirSync(root + sep + path));
-        if (child.type === "tree") yield* runsIn(path, child.hash);
+      try {
+        if (child.type === "symlink") links.push([path, child.target]);
+        else if (child.type !== "file") mkdirSync(root + sep + path);
+        else written.push({ path, hash: child.hash, stats: await writeFile(writer, source, path, child) });
+      } catch (error) {
+        throw writeFailed(path, error);
       }
-      if (run.length < RUN) continue;
-      yield run;
-      run = [];
-    }
-    yield run;
-  }
-
-  work.begin("Writing files");
-  const runs = runsIn("", tree);
-  // A lane that fails closes the generator, which ends the others. All must have stopped before anything is cleaned up.
-  const lane = async (): Promise<void> => {
-    for (const run of runs) {
-      for (const [path, entry] of run) {
-        try {
-          written.push({ path, hash: entry.hash, stats: await writeFile(writer, source, path, entry) });
-        } catch (error) {
-          throw writeFailed(path, error);
-        }
-      }
-      await work.advance(run.length);
-      work.throwIfCancelled();
+      await (child.type === "tree" ? fillFolder(path, child.hash) : work.advance());
     }
   };
-  for (const result of await Promise.allSettled(Array.from({ length: LANES }, lane)))
-    if (result.status === "rejected") throw result.reason;
+
+  work.begin("Writing files");
+  await fillFolder("", tree);
   // Symlinks go last, so that nothing is written through one, even where names ignore case.
-  for (const [path, target] of links) attempt(path, () => symlinkSync(target, root + sep + path));
+  for (const [path, target] of links) {
+    try {
+      symlinkSync(target, root + sep + path);
+    } catch (error) {
+      throw writeFailed(path, error);
+    }
+  }
+  work.throwIfCancelled();
   return written;
 }
 
 async function writeFile(writer: Writer, source: Source | null, path: string, entry: FileEntry): Promise<Stats> {
   const file = writer.root + sep + path;
-  if (!source?.holds(path, entry.hash) || !(await clone(source, path, entry.hash, file)))
+  if (!source?.holds(path, entry.hash) || !(await clone(source, path, entry, file)))
     closeSync(await createFile(writer, file, path, entry));
   const stats = lstatSync(file);
   if ((stats.mode & 0o7777) === entry.mode) return stats;
@@ -92,9 +76,10 @@ async function writeFile(writer: Writer, source: Source | null, path: string, en
 }
 
 /** False, with nothing left behind, if the source failed or changed meanwhile. */
-async function clone(source: Source, path: string, hash: Hash, file: string): Promise<boolean> {
+async function clone(source: Source, path: string, { hash, size }: FileEntry, file: string): Promise<boolean> {
   try {
-    await copy(source.dir + sep + path, file, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    if (size <= MAX_COPIED_INLINE) copyFileSync(source.dir + sep + path, file, CLONE);
+    else await copyFile(source.dir + sep + path, file, CLONE);
   } catch {
     // A fault of the target's will be met again, and reported, when the file is written from the store.
     return false;
@@ -102,12 +87,4 @@ async function clone(source: Source, path: string, hash: Hash, file: string): Pr
   if (source.holds(path, hash)) return true;
   rmSync(file);
   return false;
-}
-
-function attempt(path: string, write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    throw writeFailed(path, error);
-  }
 }

@@ -1,4 +1,3 @@
-import { rm } from "node:fs/promises";
 import { copyAgentSettings, fill, Staging } from "@respool/checkout";
 import { type OpId, RespoolError } from "@respool/model";
 import { requireFreeName, startBranch } from "../branch/branches.ts";
@@ -70,7 +69,7 @@ async function add(scope: Scope, call: Call, request: WorktreeRequest): Promise<
       return store.transaction(() => {
         const head = resumed ? start.id : startBranch(scope, call.author, branch, start).id;
         const place = { session: log.id, folder: folder.id };
-        store.worktrees.add({ ...place, name, origin, settings });
+        store.worktrees.add({ ...place, name, origin, settings, unflushedSince: hiddenUntil + 1 });
         store.worktrees.setStaged(staging.root, false);
         folder.adopt(start.tree, written, hiddenUntil);
         const seen = { absorbed: folder.captured, seen: start.tree };
@@ -83,18 +82,10 @@ async function add(scope: Scope, call: Call, request: WorktreeRequest): Promise<
     await staging.discard().catch(() => {});
     throw error;
   }
+  engine.flushes.schedule();
   if (store.shares.find(log.id)) await engine.following.attend(log);
   engine.following.wake(log);
   return added;
-}
-
-/** Removes what a crash left of worktrees that were being written. */
-export async function sweepStagedWorktrees({ store }: Engine): Promise<void> {
-  for (const dir of store.worktrees.staged()) {
-    await rm(dir, { recursive: true, force: true })
-      .then(() => store.transaction(() => store.worktrees.setStaged(dir, false), false))
-      .catch(() => {});
-  }
 }
 
 function requireUnusedName(scope: Scope, name: string, branch: string): void {

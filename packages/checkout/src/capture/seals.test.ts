@@ -1,0 +1,47 @@
+import { lstatSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { editTree, hashOf } from "@respool/model";
+import { expect, test } from "vitest";
+import { write } from "../../../../test/support/files.ts";
+import { openFolder } from "../../../../test/support/folder.ts";
+import { Seals } from "./seals.ts";
+import { StatCache } from "./stat-cache.ts";
+
+const FILES = { "d/a": "a", "d/b": "b", "e/c": "c" };
+
+/** Saves the stats of `FILES` as seals. `trusted` gives the paths that a new cache knows the content of. */
+async function sealed(racy?: string) {
+  const { dir, store, capture } = await openFolder(FILES);
+  for (const path of Object.keys(FILES)) utimesSync(join(dir, path), 1000, 1000);
+  const checkout = { id: "worktree", dir, tree: await capture() };
+  const open = () => new StatCache(store, checkout.id, new Seals(store, checkout));
+  const stat = (path: string) => lstatSync(join(dir, path));
+  const first = open();
+  for (const [path, text] of Object.entries(FILES))
+    first.set(path, stat(path), hashOf(text), stat(path).ctimeMs + (path === racy ? 1 : 5000));
+  first.save();
+  const trusted = () => {
+    const cache = open();
+    return Object.keys(FILES).filter((path) => cache.get(path, stat(path)));
+  };
+  return { dir, store, checkout, stat, trusted };
+}
+
+test("a seal vouches for its files until one changes, even with the same size and mtime", async () => {
+  const { dir, stat, trusted } = await sealed();
+  expect(trusted()).toEqual(["d/a", "d/b", "e/c"]);
+  for (const { ctimeMs } = stat("d/a"); stat("d/a").ctimeMs === ctimeMs; ) write(dir, { "d/a": "z" });
+  utimesSync(join(dir, "d/a"), 1000, 1000);
+  expect(trusted()).toEqual(["e/c"]);
+});
+
+test("a file that was too new to trust is left out, and the others stay sealed", async () => {
+  expect((await sealed("d/a")).trusted()).toEqual(["d/b", "e/c"]);
+});
+
+test("a seal does not vouch for other content that the tree has come to name", async () => {
+  const { store, checkout, trusted } = await sealed();
+  const after = { type: "file" as const, hash: hashOf("z"), size: 1, mode: 0o644 };
+  checkout.tree = editTree(store.trees, checkout.tree, [{ path: "d/a", after }]);
+  expect(trusted()).toEqual(["e/c"]);
+});

@@ -1,0 +1,37 @@
+import { lstatSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { uptime } from "node:os";
+import { join } from "node:path";
+import type { Folder } from "@respool/checkout";
+import { diffTrees } from "@respool/model";
+import { type Store, Work } from "@respool/store";
+import type { Engine } from "../engine.ts";
+
+/** Clears away worktrees that a crash left half written, and mends those whose files had not reached the disk. */
+export async function recoverWorktrees({ store, folders, flushes }: Engine): Promise<void> {
+  // One that fails must not stop the daemon, and is tried again at the next start.
+  for (const dir of store.worktrees.staged()) {
+    await rm(dir, { recursive: true, force: true })
+      .then(() => store.transaction(() => store.worktrees.setStaged(dir, false), false))
+      .catch(() => {});
+  }
+  const booted = Date.now() - uptime() * 1000;
+  for (const { folder, unflushedSince: made } of store.worktrees.all()) {
+    const dir = store.folders.find(folder)?.dir;
+    if (made === null || dir === undefined) continue;
+    if (made < booted) await folders.use(dir, (open) => mend(store, open, made)).catch(() => {});
+    flushes.schedule();
+  }
+}
+
+/** Writes again each entry that is missing, or that differs although nobody has written to it since it was `made`. */
+async function mend({ trees }: Store, folder: Folder, made: number): Promise<void> {
+  const work = new Work();
+  const disk = await folder.observe(work);
+  const lost = diffTrees(trees, disk, folder.tree).filter(
+    ({ path, before, after }) =>
+      before === null || (after !== null && lstatSync(join(folder.dir, path)).mtimeMs <= made),
+  );
+  const nothing = (): void => {};
+  await folder.move(work, await folder.plan(work, disk, lost, true), nothing, nothing);
+}
