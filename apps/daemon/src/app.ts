@@ -12,6 +12,7 @@ import { moveRoutes } from "./routes/move.ts";
 import { readRoutes } from "./routes/read.ts";
 import { recordRoutes } from "./routes/record.ts";
 import { recordingRoutes } from "./routes/recordings.ts";
+import { reviewRoutes } from "./routes/review.ts";
 import { rewriteRoutes } from "./routes/rewrite.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
@@ -54,6 +55,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
     shareRoutes,
     branchRoutes,
     rewriteRoutes,
+    reviewRoutes,
     taskRoutes,
     worktreeRoutes,
     transcriptRoutes,

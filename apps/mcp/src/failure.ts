@@ -21,6 +21,7 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   OTHERS_WORK:
     'Nothing was changed. Choose a later point, or set `only` to "chat" to leave the files alone. Only the user ' +
     "can take back another's work, with `respool rewind --exact`.",
+  NOT_APPROVED: "Nothing was changed. Ask the user to review and approve the branch. Do not approve it yourself.",
   GIT_MOVED:
     'Nothing was changed. Switch git back first, or set `only` to "chat". Only the user can overrule this, with ' +
     "`respool rewind --exact`.",

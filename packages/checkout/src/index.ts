@@ -4,6 +4,8 @@ export { Folder, type FolderOptions } from "./folder.ts";
 export { writeTree } from "./materialize.ts";
 export { inTheWay, type Plan, type Skipped } from "./move/plan.ts";
 export { FileChanged } from "./move/step.ts";
+export { removeTree, Scratch } from "./scratch.ts";
+export type { Lender } from "./scratch-links.ts";
 export { fill } from "./worktree/fill.ts";
 export { deleteStored, type Inventory } from "./worktree/inventory.ts";
 export { copyAgentSettings } from "./worktree/settings.ts";

@@ -94,6 +94,41 @@ export class SessionClient {
     return this.#act("merge", body, options);
   }
 
+  /** Captures a branch, and gives its diff, prompts, guard results, conflicts and approval. */
+  review(body: api.ReviewBody, options?: CallOptions): Promise<api.ReviewReply> {
+    return this.#act("review", body, options);
+  }
+
+  approve(body: api.ApproveBody, options?: CallOptions): Promise<api.ApproveReply> {
+    return this.#act("approve", body, options);
+  }
+
+  /** Takes a branch and its worktree away. `undo` brings the branch back. */
+  discard(body: api.DiscardBody, options?: CallOptions): Promise<api.DiscardReply> {
+    return this.#act("discard", body, options);
+  }
+
+  protect(body: api.ProtectBody, options?: CallOptions): Promise<api.ProtectReply> {
+    return this.#act("protect", body, options);
+  }
+
+  addGuard(body: api.GuardBody, options?: CallOptions): Promise<api.Guard> {
+    return this.#call("POST", "guards", {}, options, body);
+  }
+
+  guards(options?: CallOptions): Promise<api.GuardsReply> {
+    return this.#call("GET", "guards", {}, options);
+  }
+
+  removeGuard(name: string, options?: CallOptions): Promise<api.Guard> {
+    return this.#call("DELETE", `guards/${encodeURIComponent(name)}`, {}, options);
+  }
+
+  /** Finds the first change at which a command fails. The daemon runs it, in a scratch folder. */
+  bisect(body: api.BisectBody, options?: CallOptions): Promise<api.BisectReply> {
+    return this.#call("POST", "bisect", {}, options, body);
+  }
+
   /** The plan for `rebase` that keeps every message after `from`. */
   plan(query: api.PlanQuery, options?: CallOptions): Promise<api.PlanReply> {
     return this.#call("GET", "plan", query, options);

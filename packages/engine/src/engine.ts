@@ -5,6 +5,7 @@ import type { Config } from "./config.ts";
 import type { Leases } from "./leases.ts";
 import type { OpenFolders } from "./open-folders.ts";
 import type { Tails } from "./recording/tails.ts";
+import type { Scratches } from "./scratch/scratches.ts";
 import type { Turns } from "./turns.ts";
 import type { Flushes } from "./worktree/flushes.ts";
 
@@ -21,6 +22,7 @@ export interface Engine {
   readonly turns: Turns;
   readonly tails: Tails;
   readonly flushes: Flushes;
+  readonly scratches: Scratches;
   readonly following: Following;
   /** How peers know this home. */
   readonly name: ReplicaName;

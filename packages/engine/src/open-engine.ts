@@ -11,6 +11,7 @@ import type { Engine } from "./engine.ts";
 import { Leases } from "./leases.ts";
 import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
+import { Scratches } from "./scratch/scratches.ts";
 import { Follower } from "./share/follower.ts";
 import { Turns } from "./turns.ts";
 import { Flushes } from "./worktree/flushes.ts";
@@ -49,10 +50,12 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     turns: new Turns(),
     tails: new Tails(),
     flushes: new Flushes(store),
+    scratches: new Scratches(store, home),
     get following() {
       return follower;
     },
     async close() {
+      await engine.scratches.close();
       await engine.tails.close();
       engine.leases.close();
       await follower.close();

@@ -1,6 +1,7 @@
 export { tryLock } from "./database.ts";
 export type { DocumentRow } from "./documents.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
+export type { Guard, GuardResult } from "./gates.ts";
 export { type Branch, type Lacks, Log, sessionIdOf } from "./log.ts";
 export { CHUNKED, type Encoded, unpackHashes } from "./object-codec.ts";
 export { checked, MAX_WHOLE_OBJECT, type ObjectStore } from "./object-store.ts";

@@ -46,6 +46,14 @@ CREATE INDEX unfinished_recordings ON recordings (session) WHERE state != 'finis
 CREATE TABLE ties (recording INTEGER NOT NULL, name TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (recording, name)) WITHOUT ROWID;
 CREATE INDEX ties_by_op ON ties (recording, op);
 CREATE TABLE marks (seq INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER NOT NULL, mark TEXT NOT NULL);
+CREATE TABLE protections (session TEXT NOT NULL, branch TEXT NOT NULL, PRIMARY KEY (session, branch)) WITHOUT ROWID;
+CREATE TABLE approvals (
+  session TEXT NOT NULL, branch TEXT NOT NULL, head TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (session, branch, head, author)
+) WITHOUT ROWID;
+CREATE TABLE discarded_worktrees (op TEXT PRIMARY KEY, name TEXT NOT NULL, dir TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE guards (project TEXT NOT NULL, name TEXT NOT NULL, guard TEXT NOT NULL, PRIMARY KEY (project, name)) WITHOUT ROWID;
+CREATE TABLE guard_results (guard TEXT NOT NULL, tree TEXT NOT NULL, result TEXT NOT NULL, UNIQUE (guard, tree));
+CREATE TABLE guard_notes (failure TEXT PRIMARY KEY, op TEXT NOT NULL UNIQUE) WITHOUT ROWID;
 CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL);
 `;
 

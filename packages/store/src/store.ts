@@ -2,6 +2,7 @@ import { Trees } from "@respool/model";
 import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
 import { Folders } from "./folders.ts";
+import { Gates } from "./gates.ts";
 import { ObjectStore } from "./object-store.ts";
 import { Recordings } from "./recordings.ts";
 import { Replies } from "./replies.ts";
@@ -18,6 +19,7 @@ export class Store {
   readonly sessions: Sessions;
   readonly documents: Documents;
   readonly folders: Folders;
+  readonly gates: Gates;
   readonly recordings: Recordings;
   readonly replies: Replies;
   readonly shares: Shares;
@@ -36,6 +38,7 @@ export class Store {
     this.sessions = new Sessions(this.database, this.trees);
     this.documents = new Documents(this.database);
     this.folders = new Folders(this.database);
+    this.gates = new Gates(this.database);
     this.recordings = new Recordings(this.database);
     this.replies = new Replies(this.database);
     this.shares = new Shares(this.database);

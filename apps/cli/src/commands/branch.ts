@@ -45,10 +45,14 @@ async function remove(cli: Invocation, name: string): Promise<Outcome> {
 
 function branchLines({ branches }: BranchesReply): Text[] {
   return table(
-    branches.map(({ name, head, current, messages, checkouts }) => [
+    branches.map(({ name, head, current, messages, checkouts, protected: isProtected }) => [
       current ? line`* ${green(name)}` : `  ${name}`,
       opId(head),
-      [counted(messages, "message"), checkouts.length > 0 ? dim(`, in ${checkouts.join(" and ")}`) : ""],
+      [
+        counted(messages, "message"),
+        isProtected ? ", protected" : "",
+        checkouts.length > 0 ? dim(`, in ${checkouts.join(" and ")}`) : "",
+      ],
     ]),
   );
 }

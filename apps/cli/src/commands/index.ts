@@ -48,6 +48,14 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     task: () => import("./task/index.ts"),
     worktree: () => import("./worktree/index.ts"),
   },
+  Review: {
+    review: () => import("./review.ts"),
+    approve: () => import("./approve.ts"),
+    discard: () => import("./discard.ts"),
+    protect: () => import("./protect.ts"),
+    guard: () => import("./guard/index.ts"),
+    bisect: () => import("./bisect.ts"),
+  },
   "Trim the context": {
     compact: () => import("./compact.ts"),
     drop: () => import("./drop.ts"),

@@ -19,6 +19,8 @@ export function actionText(op: OpSummary): Text {
       return line`the compaction ${opId(op.id)}`;
     case "context.dropped":
       return `the drop of ${counted(op.messages?.removed ?? 0, "message")}`;
+    case "review.discarded":
+      return line`the discard of ${shortName(op.source ?? "")}`;
     case "task.delivered":
       return line`the delivery of task ${shortName(op.task?.name ?? "")}`;
     default:

@@ -95,6 +95,18 @@ function describeKind(op: OpSummary, original?: OpSummary): Description {
     case "context.pinned":
     case "context.unpinned":
       return { what: magenta(op.kind === "context.pinned" ? "pin" : "unpin"), detail: line`of ${opId(op.to ?? "")}` };
+    case "review.approved":
+    case "review.discarded": {
+      const what = op.kind === "review.approved" ? green("approval") : bold(red("discard"));
+      return { what, detail: line`of ${green(shortName(op.source ?? ""))} at ${opId(op.from ?? "")}` };
+    }
+    case "review.protected":
+      return {
+        what: green("protection"),
+        detail: line`of ${green(shortName(op.label ?? ""))}${op.off ? " lifted" : ""}`,
+      };
+    case "review.failed":
+      return { what: red("guard"), detail: op.preview?.replace("[Respool] ", "") ?? "" };
     case "task.started":
       return { what: blue("task"), detail: line`${task} started` };
     case "task.finished":

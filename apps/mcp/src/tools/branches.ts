@@ -51,6 +51,7 @@ export const merge: Tool = tool({
   input: {
     branch: ref.describe("The branch, or any ref, to bring in."),
     summary: words.optional().describe("One message to take the place of its messages."),
+    squash: flag.describe("Without `summary`, have one written."),
     only,
   },
   async run({ branch: from, ...input }, { session, options }) {

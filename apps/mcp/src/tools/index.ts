@@ -4,6 +4,7 @@ import { checkpoint } from "./checkpoint.ts";
 import { context } from "./context.ts";
 import { redo, rewind, undo } from "./go-back.ts";
 import { diff, log, show, status } from "./look-back.ts";
+import { review } from "./review.ts";
 import { task } from "./task.ts";
 import { compact, drop, pin, unpin } from "./trim.ts";
 import { worktree } from "./worktree.ts";
@@ -21,6 +22,7 @@ export const TOOLS: Record<string, Tool> = {
   redo,
   branch,
   switch: switchTo,
+  review,
   merge,
   resolve,
   compact,

@@ -23,7 +23,14 @@ export const branchBody = z.strictObject({
 export const branchReply = z.object({ op: opId, name: z.string() });
 export const branchesReply = z.object({
   branches: z.array(
-    z.object({ name: z.string(), head: opId, current: z.boolean(), messages: z.int(), checkouts: z.array(z.string()) }),
+    z.object({
+      name: z.string(),
+      head: opId,
+      current: z.boolean(),
+      messages: z.int(),
+      checkouts: z.array(z.string()),
+      protected: z.boolean().optional(),
+    }),
   ),
 });
 export const deleteBranchQuery = z.strictObject({ ...where, author });
@@ -38,6 +45,7 @@ export const mergeBody = z.strictObject({
   ...where,
   from: ref.describe("The branch, or any point, to bring in."),
   summary: words.optional().describe("One message to take the place of its messages."),
+  squash: z.boolean().optional().describe("Without `summary`, have one written: by the summariser, or as a digest."),
   only: partSchema.optional(),
   ifHead,
   author,

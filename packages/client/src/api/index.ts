@@ -5,6 +5,7 @@ export * from "./move.ts";
 export * from "./read.ts";
 export * from "./record.ts";
 export * from "./recordings.ts";
+export * from "./review.ts";
 export * from "./sessions.ts";
 export * from "./share.ts";
 export * from "./transcripts.ts";

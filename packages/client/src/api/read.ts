@@ -34,6 +34,7 @@ export const opSummary = z.object({
   imported: z.boolean().optional().describe("It came from a transcript, and has no record of the files."),
   late: z.boolean().optional().describe("It was said while the agent went unrecorded, and has no record of the files."),
   only: partSchema.optional(),
+  off: z.boolean().optional().describe("It lifts the protection of the branch in `label`."),
   inverts: opId.optional().describe("The op that an undo or redo inverts."),
   session: z.string().optional().describe("The other session whose work these changes are."),
   git: gitStateSchema.optional(),

@@ -73,6 +73,21 @@ export type {
   RenewBody,
 } from "./record.ts";
 export type { RecordBody, RecordingSummary, RecordingsQuery, RecordingsReply, RecordReply } from "./recordings.ts";
+export type {
+  ApproveBody,
+  ApproveReply,
+  BisectBody,
+  BisectReply,
+  DiscardBody,
+  DiscardReply,
+  Guard,
+  GuardBody,
+  GuardsReply,
+  ProtectBody,
+  ProtectReply,
+  ReviewBody,
+  ReviewReply,
+} from "./review.ts";
 export type { SessionSummary, SessionsQuery, SessionsReply, StartBody, StartReply, StatusReply } from "./sessions.ts";
 export type {
   InvitesReply,

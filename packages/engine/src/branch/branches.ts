@@ -3,6 +3,7 @@ import { type Call, settle } from "../call.ts";
 import { DEFAULT_BRANCH } from "../locate.ts";
 import { countMessages } from "../read/context.ts";
 import { afterCapture } from "../record/after-capture.ts";
+import { requireUnprotected } from "../review/protection.ts";
 import { isLive, type Scope, unknownBranch } from "../scope.ts";
 import { tasksOf } from "../task/tasks.ts";
 
@@ -13,6 +14,7 @@ export interface BranchSummary {
   messages: number;
   /** The folders that have it checked out. */
   checkouts: string[];
+  protected?: true;
 }
 
 export function branches(scope: Scope): { branches: BranchSummary[] } {
@@ -28,6 +30,7 @@ export function branches(scope: Scope): { branches: BranchSummary[] } {
       current: name === scope.branch,
       messages: countMessages(log.history, tip),
       checkouts: dirs,
+      protected: engine.store.gates.isProtected(log.id, name) || undefined,
     };
   });
   return { branches: summaries.sort((a, b) => compareText(a.name, b.name)) };
@@ -48,6 +51,7 @@ export async function createBranch(
 /** Appends a branch's first op. A name that was deleted goes on from its old ops, so that they are no head. Call in a transaction. */
 export function startBranch(scope: Scope, author: string, name: string, start: Point): Point {
   requireFreeName(scope, name);
+  requireUnprotected(scope, name);
   const branch = scope.on(name);
   if (!scope.log.branch(name)?.heads.length)
     return branch.addAfter(start.id, author, { kind: "branch.created", body: {} });
@@ -71,12 +75,25 @@ export function requireFreeName({ log }: Scope, name: string): void {
 
 /** Takes a branch's name away. Its ops stay, and work that was concurrent with this brings it back. */
 export function deleteBranch(scope: Scope, call: Call, name: string): { op: OpId; name: string; was: OpId } {
+  return scope.engine.store.transaction(() => settle(call, endBranch(scope, call.author, name)));
+}
+
+/** Appends a branch's last op. Call in a transaction. */
+export function endBranch(scope: Scope, author: string, name: string): { op: OpId; name: string; was: OpId } {
+  requireDeletable(scope, name);
+  const branch = scope.on(name);
+  const was = branch.head.id;
+  return { op: branch.add(author, { kind: "branch.deleted", body: {} }).id, name, was };
+}
+
+/** `leaving` has the folders that are about to give the branch up. */
+export function requireDeletable(scope: Scope, name: string, leaving: readonly string[] = []): void {
   const { log, engine } = scope;
   if (!isLive(log, name)) throw unknownBranch(name);
   const checkouts = engine.store.folders.checkoutsOf(log.id);
   const inUse =
     checkouts.length > 0
-      ? checkouts.some(({ branch }) => branch === name)
+      ? checkouts.some(({ branch, folder }) => branch === name && !leaving.includes(folder))
       : engine.store.sessions.currentBranch(log.id) === name;
   const task = tasksOf(log).find(({ branch, state }) => branch === name && state === "running");
   if (name === DEFAULT_BRANCH)
@@ -93,9 +110,5 @@ export function deleteBranch(scope: Scope, call: Call, name: string): { op: OpId
       `The task ${task.name} is running on ${name}.`,
       `Run \`respool task finish ${task.name} --cancelled\` first.`,
     );
-  return engine.store.transaction(() => {
-    const branch = scope.on(name);
-    const was = branch.head.id;
-    return settle(call, { op: branch.add(call.author, { kind: "branch.deleted", body: {} }).id, name, was });
-  });
+  requireUnprotected(scope, name);
 }

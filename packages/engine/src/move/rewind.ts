@@ -14,6 +14,7 @@ import {
 import type { Call } from "../call.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
 import { ownWork } from "../revert/own-work.ts";
+import { requireNoOutsideWork } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
 import { checkGitMoves } from "./git-moves.ts";
 import { type Moved, move } from "./move.ts";
@@ -43,6 +44,7 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
   const { history } = scope.log;
   return move(scope, call, request.ifHead, () => {
     const to = targetOf(scope, request).id;
+    requireNoOutsideWork(scope, history.point(to));
     const noFiles = whyNoFiles(history, scope.resolve(request.to).id) ?? whyNoFiles(history, to, request.before);
     if (noFiles && request.only === "files")
       throw new RespoolError("BAD_REQUEST", noFiles, "Rewind the chat, or choose a later point.");

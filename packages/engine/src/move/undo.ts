@@ -15,9 +15,11 @@ import {
   stateEffect,
   UNDO_STACK_KINDS,
 } from "@respool/model";
+import { endBranch } from "../branch/branches.ts";
 import type { Call } from "../call.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
-import type { Scope } from "../scope.ts";
+import { discardBehind, restoreBranch, restoreWorktree, vacate } from "../review/discard.ts";
+import { isLive, type Scope } from "../scope.ts";
 import { type Moved, move } from "./move.ts";
 
 export interface Inverted extends Moved {
@@ -28,12 +30,26 @@ export interface Inverted extends Moved {
 }
 
 /** Inverts this author's latest rewind, merge or rewrite on the branch, or for `redo` their latest undo. Later work stays, and overlaps become conflicts. */
-export function undoOrRedo(
+export async function undoOrRedo(
   scope: Scope,
   call: Call,
   step: "undo" | "redo",
   { ifHead }: { ifHead?: OpId },
 ): Promise<Inverted> {
+  const { history } = scope.log;
+  // A worktree is a folder of its own, so it goes before this checkout's turn, and comes back after it.
+  const next = step === "redo" ? nextToInvert(history, ownOps(scope, call.author), step) : undefined;
+  const again = next === undefined ? undefined : discardBehind(history, next);
+  if (again && isLive(scope.log, again.source)) {
+    scope.requireHead(ifHead);
+    await vacate(scope, call, again.source);
+  }
+  const inverted = await invert(scope, call, step, ifHead);
+  const undone = step === "undo" && inverted.warnings.length === 0 && discardBehind(history, inverted.inverts);
+  return undone ? { ...inverted, warnings: await restoreWorktree(scope, call, undone) } : inverted;
+}
+
+function invert(scope: Scope, call: Call, step: "undo" | "redo", ifHead: OpId | undefined): Promise<Inverted> {
   const { history } = scope.log;
   const kind = step === "undo" ? "session.undone" : "session.redone";
   return move(scope, call, ifHead, () => {
@@ -55,11 +71,19 @@ export function undoOrRedo(
           inverts,
           ...moved,
           conflicts,
-          warnings: [],
+          warnings: invertDiscard(scope, call, step, inverts),
         }),
       };
     };
   });
+}
+
+/** A discard's effect is on another branch. Gives warnings. */
+function invertDiscard(scope: Scope, { author }: Call, step: "undo" | "redo", inverts: OpId): string[] {
+  const discard = discardBehind(scope.log.history, inverts);
+  if (discard && step === "undo") return restoreBranch(scope, author, discard, inverts);
+  if (discard && isLive(scope.log, discard.source)) endBranch(scope, author, discard.source);
+  return [];
 }
 
 function* ownOps({ log, branch }: Scope, author: string): Generator<OpId> {

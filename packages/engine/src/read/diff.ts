@@ -1,4 +1,4 @@
-import { diffTrees, formatChange, type OpId, RespoolError, visibleChanges } from "@respool/model";
+import { diffTrees, formatChange, type Hash, type OpId, RespoolError, visibleChanges } from "@respool/model";
 import type { Call } from "../call.ts";
 import { type ChangedPath, changedPath } from "../changed-paths.ts";
 import { observe } from "../record/capture.ts";
@@ -20,18 +20,28 @@ export async function diff(
   call: Call,
   request: { from?: string; to?: string; stat?: boolean },
 ): Promise<Diff> {
-  const { trees, objects } = scope.engine.store;
   const range = request.to === undefined && request.from?.includes("..") ? splitRange(request.from) : undefined;
   const [fromRef, toRef] = range ?? [request.from, request.to];
   const from = scope.resolve(fromRef);
   const to = toRef === undefined ? undefined : scope.resolve(toRef);
   const { tree } = to ?? (await scope.exclusive((folder) => observe(scope, folder, call)));
+  return { from: from.id, to: to?.id ?? null, ...(await patchBetween(scope, call, from.tree, tree, request.stat)) };
+}
 
-  const result: Diff = { from: from.id, to: to?.id ?? null, diff: "", files: [] };
-  const changes = visibleChanges(diffTrees(trees, from.tree, tree));
+/** The difference between two trees. With `stat` it only counts. */
+export async function patchBetween(
+  scope: Scope,
+  call: Call,
+  from: Hash,
+  to: Hash,
+  stat = false,
+): Promise<Pick<Diff, "diff" | "files">> {
+  const { trees, objects } = scope.engine.store;
+  const result: Pick<Diff, "diff" | "files"> = { diff: "", files: [] };
+  const changes = visibleChanges(diffTrees(trees, from, to));
   call.work.begin("Comparing files", changes.length);
   for (const change of changes) {
-    const { patch, ...counts } = formatChange(objects, change, !request.stat);
+    const { patch, ...counts } = formatChange(objects, change, !stat);
     if (result.diff.length + patch.length > MAX_DIFF_LENGTH) {
       throw new RespoolError(
         "TOO_LARGE",

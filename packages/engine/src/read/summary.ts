@@ -35,6 +35,7 @@ export interface OpSummary extends Header {
   task?: { id: OpId; name: string; outcome?: Outcome };
   imported?: boolean;
   late?: boolean;
+  off?: boolean;
   only?: Part;
   inverts?: OpId;
   session?: string;
@@ -75,6 +76,9 @@ export function summarize(history: History, id: OpId): OpSummary {
   if ("only" in body) summary.only = body.only;
   if ("from" in body) summary.from = body.from;
   if ("source" in body) summary.source = body.source;
+  if ("head" in body) summary.from = body.head;
+  if ("guard" in body) summary.label = body.guard;
+  if ("target" in body) Object.assign(summary, { label: body.target, off: body.off });
   if (kind.startsWith("task.")) summary.task = taskOf(history, id);
   if ("inverts" in body) summary.inverts = body.inverts;
   if ("session" in body) summary.session = body.session;

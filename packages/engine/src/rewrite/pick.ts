@@ -1,6 +1,7 @@
 import { conversationAt, type Hash, incoming, mergeTrees, messagesOf, type OpId, type Point } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
+import { requireNoOutsideWork } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
 import { isMessage, namesTip, parseRange, resolveRange } from "./range.ts";
 import { carried, replay } from "./replay.ts";
@@ -25,6 +26,7 @@ export function pick(
       range,
       namesTip(scope, to) ? last : holderOf(scope, last),
     );
+    requireNoOutsideWork(scope, after);
     // From a point on another line, as in `main..side`, the changes are those that it lacks.
     const baseOf = since ? incoming(history, since, after).baseOf : (): Hash => before.tree;
     return (present) => {

@@ -15,6 +15,7 @@ import {
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
 import { messagesAt, type Said } from "../read/context.ts";
+import { requireNoOutsideWork } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
 import { excerptOf, summarise, summaryMessage } from "../summary/summarise.ts";
 import { entriesNow, requireWhole } from "./drop.ts";
@@ -41,6 +42,7 @@ export async function rebaseByPlan(
   const { branch } = scope;
   const plan = resolvePlan(scope, request.plan, request.from);
   const { messages, steps, warnings } = plan;
+  requireNoOutsideWork(scope, plan.before);
 
   // What the plan leaves as it is stays as it is, with its ids and its thinking.
   let start = plan.start;

@@ -1,6 +1,7 @@
 import { effectBetween, incoming, mergeTrees, type OpId } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
+import { requireNoOutsideWork } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
 import { carried, type Replay, replay } from "./replay.ts";
 import { leftOut, type Rewritten } from "./rewritten.ts";
@@ -11,6 +12,7 @@ export function rebase(scope: Scope, call: Call, request: { onto: string; ifHead
   const { trees } = history;
   return move(scope, call, request.ifHead, () => {
     const onto = scope.resolve(request.onto);
+    requireNoOutsideWork(scope, onto);
     const finish: Replay["finish"] = (since) => ({ kind: "branch.rebased", body: { since, onto: onto.id } });
     return (present) => {
       const lacking = incoming(history, scope.head, onto);

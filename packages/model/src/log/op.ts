@@ -89,6 +89,13 @@ export const BODY_SCHEMAS = {
   "context.dropped": effectSchema,
   "context.pinned": effectSchema.extend({ pins: hashSchema }),
   "context.unpinned": effectSchema.extend({ pins: hashSchema }),
+  /** The `review.*` ops are a record. Approvals and protection count only as a home has noted them itself. */
+  "review.approved": effectSchema.extend({ source: nameSchema, head: hashSchema }),
+  "review.protected": effectSchema.extend({ target: nameSchema, off: z.boolean().optional() }),
+  /** On the branch that turned `source` down, where `undo` finds it. */
+  "review.discarded": effectSchema.extend({ source: nameSchema, head: hashSchema }),
+  /** Its message has a guard's output. */
+  "review.failed": effectSchema.extend({ guard: nameSchema, message: messageSchema }),
   /** Ends what one import added to a branch. `native` has the records after the last message. */
   "transcript.imported": effectSchema.extend({ format: nameSchema, ...imported, ...native }),
   /** An agent went on unrecorded from `time`. */

@@ -11,6 +11,7 @@ export const UNDO_STACK_KINDS: readonly Kind[] = [
   "context.compacted",
   "context.dropped",
   "task.delivered",
+  "review.discarded",
   "session.undone",
   "session.redone",
   "branch.created",

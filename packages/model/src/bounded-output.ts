@@ -1,18 +1,19 @@
-import { number } from "../views/words.ts";
-
-/** Bytes kept from each end. */
-const END_SIZE = 16 * 1024;
-
 /** Keeps the start and the end of output of any length. */
 export class BoundedOutput {
   #head: Buffer = Buffer.alloc(0);
   #tail: Buffer = Buffer.alloc(0);
   #size = 0;
+  readonly #endSize: number;
+
+  /** `endSize` is the bytes kept from each end. */
+  constructor(endSize: number = 16 * 1024) {
+    this.#endSize = endSize;
+  }
 
   add(chunk: Buffer): void {
-    const room = END_SIZE - this.#head.length;
+    const room = this.#endSize - this.#head.length;
     if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
-    this.#tail = Buffer.concat([this.#tail, chunk.subarray(room).subarray(-END_SIZE)]).subarray(-END_SIZE);
+    this.#tail = Buffer.concat([this.#tail, chunk.subarray(room).subarray(-this.#endSize)]).subarray(-this.#endSize);
     this.#size += chunk.length;
   }
 
@@ -22,6 +23,6 @@ export class BoundedOutput {
     // A cut may fall inside a character.
     const head = this.#head.toString().replace(/\ufffd$/, "");
     const tail = this.#tail.toString().replace(/^\ufffd{1,3}/, "");
-    return `${head}\n[${number(dropped)} bytes left out]\n${tail}`;
+    return `${head}\n[${dropped.toLocaleString("en-US")} bytes left out]\n${tail}`;
   }
 }
