@@ -99,6 +99,7 @@ describe("a client that is not recorded", () => {
     write(dir, { "a.txt": "theirs\n" });
     await mcp.call("switch", { name: "both", create: true, ref: "main" });
     expect((await mcp.call("branch")).said).toMatch(/^both at .*\(current\)$/m);
+    expect((await mcp.call("review", { branch: "theirs" })).said).toMatch(/Conflicts.*a\.txt.*-base\n\+theirs/s);
     expect((await mcp.call("merge", { branch: "theirs" })).said).toMatch(/a\.txt \(side 1.*, side 2/);
     expect(read(dir, "a.txt")).toContain("<<<<<<<");
     expect((await mcp.call("resolve", { path: "a.txt", take: 2 })).conflicts).toEqual([]);

@@ -51,6 +51,24 @@ test("it follows the story, tries an older branch with the good files, and names
   expect(await main.session.bisect({ good, command: sh("test ! -e c -o ! -e d") })).toMatchObject({ op });
 });
 
+test("a merge that was undone is no suspect, and a replayed change keeps its prompt", async () => {
+  const main = await talk("start");
+  const { session } = main;
+  const request = { good: main.ops[0] ?? "", command: sh("test ! -e bug") };
+  await main.fork("side");
+  await turns(main, ["bug", "after"]);
+  await main.on("main");
+  await session.merge({ from: "side" });
+  await say(session, "no good");
+  await session.undo();
+  const { bug } = await turns(main, ["bug", "other"]);
+  expect(await session.bisect(request)).toMatchObject(bug ?? []);
+
+  await main.fork("picked", "", request.good);
+  await session.pick({ range: `${request.good}..side` });
+  expect(await session.bisect(request)).toMatchObject({ promptText: "make bug", changed: [{ path: "bug" }] });
+});
+
 test("skips are stepped round or reported, and a wrong request is an error", async () => {
   const main = await talk("start");
   const { session } = main;

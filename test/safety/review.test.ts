@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sharedHome } from "../conversation/talk.ts";
@@ -171,4 +171,17 @@ test("a guard's time limit ends its children, and only the label is blocked", as
   await session.addGuard({ name: "hangs", command: ["true"], onCheckpoint: true });
   write(dir, { more: "x" });
   expect((await session.checkpoint({ label: "ok" })).changed).toMatchObject([{ path: "more" }]);
+});
+
+test("on the command line a guard keeps its PATH, and a refusal prints its output", async () => {
+  const { main } = await project();
+  const bin = home.folder({ check: "#!/bin/sh\necho first; echo second; exit 3\n" });
+  chmodSync(join(bin, "check"), 0o755);
+  await home.run(["guard", "add", "mine", "--", "check", "--strict"], {
+    cwd: main.dir,
+    env: { PATH: `${bin}:${home.env.PATH}` },
+  });
+  const { code, stderr } = await home.run(["merge", from], { cwd: main.dir });
+  expect(code).toBe(1);
+  expect(stderr).toContain("`check --strict` exited with 3. [GUARD_FAILED]\n\nfirst\nsecond\n");
 });

@@ -1,5 +1,5 @@
 import type { History, OpId, Point, Step } from "@respool/model";
-import { stepsBeyond } from "../review/work.ts";
+import { changedBy, stepsBeyond } from "../review/work.ts";
 
 /** An op that changed the files between the good point and the bad one. */
 export interface Suspect {
@@ -25,7 +25,8 @@ export function suspectsBetween(history: History, good: Point, bad: Point): Susp
     const from = sourcesOf(history, step).map(originOf);
     const [first] = from;
     const followsGood = from.some((origin) => origin.followsGood);
-    if (first && (!step.files || step.undone || (from.length === 1 && first.point.tree === point.tree))) {
+    const isIdle = from.length === 1 && (first?.point.tree === point.tree || !changedBy(history, point).files);
+    if (first && (!step.files || step.undone || isIdle)) {
       origins.set(point.id, first);
       continue;
     }

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { dirname } from "node:path";
 import { messageOf, systemCode } from "@respool/model";
 import { BoundedOutput } from "@respool/model/bounded-output";
 import type { Work } from "@respool/store";
@@ -38,7 +39,9 @@ export async function runIn(cwd: string, work: Work, { command, env, timeout }: 
     const [exitCode, signal] = await new Promise<[number | null, string | null]>((resolve, reject) => {
       const detached = process.platform !== "win32";
       const stdio: ["ignore", "pipe", "pipe"] = ["ignore", "pipe", "pipe"];
-      child = spawn(program, args, { cwd, env: { ...env, PWD: cwd }, stdio, detached, windowsHide: true });
+      // The home may lie in a repository, such as one of dotfiles, which git must not find from here.
+      const place = { PWD: cwd, GIT_CEILING_DIRECTORIES: dirname(cwd) };
+      child = spawn(program, args, { cwd, env: { ...env, ...place }, stdio, detached, windowsHide: true });
       child.on("error", reject).on("close", (...ended) => resolve(ended));
       for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk: Buffer) => output.add(chunk));
       const giveUp = (): void => {
