@@ -38,6 +38,27 @@ export async function pathsAt(session: SessionClient, at: string) {
   return (await session.tree({ at })).entries.map(({ path }) => path);
 }
 
+/** A brief in a request's JSON. */
+const BRIEF = /\[Respool\] This session was resumed\..*?\[Respool\] End of the brief\./g;
+
+/** What a resumed agent's model heard, without the briefs. */
+export function withoutBrief(heard: string) {
+  return heard.replace(BRIEF, "");
+}
+
+/** Expects one brief, which has each of `rewound` only as taken back, and a conversation that has none of them. */
+export function expectOnlyTakenBack(heard: string, rewound: string[]) {
+  const briefs = heard.match(BRIEF) ?? [];
+  expect(briefs).toHaveLength(1);
+  const sections = briefs.join().split("\\n\\n");
+  for (const words of rewound) {
+    expect(withoutBrief(heard)).not.toContain(words);
+    expect(sections.filter((section) => section.includes(words))).toEqual([
+      expect.stringMatching(/^Tried and taken back/),
+    ]);
+  }
+}
+
 /** Two turns: a file is written, one is made by hand, and then a shell command changes files and fails. */
 export async function playTwoTurns(driver: Driver, { dir, model, prompt }: Stage) {
   model.say({ text: "Writing it.", calls: [driver.write(dir, "first.txt", "one\n")] }, { text: "Turn one is done." });
@@ -84,7 +105,8 @@ export async function recordRewindResume(driver: Driver) {
   model.say({ calls: [driver.write(dir, "fourth.txt", "four\n")] }, { text: "Turn four is done." });
   await prompt("Prompt four", command);
   expect(model.heard()).toMatch(/Prompt one.*Writing it\..*first\.txt.*Turn one is done\..*Prompt four/);
-  expect(model.heard()).not.toMatch(/Prompt two|Prompt three|second\.txt|third\.txt/);
+  expectOnlyTakenBack(model.heard(), ["Prompt two", "Prompt three", "second.txt", "third.txt"]);
+  expect(model.heard()).toMatch(/Not on disk now: \S+third\.txt.*Not on disk now: \S+second\.txt/);
   expect((await session.status()).session).toBe(id);
   const said = JSON.stringify((await session.context()).messages).match(/Prompt \w+|Turn \w+ is done/g);
   expect(said).toEqual(["Prompt one", "Turn one is done", "Prompt four", "Turn four is done"]);

@@ -72,7 +72,7 @@ test("real replies fit the schemas that the document gives", async () => {
   expect(reads.length).toBeGreaterThan(7);
   for (const { route, responses } of reads) {
     const schema = z.fromJSONSchema(responses[200]?.content["application/json"]?.schema ?? false);
-    await ok(schema, route.replace("/v1/sessions/{id}", at));
+    await ok(schema, route.replace("/v1/sessions/{id}", at).replace(/blame$/, "blame?path=a"));
   }
 });
 

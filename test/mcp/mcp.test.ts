@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import type { ClientOptions } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { FakeAgent } from "../agents/fake-agent.ts";
@@ -60,6 +61,21 @@ describe("a client that is not recorded", () => {
       hint: expect.stringContaining("`respool init`"),
     });
     expect(home.daemons()).toHaveLength(1);
+  });
+
+  test("blames, briefs, filters the log, reverts, and rewinds only its own work", async () => {
+    const { session } = await begin({ f: "1\n2\n3\n" }, "Shout");
+    await session.patch({ files: { f: { text: "A\n2\n3\n" } }, author: "ada" });
+    write(dir, { f: "A\n2\nC\n" });
+    await mcp.call("checkpoint");
+    expect((await mcp.call("blame", { path: "f" })).said).toMatch(/by ada for \w+ "Shout"\n {2}1: A\n/);
+    expect((await mcp.call("brief")).said).toContain('Done by others:\n- ada changed "f"');
+    expect((await mcp.call("log", { by: "ada", path: "f" })).ops).toMatchObject([{ kind: "file.patched" }]);
+    await mcp.call("rewind", { ref: "HEAD~0", keepOthers: true });
+    expect(readFileSync(join(dir, "f"), "utf8")).toBe("A\n2\n3\n");
+    expect((await mcp.refusal("revert")).code).toBe("BAD_REQUEST");
+    await mcp.call("revert", { by: "ada" });
+    expect(readFileSync(join(dir, "f"), "utf8")).toBe("1\n2\n3\n");
   });
 
   test("checkpoints, reads, rewinds, undoes and redoes, under its own name", async () => {

@@ -4,6 +4,8 @@ import { bytesOf } from "../../scripts/lib/output.ts";
 export interface History {
   name: string;
   steps: Step[];
+  /** For each line of a file of the last step, the index of the step that wrote it, with no help from Respool. */
+  blame?(path: string): number[];
 }
 
 export interface Step {

@@ -5,6 +5,7 @@ import type { NeutralMessage, SessionClient } from "@respool/client";
 import { timed } from "../../scripts/lib/figures.ts";
 import { remove, type Scratch } from "../../scripts/lib/scratch.ts";
 import { Random } from "../support/random.ts";
+import { type Agreement, compareBlame } from "./blame.ts";
 import type { History, Step } from "./history.ts";
 import { differences, type Listing, list, transform } from "./listing.ts";
 
@@ -18,24 +19,31 @@ export interface Outcome {
   appendTimes: number[];
   rewindTimes: number[];
   verifyTime: number;
+  steps: number;
+  blame?: Agreement;
 }
 
 const RULES = ".respoolignore";
 const AUTHOR = "replay";
 
 /** Records a history as one message a step, rewinds to every step in random order, and compares with the originals. */
-export async function replay({ name, steps }: History, seed: number, scratch: Scratch): Promise<Outcome> {
+export async function replay(
+  { name, steps, blame: original }: History,
+  { seed, rewinds }: { seed: number; rewinds: boolean },
+  scratch: Scratch,
+): Promise<Outcome> {
   const { client, close } = await scratch.daemon();
   const dir = scratch.folder("checkout");
   // A step may hold files that its own .gitignore matches. Every one of them must come back.
   writeFileSync(join(dir, RULES), "!*\n");
   const session = client.session((await client.init({ dir })).session, { author: AUTHOR });
   const { conversation, appendTimes } = await record(session, dir, steps, scratch);
+  const blame = original && (await compareBlame(session, conversation, contentsOf(dir), original));
 
   const totals = { files: 0, bytes: 0, messages: 0 };
   const mismatches: string[] = [];
   const rewindTimes: number[] = [];
-  for (const [index, step] of new Random(seed).shuffled([...steps.entries()])) {
+  for (const [index, step] of new Random(seed).shuffled(rewinds ? [...steps.entries()] : [])) {
     const said = conversation.slice(0, index + 1);
     rewindTimes.push((await timed(() => session.rewind({ to: said.at(-1)?.op ?? "" }))).ms);
 
@@ -56,7 +64,7 @@ export async function replay({ name, steps }: History, seed: number, scratch: Sc
   const { value: verified, ms: verifyTime } = await timed(() => client.verify({ rebuild: true }));
   mismatches.push(...verified.problems.map(({ message }) => `verify --rebuild: ${message}`));
   await close();
-  return { name, ...totals, mismatches, appendTimes, rewindTimes, verifyTime };
+  return { name, ...totals, mismatches, appendTimes, rewindTimes, verifyTime, steps: steps.length, blame };
 }
 
 /** The conversation that it gives is built from what was sent, and not read back. */

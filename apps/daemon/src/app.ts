@@ -5,6 +5,7 @@ import { checkAccess } from "./access.ts";
 import { Calls } from "./calls.ts";
 import { useOpenApi } from "./openapi.ts";
 import { Router } from "./router.ts";
+import { auditRoutes } from "./routes/audit.ts";
 import { branchRoutes } from "./routes/branches.ts";
 import { daemonRoutes } from "./routes/daemon.ts";
 import { eventRoutes } from "./routes/events.ts";
@@ -51,6 +52,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
     recordingRoutes,
     moveRoutes,
     readRoutes,
+    auditRoutes,
     eventRoutes,
     shareRoutes,
     branchRoutes,

@@ -256,6 +256,21 @@ export class SessionClient {
     return this.#call("GET", "diff", query, options);
   }
 
+  /** For each line of a file, the change that first wrote it, its author and its prompt. */
+  blame(query: api.BlameQuery, options?: CallOptions): Promise<api.BlameReply> {
+    return this.#call("GET", "blame", query, options);
+  }
+
+  /** What changed and why, written for this author's next prompt. */
+  brief(query: api.BriefQuery = {}, options?: CallOptions): Promise<api.BriefReply> {
+    return this.#call("GET", "brief", { ...query, author: query.author ?? this.#author }, options);
+  }
+
+  /** Commits the way to a point on a new git branch. */
+  gitExport(body: api.GitExportBody, options?: CallOptions): Promise<api.GitExportReply> {
+    return this.#act("git-export", body, options);
+  }
+
   /** The conversation at a point. In a provider's format, `Message` is that provider's own type. */
   context(query?: api.ContextQuery & { format?: "neutral" }, options?: CallOptions): Promise<api.ContextReply>;
   context<Message = unknown>(query: api.ContextQuery, options?: CallOptions): Promise<api.ContextReply<Message>>;

@@ -1,3 +1,5 @@
+export * from "./blame/blame.ts";
+export { bytesOfVersion, MAX_BLAMED_SIZE, sameBytes } from "./blame/trace.ts";
 export * from "./chat/conversation.ts";
 export * from "./chat/message.ts";
 export * from "./chat/positions.ts";

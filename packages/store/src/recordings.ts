@@ -24,6 +24,8 @@ export interface RecordingRow {
   lateUntil: number | null;
   /** When its agent last reported. */
   active: number;
+  /** 1 from when it is resumed until its agent has had a brief. */
+  briefDue?: number;
 }
 
 /** A capture that waits for the message that it belongs to. */
@@ -94,6 +96,7 @@ export class Recordings {
       state,
       lateUntil,
       active,
+      row.briefDue ?? 0,
     ];
     return this.#database.run(`INSERT OR REPLACE INTO recordings VALUES (${values.map(() => "?")})`, ...values);
   }

@@ -40,7 +40,8 @@ CREATE TABLE reports (session TEXT NOT NULL, peer TEXT NOT NULL, message TEXT NO
 CREATE TABLE recordings (
   key INTEGER PRIMARY KEY, folder TEXT NOT NULL, agent TEXT NOT NULL, id TEXT NOT NULL, subagent TEXT NOT NULL,
   session TEXT NOT NULL, author TEXT NOT NULL, transcript TEXT, last TEXT, told TEXT NOT NULL,
-  state TEXT NOT NULL, lateUntil INTEGER, active INTEGER NOT NULL, UNIQUE (agent, id, subagent, folder)
+  state TEXT NOT NULL, lateUntil INTEGER, active INTEGER NOT NULL, briefDue INTEGER NOT NULL,
+  UNIQUE (agent, id, subagent, folder)
 );
 CREATE INDEX unfinished_recordings ON recordings (session) WHERE state != 'finished';
 CREATE TABLE ties (recording INTEGER NOT NULL, name TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (recording, name)) WITHOUT ROWID;

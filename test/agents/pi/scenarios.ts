@@ -9,7 +9,7 @@ import { TestHome } from "../../support/home.ts";
 import { faultsOf } from "../../support/validator/index.ts";
 import type { Driver } from "../driver.ts";
 import { scriptedModel } from "../model/scripted-model.ts";
-import { opOf, pathsAt } from "../story.ts";
+import { opOf, pathsAt, withoutBrief } from "../story.ts";
 import { startPi } from "./rpc.ts";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
@@ -48,8 +48,7 @@ export function piScenarios(driver: Driver) {
           messages: messages.map((one: { content: unknown }) => ({ ...one, content: blocks(one.content) })),
         };
         expect(faultsOf("anthropic", joined(request))).toEqual([]);
-        return model
-          .heard()
+        return withoutBrief(model.heard())
           .match(/(Prompt|Done) \w+/g)
           ?.join(", ");
       },
@@ -160,7 +159,7 @@ export function piScenarios(driver: Driver) {
     const before = heard();
     const compacted = await home.json(["resume", "--agent", "pi"], { cwd: dir, env });
     await pi.send({ type: "switch_session", sessionPath: compacted.command.at(-1) });
-    expect(await pi.prompt(turn("m"))).toBe("");
+    expect(await pi.prompt(turn("m"))).toMatch(/^\[Respool\] This session was resumed.*End of the brief\.$/s);
     expect(model.heard().match(/compacted into|An aside/g)?.[0]).toBe("compacted into");
     expect(heard()).toBe(`${before}, Done l, Prompt m`);
     await pi.command("/go Done j");

@@ -4,7 +4,7 @@ import { waitFor } from "@respool/client/launch";
 import { beforeAll, expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import { claudeCodeDriver as driver } from "../drivers/claude-code.ts";
-import { opOf, playTwoTurns, stage } from "../story.ts";
+import { opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
 import { creditsIn, filesAt, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
 
 beforeAll(() => console.log(`Claude Code ${driver.install()}`));
@@ -67,7 +67,7 @@ test("compaction is recorded, and either side of it can be resumed", async () =>
   expect(model.heard()).toMatch(/The gist of it.*Prompt three.*Prompt four/);
   expect(model.heard()).not.toContain("Prompt one");
   await prompt("Prompt five", (await respool("resume", turnOne, "--agent", "claude-code")).command);
-  expect(model.heard().match(/Prompt \w+|The gist/g)).toEqual(["Prompt one", "Prompt five"]);
+  expect(withoutBrief(model.heard()).match(/Prompt \w+|The gist/g)).toEqual(["Prompt one", "Prompt five"]);
   expect(read("keep.txt")).toBe("keep\n");
 });
 

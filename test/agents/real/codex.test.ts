@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { codexDriverWith, codexDriver as driver } from "../drivers/codex.ts";
 import type { Reply } from "../model/script.ts";
-import { opOf, playTwoTurns, stage } from "../story.ts";
+import { opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
 import { creditsIn, filesAt, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
 
 beforeAll(() => console.log(`Codex ${driver.install()}`));
@@ -65,7 +65,7 @@ test("compaction in the middle of a turn is recorded, and either side of it can 
   expect(model.heard()).toMatch(/An aside.*Turn three is done.*Prompt four/);
   expect(model.heard()).not.toContain("Turn one");
   await prompt("Prompt five", (await respool("resume", turnOne, "--agent", "codex")).command);
-  expect(model.heard().match(/Prompt \w+|An aside/g)).toEqual(["Prompt one", "Prompt five"]);
+  expect(withoutBrief(model.heard()).match(/Prompt \w+|An aside/g)).toEqual(["Prompt one", "Prompt five"]);
   expect(read("keep.txt")).toBe("keep\n");
 });
 
@@ -117,8 +117,7 @@ test.each(["its own", "a resumed"])("a fork of a fork of %s conversation has all
   expect(await filesAt(staged, "assistant", "Made four.")).toEqual(["first.txt", "four", "hand.txt", "second.txt"]);
   await prompt("Prompt six", (await respool("resume", "--agent", "codex")).command);
   expect(
-    model
-      .heard()
+    withoutBrief(model.heard())
       .match(/(?<=Prompt )\w+/g)
       ?.join(" "),
   ).toBe("one two three four five six");

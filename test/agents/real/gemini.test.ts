@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { readDaemonInfo } from "@respool/client/home";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { configureGemini, geminiDriver as driver } from "../drivers/gemini.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage } from "../story.ts";
+import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 
 beforeAll(() => console.log(`Gemini CLI ${driver.install()}`));
 
@@ -91,7 +91,7 @@ describe("Gemini CLI", () => {
 
     configureGemini(home, { model: {} });
     await prompt("Prompt four", (await respool("resume", "--agent", "gemini")).command);
-    expect(model.heard().match(/An aside|Prompt \w+/g)).toEqual([
+    expect(withoutBrief(model.heard()).match(/An aside|Prompt \w+/g)).toEqual([
       "An aside",
       "Prompt two",
       "Prompt three",

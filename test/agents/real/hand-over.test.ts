@@ -5,7 +5,7 @@ import { codexDriver } from "../drivers/codex.ts";
 import { geminiDriver } from "../drivers/gemini.ts";
 import { openCodeDriver } from "../drivers/opencode.ts";
 import { piDriver } from "../drivers/pi.ts";
-import { opOf, pathsAt, playTwoTurns, stage } from "../story.ts";
+import { expectOnlyTakenBack, opOf, pathsAt, playTwoTurns, stage, withoutBrief } from "../story.ts";
 
 const LANDMARKS =
   /Prompt (one|two|for [\w-]+)|Writing it|Turn [\w -]+? is done|(first|second|pi|codex|gemini|opencode|claude-code)\.txt/g;
@@ -31,9 +31,10 @@ test("a session begun in Claude Code is rewound, and goes on elsewhere in Pi, th
 
     story.push(`Prompt for ${agent}`, `${agent}.txt`);
     // Gemini CLI lists the folder's files before the conversation.
-    const landmarks = model.heard().match(LANDMARKS) ?? ([] as string[]);
+    const landmarks = withoutBrief(model.heard()).match(LANDMARKS) ?? ([] as string[]);
     expect([...new Set(landmarks.slice(landmarks.indexOf("Prompt one")))]).toEqual(story);
     expect(landmarks).not.toContain("second.txt");
+    expectOnlyTakenBack(model.heard(), ["second.txt"]);
     story.push(`Turn of ${agent} is done`);
     files.push(`${agent}.txt`);
     expect(await pathsAt(session, await opOf(session, "assistant", `Turn of ${agent} is done`))).toEqual(files.sort());

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import type { Driver, Prepared } from "../driver.ts";
 import type { Call } from "../model/script.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage } from "../story.ts";
+import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 
 /** An MCP server whose one tool makes the file that it was started with. */
 const TOUCH_SERVER = `
@@ -134,7 +134,12 @@ export function hookedAgentTests(driver: HookedDriver, watched: Driver = driver)
     expect(await filesAt(staged, "assistant", "The fork is done.")).toContain("fork.txt");
 
     await prompt("Prompt four", (await respool("resume", "--agent", agent)).command);
-    expect(model.heard().match(/Prompt \w+/g)).toEqual(["Prompt one", "Prompt two", "Prompt three", "Prompt four"]);
+    expect(withoutBrief(model.heard()).match(/Prompt \w+/g)).toEqual([
+      "Prompt one",
+      "Prompt two",
+      "Prompt three",
+      "Prompt four",
+    ]);
     await respool("rewind", await opOf(session, "assistant", "Turn one is done."));
     expect(["keep.txt", "fork.txt"].map(read)).toEqual(["keep\n", null]);
   });

@@ -6,7 +6,7 @@ import { readDaemonInfo } from "@respool/client/home";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { write } from "../../support/files.ts";
 import { configureOpenCode, openCodeDriver as driver, runOpenCode } from "../drivers/opencode.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage } from "../story.ts";
+import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 
 beforeAll(() => console.log(`OpenCode ${driver.install()}`));
 
@@ -145,8 +145,8 @@ describe("OpenCode", () => {
     expect((await session.log()).ops.filter(({ kind }) => kind === "context.compacted")).toHaveLength(1);
 
     await prompt("Prompt four", (await respool("resume", "--agent", "opencode")).command);
-    expect(words(model.heard())).toEqual(["An aside", "Prompt two", "Prompt three", "Prompt four"]);
-    expect(words(await said(staged))).toEqual(words(model.heard()));
+    expect(words(withoutBrief(model.heard()))).toEqual(["An aside", "Prompt two", "Prompt three", "Prompt four"]);
+    expect(words(await said(staged))).toEqual(words(withoutBrief(model.heard())));
   });
 
   test("has an aborted turn, a `!` command and its own revert recorded", async () => {
@@ -242,7 +242,7 @@ describe("OpenCode", () => {
     expect(model.heard()).toMatch(/is broken.*Shell.*First output.*run toolu_b.*tool_result.*Go on/);
     expect(model.heard().match(/"tool_use"/g)).toHaveLength(3);
     expect(model.heard().match(/"tool_result"/g)).toHaveLength(3);
-    expect(model.heard()).not.toContain("[Respool]");
+    expect(withoutBrief(model.heard())).not.toContain("[Respool]");
     expect((await session.context()).messages.slice(0, 4).map(({ op }) => op)).toEqual(before);
     const words = ["is broken", "First output", "Go on", "Done."];
     expect((await said(staged)).match(/is broken|First output|Go on|Done\./g)).toEqual(words);

@@ -29,6 +29,8 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     log: () => import("./log.ts"),
     show: () => import("./show.ts"),
     diff: () => import("./diff.ts"),
+    blame: () => import("./blame.ts"),
+    brief: () => import("./brief.ts"),
     context: () => import("./context.ts"),
     sessions: () => import("./sessions.ts"),
   },
@@ -38,6 +40,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     undo: () => import("./undo.ts"),
     redo: () => import("./redo.ts"),
     materialize: () => import("./materialize.ts"),
+    "git-export": () => import("./git-export.ts"),
   },
   Branch: {
     branch: () => import("./branch.ts"),

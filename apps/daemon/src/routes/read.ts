@@ -18,7 +18,7 @@ export function readRoutes(router: Router): void {
       input: api.opsQuery,
       reply: api.opsReply,
     },
-    (scope, { input }) => log(scope, input),
+    (scope, { call, input }) => log(scope, call, input),
   );
   router.addToSession(
     { ...reading, name: "show", path: "ops/:ref", summary: "One op in full", reply: api.showReply },

@@ -1,8 +1,9 @@
 import type { Tool } from "../tool.ts";
+import { blame, brief } from "./audit.ts";
 import { branch, merge, resolve, switchTo } from "./branches.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { context } from "./context.ts";
-import { redo, rewind, undo } from "./go-back.ts";
+import { redo, revert, rewind, undo } from "./go-back.ts";
 import { diff, log, show, status } from "./look-back.ts";
 import { review } from "./review.ts";
 import { task } from "./task.ts";
@@ -16,8 +17,11 @@ export const TOOLS: Record<string, Tool> = {
   log,
   show,
   diff,
+  blame,
+  brief,
   context,
   rewind,
+  revert,
   undo,
   redo,
   branch,

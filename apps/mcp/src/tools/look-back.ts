@@ -1,7 +1,7 @@
 import { textOf } from "@respool/model/preview";
 import { z } from "zod";
 import { LIST_LENGTH, pageOf, pageOfList, readOn } from "../bounds.ts";
-import { badInput, flag, offset, REF, ref } from "../inputs.ts";
+import { badInput, flag, name, offset, path, REF, ref } from "../inputs.ts";
 import { type Tool, tool } from "../tool.ts";
 import { changeText, counted, listLines, opLine, section, short } from "../views.ts";
 
@@ -41,6 +41,10 @@ export const log: Tool = tool({
   effect: "reads",
   input: {
     all: flag.describe("Also list ops that were rewound, or are on another branch."),
+    by: name.optional().describe("Only this author's ops."),
+    path: path.optional().describe("Only ops that change this file, or any in this folder."),
+    kind: name.optional().describe("Only these kinds, such as `file.patched`, or families, such as `message,branch`."),
+    grep: z.string().min(1).max(1000).optional().describe("Only messages that hold this text, in any case."),
     limit: z.int().min(1).max(LIST_LENGTH).default(20),
     cursor: z.string().min(1).optional().describe("To read on: the `next` of the page before."),
   },
@@ -48,7 +52,7 @@ export const log: Tool = tool({
     const reply = await session.log(input, options);
     const lines = reply.ops.map((op) => (input.all ? `${opLine(op)} on ${op.branch}` : opLine(op)));
     const more = reply.next === null ? [] : [`There is more: call again with \`cursor\` "${reply.next}".`];
-    return { reply, lines: [...lines, ...more] };
+    return { reply, lines: lines.length === 0 ? ["No op matches."] : [...lines, ...more] };
   },
 });
 

@@ -14,6 +14,7 @@ export const hostPath = z
   .max(4096)
   .refine((path) => !path.includes("\0"), "must not hold a NUL character")
   .describe("An absolute path on the daemon's machine.");
+export const treePath = hostPath.describe("A path from the top of the checkout, or an absolute one inside it.");
 
 /** Chooses where in a session a request acts. Every session route takes these, in its query or its body. */
 export const where = {

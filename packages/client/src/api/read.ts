@@ -9,7 +9,7 @@ import {
   roleSchema,
 } from "@respool/model";
 import { z } from "zod";
-import { changedPath, count, cursor, flag, next, opId, ref, where } from "./common.ts";
+import { changedPath, count, cursor, flag, next, opId, ref, treePath, where } from "./common.ts";
 
 export const opSummary = z.object({
   id: opId,
@@ -45,6 +45,10 @@ export const opSummary = z.object({
 export const opsQuery = z.strictObject({
   ...where,
   all: flag.describe("Every op, also those rewound or on other branches."),
+  by: nameSchema.optional().describe("Only this author's ops."),
+  path: treePath.optional().describe("Only ops that change this file, or any in this folder."),
+  kind: nameSchema.optional().describe("Only these kinds, or families such as `branch`, with commas between."),
+  grep: z.string().min(1).max(1000).optional().describe("Only messages that hold this text, in any case."),
   limit: count(1, 10_000),
   cursor,
 });

@@ -1,3 +1,4 @@
+export type { BlameQuery, BlameReply, BriefQuery, BriefReply, GitExportBody, GitExportReply } from "./audit.ts";
 export type { ChangedPath, ConflictedPath, SkippedPath, Where } from "./common.ts";
 export type {
   BranchBody,

@@ -1,43 +1,68 @@
-import { hashSchema, type OpId, type Step, Story } from "@respool/model";
+import { hashSchema, INTO_MERGES, type OpId, type Point, type Step, Story } from "@respool/model";
 import { z } from "zod";
+import type { Call } from "../call.ts";
 import type { Scope } from "../scope.ts";
 import { readCursor, writeCursor } from "./cursor.ts";
+import { filterOf, type LogFilters } from "./log-filter.ts";
 import { type OpSummary, summarize } from "./summary.ts";
 
 const DEFAULT_LIMIT = 100;
 
-export interface LogRequest {
+export interface LogRequest extends LogFilters {
   all?: boolean;
   limit?: number;
   cursor?: string;
 }
 
-interface Page {
-  ids: OpId[];
-  next: string | null;
+/** Ops in the log's order. `cursor` gives the place just after the latest that was taken. */
+interface Walk {
+  points: Iterable<Point>;
+  cursor(): string;
 }
 
-/** One page of ops, newest first: the story of the current point, or with `all` every op in the order it came. */
-export function log(
+/**
+ * One page of ops, newest first: the story of the current point, or with `all` every op in the order it came. A
+ * filtered story goes into merged branches too, since that is where their authors' work is.
+ */
+export async function log(
   scope: Scope,
-  { all, limit = DEFAULT_LIMIT, cursor }: LogRequest,
-): { ops: OpSummary[]; next: string | null; head: OpId } {
-  const { ids, next } = (all ? pageOfAll : pageOfStory)(scope, limit, cursor);
-  return { ops: ids.map((id) => summarize(scope.log.history, id)), next, head: scope.head.id };
+  { work }: Call,
+  { all, limit = DEFAULT_LIMIT, cursor, ...filters }: LogRequest,
+): Promise<{ ops: OpSummary[]; next: string | null; head: OpId }> {
+  const head = scope.head.id;
+  const passes = filterOf(scope, filters);
+  const walk = all ? walkAll(scope, limit + 1, cursor) : walkStory(scope, passes !== undefined, cursor);
+  const ops: OpSummary[] = [];
+  let next: string | null = null;
+  for (const point of walk.points) {
+    if (passes) await work.advance();
+    if (passes && !passes(point)) continue;
+    if (next !== null) return { ops, next, head };
+    if (ops.push(summarize(scope.log.history, point.id)) === limit) next = walk.cursor();
+  }
+  return { ops, next: null, head };
 }
 
 function knownOp({ log }: Scope): z.ZodType<OpId> {
   return hashSchema.refine((id) => log.history.findPoint(id) !== undefined);
 }
 
-function pageOfAll(scope: Scope, limit: number, cursor?: string): Page {
-  const { index } = scope.log;
-  const after = cursor === undefined ? undefined : index.seqOf(readCursor(cursor, knownOp(scope)));
-  const ids = index.before(after ?? Number.MAX_SAFE_INTEGER, limit + 1).map(({ id }) => id);
-  return { ids: ids.slice(0, limit), next: ids.length > limit ? writeCursor(ids[limit - 1]) : null };
+function walkAll(scope: Scope, batch: number, cursor?: string): Walk {
+  const { index, history } = scope.log;
+  let last = cursor === undefined ? undefined : readCursor(cursor, knownOp(scope));
+  function* points(): Generator<Point> {
+    let page = index.before((last ? index.seqOf(last) : undefined) ?? Number.MAX_SAFE_INTEGER, batch);
+    for (; page.length > 0; page = index.before(page.at(-1)?.seq ?? 0, Math.max(batch, DEFAULT_LIMIT))) {
+      for (const { id } of page) {
+        last = id;
+        yield history.point(id);
+      }
+    }
+  }
+  return { points: points(), cursor: () => writeCursor(last) };
 }
 
-function pageOfStory(scope: Scope, limit: number, cursor?: string): Page {
+function walkStory(scope: Scope, intoMerges: boolean, cursor?: string): Walk {
   const from =
     cursor === undefined
       ? scope.head.id
@@ -49,14 +74,11 @@ function pageOfStory(scope: Scope, limit: number, cursor?: string): Page {
             passed: z.array(z.tuple([knownOp(scope), z.int()])),
           }),
         );
-  const story = new Story(scope.log.history, from);
-  const ids: OpId[] = [];
-  while (ids.length < limit) {
-    const step = story.next();
-    if (!step) break;
-    if (stillCounts(step)) ids.push(step.point.id);
+  const story = new Story(scope.log.history, from, intoMerges ? INTO_MERGES : undefined);
+  function* points(): Generator<Point> {
+    for (let step = story.next(); step; step = story.next()) if (stillCounts(step)) yield step.point;
   }
-  return { ids, next: story.peek() ? writeCursor(story.bookmark()) : null };
+  return { points: points(), cursor: () => writeCursor(story.bookmark()) };
 }
 
 /** A partial rewind takes back only the messages, or only the file changes. */

@@ -87,7 +87,7 @@ export function summarize(history: History, id: OpId): OpSummary {
 }
 
 /** The message that an op holds, or the one that it replays or delivers. */
-function messageShownBy(history: History, id: OpId): Message | undefined {
+export function messageShownBy(history: History, id: OpId): Message | undefined {
   const reading = history.reading(id);
   const repeats = reading.kind === "message.picked" || reading.kind === "task.delivered";
   return messageIn(repeats ? history.reading(reading.body.added?.[0]?.message ?? id) : reading);

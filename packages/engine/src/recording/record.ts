@@ -1,5 +1,6 @@
 import { type Mark, type RecordingRow, Work } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
+import { withBrief } from "../brief/on-resume.ts";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { realPath } from "../host-paths.ts";
@@ -47,6 +48,7 @@ export async function record(engine: Engine, call: Call, report: Report): Promis
 
     // An export that is handed over says nothing of whether the agent's hooks work.
     if (!report.resumes) row.active = engine.clock();
+    else row.briefDue = 1;
     row.state = STATES[report.event] ?? (row.state === "finished" ? "ended" : row.state);
     // An agent that has stopped waiting would never hear it.
     const notice = report.tell && !row.subagent && !call.work.signal?.aborted ? tell(listening, report.tell) : null;
@@ -127,7 +129,7 @@ async function goOn(listening: Listening, heard: Heard[], mark: Omit<Mark, "seq"
 function tell({ scope, recorder: { row } }: Listening, what: "all" | "files"): string | null {
   const news = newsFor(scope, row, what === "files");
   row.told = scope.head.id;
-  return noticeOf(scope.log.history, news);
+  return withBrief(scope, row, noticeOf(scope.log.history, news));
 }
 
 function lookAgain(engine: Engine, row: RecordingRow): void {

@@ -1,4 +1,6 @@
 import { type Marked, markChanges } from "./histogram.ts";
+import { bestEnd } from "./indentation.ts";
+import { markFewestChanges } from "./myers.ts";
 import { slideChanges } from "./slide.ts";
 
 /** Lines `[fromStart, fromEnd)` of one text give way to lines `[toStart, toEnd)` of the other. */
@@ -9,8 +11,11 @@ export interface Hunk {
   toEnd: number;
 }
 
-/** The hunks that turn one list of lines into another, in order. At least one unchanged line parts any two. */
-export function diffLines(from: readonly string[], to: readonly string[]): Hunk[] {
+/**
+ * The hunks that turn one list of lines into another, in order. At least one unchanged line parts any two. Git lines
+ * texts up in one way to merge and in another to blame, and `like` says which to follow.
+ */
+export function diffLines(from: readonly string[], to: readonly string[], like: "merge" | "blame" = "merge"): Hunk[] {
   const numbers = new Map<string, number>();
   const numbered = (text: readonly string[]): Marked => {
     const lines = new Int32Array(text.length);
@@ -18,9 +23,9 @@ export function diffLines(from: readonly string[], to: readonly string[]): Hunk[
     return { lines, changed: new Uint8Array(text.length) };
   };
   const [a, b] = [numbered(from), numbered(to)];
-  markChanges(a, b, numbers.size);
-  slideChanges(a, b);
-  slideChanges(b, a);
+  (like === "merge" ? markChanges : markFewestChanges)(a, b, numbers.size);
+  slideChanges(a, b, like === "merge" ? undefined : (...range) => bestEnd(from, ...range));
+  slideChanges(b, a, like === "merge" ? undefined : (...range) => bestEnd(to, ...range));
 
   const hunks: Hunk[] = [];
   for (let fromEnd = 0, toEnd = 0; fromEnd < from.length || toEnd < to.length; fromEnd++, toEnd++) {

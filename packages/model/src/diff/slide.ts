@@ -47,19 +47,26 @@ class Run {
 
 /**
  * Where repeated lines let a change sit in several places, puts it in one: opposite a change in the other text if
- * possible, and otherwise last. Two people who make the same edit then get the same hunk, as they do from git.
+ * possible, and otherwise last, or where `chooseEnd` says.
+ * Two people who make the same edit then get the same hunk, as they do from git.
  */
-export function slideChanges(text: Marked, other: Marked): void {
+export function slideChanges(
+  text: Marked,
+  other: Marked,
+  chooseEnd?: (first: number, last: number, size: number) => number,
+): void {
   const [run, opposite] = [new Run(text), new Run(other)];
   do {
     if (run.size === 0) continue;
-    let lastOpposed = -1;
+    let [firstEnd, lastOpposed] = [run.end, -1];
     for (let size = 0; size !== run.size; ) {
       size = run.size;
       while (run.slide(-1)) opposite.previous();
+      firstEnd = run.end;
       lastOpposed = opposite.size > 0 ? run.end : -1;
       while (run.slide(1) && opposite.next()) if (opposite.size > 0) lastOpposed = run.end;
     }
-    while (lastOpposed >= 0 && run.end > lastOpposed && run.slide(-1)) opposite.previous();
+    const end = lastOpposed >= 0 ? lastOpposed : (chooseEnd?.(firstEnd, run.end, run.size) ?? run.end);
+    while (run.end > end && run.slide(-1)) opposite.previous();
   } while (run.next() && opposite.next());
 }
