@@ -94,7 +94,7 @@ test("each run gets clean files, dependencies and the caller's environment, and 
   symlinkSync("../lib", join(dir, "node_modules/workspace"));
   const made = await turns(main, ["a", "b", "lib/bug", "d", "e"]);
   const before = [snapshot(dir), await session.log({ all: true })];
-  const script = `test "$MARK$(cat node_modules/dep/index lib/kept)" = xdep1 -a ! -e junk || exit 1
+  const script = `test "$MARK$(cat node_modules/dep/index lib/kept)" = xdep1 -a ! -e junk || exit 125
     test ! -e node_modules/workspace/bug; found=$?
     printf 2 > lib/kept; mkdir -p junk/locked; ln -s ${dir} junk/link; chmod 500 junk; rm -r node_modules/*; exit $found`;
   const args = ["bisect", "--good", main.ops[0] ?? "", "--bad", "HEAD", "--", ...sh(script)];
