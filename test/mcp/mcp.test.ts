@@ -144,6 +144,16 @@ describe("a client that is not recorded", () => {
     expect(said).not.toMatch(/two|three|four/);
   });
 
+  test("adds, lists and removes a worktree, but cannot delete its ignored files", async () => {
+    await begin({ "a.txt": "one\n" });
+    expect(await mcp.call("worktree", { action: "add", name: "side" })).toMatchObject({ dir: `${dir}-side` });
+    expect((await mcp.call("worktree", { action: "list" })).worktrees).toMatchObject([{ branch: "agent/side" }]);
+    write(`${dir}-side`, { "node_modules/x": "" });
+    expect((await mcp.refusal("worktree", { action: "remove", name: "side" })).code).toBe("UNCAPTURED_FILES");
+    write(`${dir}-side`, { node_modules: null });
+    expect(await mcp.call("worktree", { action: "remove", name: "side" })).toMatchObject({ left: false });
+  });
+
   test("gives long output in pages that add up to the whole", async () => {
     const long = Array.from({ length: 14 }, (_, index) => `${index} ${"🙂".repeat(index === 0 ? 10_000 : 900)}`);
     const { session, ops } = await begin({}, ...long);

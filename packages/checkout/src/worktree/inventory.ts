@@ -41,6 +41,7 @@ export async function takeInventory(
     if (stats && (isEntered || (await isStored(path, stats, known)))) inventory.stored.push({ path, stats });
     else inventory.unstored.push(path);
   };
+  reader.work.begin("Checking files");
   await visit("", { type: "tree", hash: tree, count: 0, conflicts: 0 }).catch((error: unknown) => {
     throw readFailed(root, error);
   });

@@ -116,8 +116,9 @@ export class Follower implements Following {
     });
   }
 
-  #callFor({ engine, log }: Scope): Call {
-    return { author: engine.store.shares.find(log.id)?.author ?? "outside", work: new Work(this.#closing.signal) };
+  #callFor({ engine: { store }, log, at }: Scope): Call {
+    const author = (at && store.worktrees.in(at.id)?.name) ?? store.shares.find(log.id)?.author ?? "outside";
+    return { author, work: new Work(this.#closing.signal) };
   }
 
   /** Nobody waits for this work, so its failure is kept for `status`. */

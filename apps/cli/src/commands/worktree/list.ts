@@ -12,7 +12,8 @@ export const definition: Definition = {
     const hasSeveralSessions = new Set(reply.worktrees.map(({ session }) => session)).size > 1;
     const rows = reply.worktrees.map(({ name, branch, head, dir, session, missing, running }) => {
       const notes = [hasSeveralSessions && `session ${session}`, missing && "deleted", running.length > 0 && "running"];
-      return [bold(name), green(branch), opId(head), dir, dim(notes.filter(Boolean).join(", "))];
+      const said = notes.filter(Boolean).join(", ");
+      return [bold(name), green(branch), opId(head), dir, ...(said ? [dim(said)] : [])];
     });
     return { reply, lines: rows.length > 0 ? table(rows) : ["No worktrees. `respool worktree add <name>` makes one."] };
   },

@@ -50,7 +50,9 @@ export const definition: Definition<[name: string, command: string[]], { from?: 
       const there = client.session(session, { cwd: dir, author: name });
       await lease.release(there);
       const ending = await finish(cli, there, client.session(session, { author: cli.author }), worktree, added);
-      if (!cli.json) await cli.err.print(endingLines(worktree, ending));
+      // Among several sessions, another may be the most recently active by the time of the review.
+      const hasRivals = (await client.sessions({ cwd: cli.cwd, limit: 2 })).sessions.length > 1;
+      if (!cli.json) await cli.err.print(endingLines(worktree, ending, hasRivals ? ["--session", session] : []));
       return { reply: { name, dir, session, branch, exitCode, ...ending }, exitCode };
     } catch (thrown) {
       const { code, message, hint } = toRespoolError(thrown);
@@ -107,9 +109,9 @@ async function finish(
   }
 }
 
-function endingLines({ dir, branch }: Worktree, { changed, removed, branchDeleted }: Ending): Text[] {
+function endingLines({ dir, branch }: Worktree, { changed, removed, branchDeleted }: Ending, flags: string[]): Text[] {
   if (changed) {
-    const review = dim(`To see it, run \`${shellLine(["respool", "review", branch])}\`.`);
+    const review = dim(`To see it, run \`${shellLine(["respool", "review", branch, ...flags])}\`.`);
     return [line`The work is on ${green(branch)}, and in ${dir}.`, review];
   }
   if (!removed) return [`No captured file changed. The worktree stays in ${dir}.`];
