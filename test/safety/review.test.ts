@@ -46,6 +46,7 @@ test("review shows uncaptured work from its base, with prompts and conflicts, an
   const { op } = await session.merge({ from, squash: true });
   expect(await chat(session)).toEqual(["meanwhile", expect.stringMatching(/add a feature.*late/s)]);
   expect((await session.show(op)).from).toBe((await bot.session.status()).head);
+  expect((await session.blame({ path: "feature" })).lines).toMatchObject([{ author: "bot", prompt }]);
 });
 
 test("discard keeps ignored files, and undo brings back the branch and its worktree with uncaptured work", async () => {
