@@ -2,6 +2,7 @@ import {
   chmodSync,
   existsSync,
   lstatSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -51,11 +52,11 @@ describe.each(AGENTS)("%s", (agent) => {
 
 test("the user's settings are kept, and come back byte for byte with their mode", () => {
   const { place, text, file } = placeWith({ [SETTINGS]: THEIRS });
-  chmodSync(file, 0o600);
+  chmodSync(file, 0o660);
   install("claude-code", place);
   expect(text()).toMatch(/\/\/ mine.*"model": "x".*say done.*hook\.cjs/s);
   uninstall("claude-code", place);
-  expect([text(), statSync(file).mode & 0o777]).toEqual([THEIRS, 0o600]);
+  expect([text(), statSync(file).mode & 0o777]).toEqual([THEIRS, 0o660]);
 });
 
 test("what the user adds later outlasts a new install and an uninstall", () => {
@@ -76,6 +77,26 @@ test("an installation is taken out even if its home is gone", () => {
   rmSync(place.home, { recursive: true });
   uninstall("claude-code", place);
   expect(JSON.parse(text())).toEqual({ model: "x" });
+});
+
+test("an installation whose receipt is damaged can be made again, and taken out", () => {
+  const { place, text } = placeWith({ [SETTINGS]: '{ "model": "x" }' });
+  install("claude-code", place);
+  const receipts = join(place.home, "installs");
+  for (const name of readdirSync(receipts)) writeFileSync(join(receipts, name), "{");
+  install("claude-code", place);
+  uninstall("claude-code", place);
+  expect(JSON.parse(text())).toEqual({ model: "x" });
+});
+
+test("an install that cannot write leaves the earlier one to be taken out", () => {
+  const { place, text, file } = placeWith({ [SETTINGS]: THEIRS });
+  install("claude-code", place);
+  mkdirSync(`${file}.${process.pid}.tmp`);
+  expect(() => install("claude-code", { ...place, dist: "/moved" })).toThrow(/Cannot write/);
+  rmSync(`${file}.${process.pid}.tmp`, { recursive: true });
+  uninstall("claude-code", place);
+  expect(text()).toBe(THEIRS);
 });
 
 test("settings that are a link into dotfiles stay a link", () => {
@@ -103,8 +124,8 @@ test("a file of the user's is never replaced", () => {
 
 test("doctor tells an agent that fires from one that is silent, removed or broken", () => {
   const { place, file } = placeWith();
-  const check = (active?: number) => {
-    const heard = { agent: "claude-code" as const, id: "a", session: "s", author: "a", dir: place.dir, running: false };
+  const check = (active?: number, running = false) => {
+    const heard = { agent: "claude-code" as const, id: "a", session: "s", author: "a", dir: place.dir, running };
     const [first] = agentChecks(place, active ? [{ ...heard, active }] : []);
     return first && `${first.status}: ${first.detail}`;
   };
@@ -116,6 +137,10 @@ test("doctor tells an agent that fires from one that is silent, removed or broke
   utimesSync(join(place.userHome, transcript), new Date(), new Date(Date.now() + 1000));
   expect(check()).toMatch(/^failed.*did not report/);
   expect(check(Date.now() + 1000)).toMatch(/^ok: Firing/);
+  // Tools that only read fire no hook, however long they go on.
+  utimesSync(join(place.userHome, transcript), new Date(), new Date(Date.now() + 300_000));
+  expect(check(Date.now() + 1000)).toMatch(/^failed.*did not report/);
+  expect(check(Date.now() + 1000, true)).toMatch(/^ok: Firing/);
   writeFileSync(file, "{}");
   expect(check(Date.now())).toMatch(/^failed.*no longer has/);
   rmSync(place.dist, { recursive: true });
@@ -130,4 +155,13 @@ test("`install` makes the folder a checkout, captures none of its settings, and 
   });
   for (const agent of AGENTS) expect(await home.json(["install", agent], { cwd })).toMatchObject({ changed: true });
   expect(await home.json(["status"], { cwd })).toMatchObject({ dir: cwd, changed: [] });
+});
+
+test("`doctor` in a subfolder speaks of what is installed for its checkout", async () => {
+  const home = new TestHome();
+  const cwd = home.folder({ "..sub/a.txt": "" });
+  await home.json(["install", "claude-code"], { cwd });
+  expect((await home.json(["doctor"], { cwd: join(cwd, "..sub") })).checks).toContainEqual(
+    expect.objectContaining({ name: "claude-code", detail: expect.stringContaining("not fired") }),
+  );
 });

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, relative } from "node:path";
+import { dirname, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AGENTS, type Agent, type Place } from "@respool/agents";
 import { defaultHome } from "@respool/client";
@@ -31,7 +31,7 @@ export async function checkoutAround(cli: Invocation): Promise<string | undefine
   const { sessions } = await cli.withClient((client, options) => client.sessions(query, options));
   const around = sessions[0]?.checkouts.map(({ dir }) => dir) ?? [];
   return around
-    .filter((dir) => !relative(dir, placeAt(cli.cwd).dir).startsWith(".."))
+    .filter((dir) => relative(dir, placeAt(cli.cwd).dir).split(sep)[0] !== "..")
     .sort()
     .at(-1);
 }

@@ -24,8 +24,9 @@ export const definition: Definition = {
     const reply = await cli
       .withClient(async (client, options): Promise<DoctorReply> => {
         const own = await client.doctor(options);
-        const heard = (await checkoutAround(cli)) ? await client.recordings({ cwd: cli.cwd }, options) : undefined;
-        const agents = agentChecks(placeAt(cli.cwd), heard?.recordings ?? null);
+        const top = await checkoutAround(cli);
+        const heard = top ? await client.recordings({ cwd: top, limit: 1000 }, options) : undefined;
+        const agents = agentChecks(placeAt(cli.cwd), heard?.recordings ?? null, top);
         return { ok: own.ok && agents.every(({ status }) => status !== "failed"), checks: [...own.checks, ...agents] };
       })
       .catch((thrown: unknown): DoctorReply => {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Check, RecordingSummary } from "@respool/client";
 import { messageOf } from "@respool/model/errors";
 import type { Agent, Place } from "../integration.ts";
@@ -9,14 +10,17 @@ import { type Receipt, readReceipt } from "./receipts.ts";
 /** An agent may go on writing its session for this many milliseconds after its last hook. */
 const TRAILING = 60_000;
 
-/** Says of each agent that is installed for this folder whether it is really firing. `recordings` is null outside a checkout. */
-export function agentChecks(here: Place, recordings: readonly RecordingSummary[] | null): Check[] {
+/**
+ * Says of each agent that is installed for this folder, or one around it up to `top`, whether it is really firing.
+ * `recordings` is null outside a checkout.
+ */
+export function agentChecks(here: Place, recordings: readonly RecordingSummary[] | null, top = here.dir): Check[] {
   return AGENTS.flatMap((agent) =>
     [false, true].flatMap((global) => {
-      const place = { ...here, global };
       const name = global ? `${agent} (global)` : agent;
       const again = `Run \`respool install ${agent}${global ? " --global" : ""}\` again.`;
       try {
+        const place = global ? { ...here, global } : installedAround(agent, { ...here, global }, top);
         const receipt = readReceipt(agent, place);
         if (!receipt) return [];
         const fault = faultOf(receipt);
@@ -27,6 +31,12 @@ export function agentChecks(here: Place, recordings: readonly RecordingSummary[]
       }
     }),
   );
+}
+
+function installedAround(agent: Agent, place: Place, top: string): Place {
+  const dir = dirname(place.dir);
+  const isLast = place.dir === top || dir === place.dir;
+  return isLast || readReceipt(agent, place) ? place : installedAround(agent, { ...place, dir }, top);
 }
 
 function faultOf({ needs, changes }: Receipt): string | undefined {
@@ -49,10 +59,11 @@ function firing(
       detail: "Installed, but off: this folder is no checkout.",
       hint: "Run `respool init`.",
     };
-  const fired = recordings.find((recording) => recording.agent === agent)?.active ?? 0;
+  const { active: fired = 0, running = false } = recordings.find((recording) => recording.agent === agent) ?? {};
   const ran = lastRun(place) ?? 0;
   const at = (moment: number): string => new Date(moment).toISOString().replace(/\.\d+/, "");
-  if (ran > time && (fired < time || ran > fired + TRAILING))
+  // In a turn, tools that only read and a slow model fire no hook.
+  if (ran > time && (fired < time || (ran > fired + TRAILING && !running)))
     return {
       status: "failed",
       detail: `${title} wrote a session here at ${at(ran)}, and did not report it.`,

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, RespoolError, systemCode } from "@respool/model/errors";
 
@@ -27,9 +27,11 @@ export function writeText(file: string, text: string | null, newMode = 0o644): v
     mkdirSync(dirname(target), { recursive: true });
     staged = `${target}.${process.pid}.tmp`;
     writeFileSync(staged, text, { mode: stats ? stats.mode & 0o777 : newMode, flush: true });
+    // The umask has cut the mode.
+    if (stats) chmodSync(staged, stats.mode & 0o777);
     renameSync(staged, target);
   } catch (cause) {
-    if (staged) rmSync(staged, { force: true });
+    if (staged && statSync(staged, { throwIfNoEntry: false })?.isFile()) rmSync(staged);
     throw new RespoolError("WRITE_FAILED", `Cannot write ${file}: ${messageOf(cause)}.`, "Check its permissions.", {
       cause,
     });

@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { RespoolError } from "@respool/model/errors";
-import type { Agent, Place, Setting } from "../integration.ts";
+import type { Agent, Item, Place, Setting } from "../integration.ts";
 import { INTEGRATIONS } from "../integrations.ts";
 import { readText, writeText } from "./files.ts";
 import { JsonSettings } from "./json-items.ts";
@@ -22,7 +22,12 @@ export function install(agent: Agent, place: Place): { files: string[]; changed:
   const differing = [...texts].filter(([file, text]) => readText(file) !== text);
   const time = differing.length === 0 && earlier ? earlier.time : Date.now();
   writeReceipt(agent, place, { time, needs: [place.node, place.dist], changes });
-  for (const [file, text] of differing) writeText(file, text);
+  try {
+    for (const [file, text] of differing) writeText(file, text);
+  } catch (error) {
+    writeReceipt(agent, place, earlier);
+    throw error;
+  }
   return { files: changes.map(({ setting }) => setting.file), changed: differing.length > 0 };
 }
 
@@ -64,7 +69,9 @@ function withSetting(setting: Setting, before: string | null, madeFolders = miss
   }
   const settings = new JsonSettings(setting.file, before ?? "");
   // Items that are there already were left by an installation whose receipt is gone.
-  for (const item of setting.items) settings.remove(item);
+  const left = setting.items.filter((item) => settings.has(item));
+  for (const item of left) settings.remove(item);
+  for (const path of keysAround(left).toReversed()) settings.prune(path);
   const plain = before === null || before.trim() === "" ? before : settings.text;
   const madeKeys = setting.items.flatMap((item) => settings.add(item));
   return { setting, before: plain, after: settings.text, madeKeys, madeFolders };
@@ -83,9 +90,13 @@ function without({ setting, before, after, madeKeys }: Change): string | null {
 }
 
 function unrecorded(setting: Setting): Change {
-  const paths = "items" in setting ? setting.items.map(({ path }) => path) : [];
-  const madeKeys = paths.flatMap((path) => path.map((_, index) => path.slice(0, index + 1)));
+  const madeKeys = keysAround("items" in setting ? setting.items : []);
   return { setting, before: null, after: "\0", madeKeys, madeFolders: [] };
+}
+
+/** The lists and objects that hold these items, each item's outermost first. */
+function keysAround(items: readonly Item[]): string[][] {
+  return items.flatMap(({ path }) => path.map((_, index) => path.slice(0, index + 1)));
 }
 
 function missingAround(file: string): string[] {

@@ -22,9 +22,14 @@ export interface Receipt {
   changes: Change[];
 }
 
+/** A damaged one counts as none, so that installing again mends it. */
 export function readReceipt(agent: Agent, place: Place): Receipt | undefined {
   const text = readText(fileOf(agent, place));
-  return text === null ? undefined : (JSON.parse(text) as Receipt);
+  try {
+    return text === null ? undefined : (JSON.parse(text) as Receipt);
+  } catch {
+    return undefined;
+  }
 }
 
 /** `undefined` deletes it. It holds a copy of the user's settings, so it is private. */
