@@ -87,3 +87,10 @@ test("outside a checkout a hook is silent, and with bad input it only warns", as
   for (const input of ["", "{", "null"])
     expect(await runHook(home, input)).toEqual({ systemMessage: expect.stringContaining("failed") });
 });
+
+test("a hook ends once it has its event, though its input is never closed", async () => {
+  const child = spawn(process.execPath, [HOOK, "claude-code", new TestHome().home], { env: {}, timeout: 20_000 });
+  const event = { session_id: "a", cwd: "/", hook_event_name: "Stop", padding: "é}".repeat(100_000) };
+  child.stdin.write(JSON.stringify(event));
+  expect(await Promise.all([text(child.stdout), once(child, "exit")])).toEqual(["", [0, null]]);
+});

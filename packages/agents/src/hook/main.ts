@@ -1,4 +1,4 @@
-import { readFileSync, writeSync } from "node:fs";
+import { readSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
 import { connectBriefly } from "@respool/client/brief";
 import { messageOf } from "@respool/model/errors";
@@ -10,13 +10,13 @@ import type { Hook, HookInput } from "./hook.ts";
 
 const HOOKS = { "claude-code": claudeCodeHook, codex: codexHook, gemini: geminiHook } satisfies Record<string, Hook>;
 
-/** `hook.js <agent> <home>`: reports the event on standard input. `RESPOOL_HOME` overrides the home. */
+/** `hook.cjs <agent> <home>`: reports the event on standard input. `RESPOOL_HOME` overrides the home. */
 async function main([name = "", installedHome = ""]: string[]): Promise<void> {
   if (!Object.hasOwn(HOOKS, name)) throw new Error(`"${name}" is no agent with command hooks.`);
   const agent = name as keyof typeof HOOKS;
   const home = resolve(process.env.RESPOOL_HOME || installedHome);
   const reporter = new Reporter({ home, connect: () => connectBriefly(home) });
-  const input = JSON.parse(readFileSync(0, "utf8")) as HookInput;
+  const input = readEvent();
   const said: { notice?: string; warning?: string } = {};
   for (const moment of HOOKS[agent].momentsOf(input)) {
     const outcome = await reporter.report({ ...moment, agent });
@@ -25,6 +25,21 @@ async function main([name = "", installedHome = ""]: string[]): Promise<void> {
   }
   const output = HOOKS[agent].output(input, said);
   if (output) writeSync(1, JSON.stringify(output));
+}
+
+/** Stops at the end of the event, since an agent may keep the input open. */
+function readEvent(): HookInput {
+  const [chunk, pieces] = [Buffer.allocUnsafe(256 * 1024), [] as Buffer[]];
+  for (;;) {
+    const piece = Buffer.from(chunk.subarray(0, readSync(0, chunk)));
+    pieces.push(piece);
+    if (piece.length > 0 && !piece.toString("latin1").trimEnd().endsWith("}")) continue;
+    try {
+      return JSON.parse(Buffer.concat(pieces).toString()) as HookInput;
+    } catch (error) {
+      if (piece.length === 0) throw error;
+    }
+  }
 }
 
 // Any other exit code could block the agent's tool.
