@@ -1,7 +1,9 @@
-import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
 import type { SessionClient } from "@respool/client";
 import { gapFile } from "@respool/model/gaps";
+
 import { afterAll, describe, expect, test } from "vitest";
 import { write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
@@ -36,6 +38,14 @@ const turn = (name: string, before: string, after: string) => [
   `Wrote ${name}: ${after}`,
   `Done ${name}: ${after}`,
 ];
+
+/** Notes a report that did not get through, as a hook does. */
+function miss(home: TestHome, { id, dir: cwd, transcript }: FakeAgent, event: string, time = 1) {
+  const report = { agent: "claude-code", id, cwd, transcript, event };
+  const file = gapFile(home.home, report.agent, id);
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `${JSON.stringify({ time, reason: "No daemon.", report })}\n`);
+}
 
 describe("a transcript that lags its hooks", () => {
   test.each([1, 2, 3, 4, 5, 6])("pins each message to the files of its own moment, seed %i", async (seed) => {
@@ -140,6 +150,17 @@ describe("the next prompt", () => {
     expect((await agent.turn("c")).notice).toMatch(/"a.txt" no longer exists.*"b.txt" no longer exists.*Ask a.*Ask b/s);
   });
 
+  test("is told of a file that it once deleted itself, on a branch that it is switched back to", async () => {
+    const { agent, session, dir } = await begin();
+    await agent.turn("a");
+    await session.branch({ name: "other" });
+    await agent.turn("b", () => rmSync(join(dir, "a.txt"), { force: true }));
+    await session.switch({ to: "other" });
+    expect((await agent.turn("c")).notice).toMatch(/"a.txt" exists now/);
+    await session.switch({ to: "main" });
+    expect((await agent.turn("d")).notice).toMatch(/"a.txt" no longer exists/);
+  });
+
   test("after a rewind exports a valid chain, without what was taken back", async () => {
     const { agent, session } = await begin();
     await agent.turn("a");
@@ -217,18 +238,81 @@ describe("what went unrecorded", () => {
     });
   });
 
+  test("they are late too where the agent names its transcript only at its first prompt", async () => {
+    const { client, dir } = await shared.start();
+    const agent = new FakeAgent(client, dir, "reopened");
+    const { session } = await agent.report("start", { transcript: undefined });
+    agent.row("user", "Long ago");
+    agent.row("assistant", "Indeed");
+    await agent.turn("a");
+    expect(await told(client.session(session))).toEqual(["Long ago: late", "Indeed: late", ...turn("a", "", "a")]);
+  });
+
+  test("a turn whose rows come only after its marks were given up is late", async () => {
+    const { agent, dir, session } = await begin();
+    const call = { id: "call", name: "Write" };
+    await agent.report("prompt");
+    await agent.report("before", { call });
+    write(dir, { "a.txt": "" });
+    await agent.report("after", { call });
+    await agent.report("end");
+    await session.status();
+    agent.row("user", "Ask");
+    agent.row("assistant", [{ type: "tool_use", ...call, input: {} }]);
+    agent.row("user", [{ type: "tool_result", tool_use_id: "call", content: "Wrote" }]);
+    await agent.turn("b");
+    expect(await told(session)).toEqual(["Ask: late", "Write({}): late", "Wrote: late", ...turn("b", "a", "a b")]);
+  });
+
+  test("a prompt that was missed is late, however often the session is read before its row comes", async () => {
+    const { agent, dir, session } = await begin();
+    await agent.turn("a");
+    write(dir, { "h.txt": "by hand" });
+    miss(shared, agent, "prompt");
+    await session.status();
+    agent.row("user", "Unheard");
+    agent.flush();
+    expect((await told(session)).at(-1)).toBe("Unheard: late");
+  });
+
+  test("a subagent's messages from a gap are late, though its parent reports first", async () => {
+    const { agent, client, dir, id } = await begin();
+    const sub = new FakeAgent(client, dir, agent.id, { subagent: "s1" });
+    await sub.report("prompt");
+    miss(shared, agent, "after");
+    await agent.report("rows");
+    sub.row("assistant", [{ type: "tool_use", id: "call", name: "Write", input: {} }]);
+    sub.row("user", [{ type: "tool_result", tool_use_id: "call", content: "Wrote" }]);
+    sub.flush();
+    await sub.report("end");
+    expect(await told(client.session(id, { branch: "subagent/s1" }))).toEqual(["Write({}): late", "Wrote: late"]);
+  });
+
+  test("the turn of an agent that crashed long ago is over, and its last reply and files are recorded", async () => {
+    const home = new TestHome();
+    const { agent, dir, id } = await begin(home);
+    await agent.report("prompt");
+    agent.row("user", "Ask");
+    agent.row("assistant", "Last words");
+    agent.flush();
+    await home.stop();
+    const database = new DatabaseSync(join(home.home, "store.db"));
+    database.exec("UPDATE recordings SET active = active - 86400000");
+    database.close();
+    const client = await home.connect();
+    expect((await client.recordings({ cwd: dir })).recordings).toMatchObject([{ running: false }]);
+    expect(await told(client.session(id))).toEqual(["Ask: ", "Last words: "]);
+  });
+
   test("a gap is marked, also if its agent never reports again", async () => {
     const home = new TestHome();
-    const { agent, id, dir } = await begin(home);
+    const { agent, id } = await begin(home);
     await agent.turn("a");
     await home.stop();
     agent.row("user", "Unheard");
     agent.row("assistant", "Unseen");
     agent.flush();
-    const report = { agent: "claude-code", id: agent.id, cwd: dir, transcript: agent.transcript, event: "end" };
-    const file = gapFile(home.home, report.agent, report.id);
-    mkdirSync(dirname(file));
-    appendFileSync(file, `${JSON.stringify({ time: 1, reason: "No daemon.", report })}\n`);
+    miss(home, agent, "end");
     const session = (await home.connect()).session(id);
     await expect.poll(() => told(session)).toEqual([...turn("a", "", "a"), "Unheard: late", "Unseen: late"]);
     expect((await session.log()).ops).toContainEqual(
@@ -256,6 +340,36 @@ describe("where a conversation is recorded", () => {
     await agent.turn("a");
     await client.session((await client.init({ dir })).session).share();
     await expect(agent.turn("b")).rejects.toMatchObject({ code: "FOLDER_SHARED" });
+  });
+
+  test("what was said before it came to a shared folder stays out of that session", async () => {
+    const { agent, client, dir } = await begin();
+    await agent.turn("private");
+    rmSync(join(dir, "private.txt"));
+    const session = client.session((await client.init({ dir })).session);
+    await session.share();
+    const [fork, unheard] = [new FakeAgent(client, dir, `${agent.id}-fork`), new FakeAgent(client, dir, "unheard")];
+    appendFileSync(fork.transcript, readFileSync(agent.transcript));
+    await fork.report("start", { forkOf: agent.id });
+    unheard.row("user", "A private question");
+    unheard.row("assistant", "A private answer");
+    unheard.flush();
+    appendFileSync(
+      unheard.transcript,
+      `${JSON.stringify({ type: "last-prompt", lastPrompt: "A private question" })}\n`,
+    );
+    await unheard.report("start", { transcript: undefined });
+    await unheard.turn("a");
+
+    const missed = new FakeAgent(client, dir, "missed");
+    miss(shared, missed, "start", Date.parse("2020-01-02"));
+    missed.row("assistant", "Still private", { timestamp: "2020-01-01T00:00:00Z" });
+    missed.row("user", "Said here", { timestamp: "2020-01-03T00:00:00Z" });
+    missed.flush();
+    await missed.report("start");
+    expect(await told(session)).toEqual([...turn("a", "", "a"), "Said here: late"]);
+    const ops = await Promise.all((await session.log()).ops.map(({ id }) => session.show(id)));
+    expect(JSON.stringify([ops, await exported(session)])).not.toContain("private");
   });
 
   test("nowhere outside a checkout, and still in its own when its shell wanders off", async () => {

@@ -94,6 +94,11 @@ export class Recordings {
     return this.#database.run(`INSERT OR REPLACE INTO recordings VALUES (${values.map(() => "?")})`, ...values);
   }
 
+  /** For a conversation and all its subagents. */
+  setLateUntil(agent: string, id: string, lateUntil: number): void {
+    this.#database.run("UPDATE recordings SET lateUntil = ? WHERE agent = ? AND id = ?", lateUntil, agent, id);
+  }
+
   tied(recording: number, name: string): OpId | undefined {
     const sql = "SELECT op FROM ties WHERE recording = ? AND name = ?";
     return this.#database.column<OpId>(sql, recording, JSON.stringify(name))[0];

@@ -6,10 +6,8 @@ import { contains, realPath } from "../host-paths.ts";
 import { folderAround, locate, noCheckout } from "../locate.ts";
 import { start } from "../record/start.ts";
 import { Scope } from "../scope.ts";
+import { UNTIL_MARKED } from "./marks.ts";
 import type { Report } from "./report.ts";
-
-/** As `lateUntil`: no mark has this number, so it holds until the next one is made. */
-export const UNTIL_MARKED = Number.MAX_SAFE_INTEGER;
 
 /** What a conversation held before it was first heard of is late. */
 const FRESH = { transcript: null, last: null, state: "finished", lateUntil: UNTIL_MARKED, active: 0 } as const;

@@ -56,8 +56,10 @@ function recordedRows({ log }: Scope, agent: string): Map<string, OpId> {
  * its own, with the same files. Gives the rows that are new. Call in a transaction.
  */
 export function inheritFork(scope: Scope, recorder: Recorder, heard: readonly Heard[], forkOf: string): Heard[] {
-  const { recordings, sessions } = scope.engine.store;
+  const { recordings, sessions, shares } = scope.engine.store;
   const original = recordings.named(recorder.row.agent, forkOf).find(({ folder }) => folder === recorder.row.folder);
+  // A shared session takes nothing from a private one.
+  if (original?.session !== scope.log.id && shares.find(scope.log.id)) return [...heard];
   const { tree } = scope.head;
   let count = 0;
   for (const one of heard) {

@@ -7,7 +7,9 @@ import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
 import { takeGap } from "./gaps.ts";
 import { inheritFork, originalOf } from "./inherit.ts";
+import { UNTIL_MARKED } from "./marks.ts";
 import { Recorder } from "./recorder.ts";
+import { isAbandoned } from "./recordings.ts";
 import type { Tail } from "./tail.ts";
 
 const BATCH = 32;
@@ -18,6 +20,8 @@ export interface Listening {
   folder: Folder;
   recorder: Recorder;
   tail: Tail;
+  /** When the gap began that has just been found, if one has. */
+  missedSince: number | undefined;
   /** Never cancelled: rows that were read must be recorded, whether or not anyone waits. */
   work: Work;
 }
@@ -28,8 +32,9 @@ export function listen<T>(scope: Scope, key: number, task: (listening: Listening
     const row = present(store.recordings.get(key), "a recording");
     const recorder = new Recorder(scope, row);
     try {
-      takeGap(scope.engine, recorder);
+      const missedSince = takeGap(scope.engine, recorder);
       return await task({
+        missedSince,
         scope,
         folder: present(folder ?? undefined, "a folder"),
         recorder,
@@ -58,6 +63,9 @@ export async function addAll(listening: Listening, heard: readonly Heard[]): Pro
   const { row } = recorder;
   const original = originalOf(scope, recorder, heard);
   if (original) commit(listening, () => inheritFork(scope, recorder, heard, original));
+  // These tools ran with no hooks, or their rows came after their marks were given up.
+  if (row.state !== "running" && !recorder.hasMarks && heard.some((one) => callsTool(one) && !recorder.tied(one.name)))
+    row.lateUntil = UNTIL_MARKED;
   for (let at = 0; at < heard.length; at += BATCH) {
     const fresh = heard.slice(at, at + BATCH).filter(({ name }) => !recorder.tied(name));
     // A reply that was recorded in two parts is one when its file is read again. That is no fork.
@@ -67,11 +75,16 @@ export async function addAll(listening: Listening, heard: readonly Heard[]): Pro
   }
 }
 
+function callsTool(heard: Heard): boolean {
+  return heard.kind === "message" && heard.message.content.some(({ type }) => type === "tool-call");
+}
+
 /** Records the reply that was held back in case it grew, and the files after it. */
 export async function finishTurn(listening: Listening): Promise<void> {
   const { recorder, tail } = listening;
   await addAll(listening, [...tail.live.flush()]);
-  if (recorder.hasMarks || recorder.row.lateUntil !== null) commit(listening, () => recorder.closeMarks());
+  if (recorder.hasMarks || (recorder.row.lateUntil ?? UNTIL_MARKED) !== UNTIL_MARKED)
+    commit(listening, () => recorder.closeMarks());
 }
 
 /**
@@ -81,7 +94,7 @@ export async function finishTurn(listening: Listening): Promise<void> {
 export type Patience = "waiting" | "over" | "last" | "cut short";
 
 /** Records what a transcript has gained since its agent last reported. */
-export function catchUpWith(engine: Scope["engine"], known: RecordingRow, patience: Patience): Promise<void> {
+export function catchUpWith(engine: Scope["engine"], known: RecordingRow, asked: Patience): Promise<void> {
   return listen(scopeOf(engine, known), known.key, async (listening) => {
     const { recorder, tail, work } = listening;
     const { row } = recorder;
@@ -89,6 +102,10 @@ export function catchUpWith(engine: Scope["engine"], known: RecordingRow, patien
     const heard = row.transcript ? await tail.read(row.transcript, work) : [];
     await creditCutShort(listening, heard);
     await addAll(listening, heard);
+    // Also where the last look was lost with its daemon. Otherwise each request would read this transcript, for ever.
+    const isOver = isAbandoned(engine, row);
+    const patience = isOver ? "last" : asked;
+    if (isOver) row.state = "ended";
     if (row.state === "ended" && (patience !== "waiting" || !recorder.awaitsRows)) await finishTurn(listening);
     else if (patience === "cut short") await addAll(listening, [...tail.live.flush()]);
     if (row.state === "ended" && patience === "last") commit(listening, () => (row.state = "finished"));

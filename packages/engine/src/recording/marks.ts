@@ -1,6 +1,9 @@
 import type { Message } from "@respool/model";
 import type { Mark } from "@respool/store";
 
+/** As `lateUntil`: no mark has this number, so it holds until the next one is made. */
+export const UNTIL_MARKED = Number.MAX_SAFE_INTEGER;
+
 export function isToolMark({ event }: Mark): boolean {
   return event === "before" || event === "after";
 }

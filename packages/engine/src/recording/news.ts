@@ -24,7 +24,7 @@ export interface News {
   conflicts: string[];
 }
 
-const [TOLD, HEAD] = [bitOf(0), bitOf(1)];
+const [TOLD, HEAD, SPOKEN] = [bitOf(0), bitOf(1), bitOf(2)];
 
 /**
  * What has happened since the agent was last told, other than by its own hand or by edits between its tools. With
@@ -41,6 +41,8 @@ export function newsFor({ engine, log, head }: Scope, recording: RecordingRow, f
   for (const { point, seenBy } of divergedOps(history, [told.id, head.id, spoken ?? told.id])) {
     const [isKnown, isHere] = [(seenBy & TOLD) !== 0n, (seenBy & HEAD) !== 0n];
     if (isKnown && isHere) continue;
+    // What was done on a branch that it has been switched to did not happen before its eyes, whoever did it.
+    const wasThere = followsChat || point.branch === told.branch || (seenBy & SPOKEN) !== 0n;
     const { added, removed, changes } = effectAt(history, point);
     if (point.kind === "message.appended") {
       if (!isKnown && isOwn(point.id)) said.add(point.id);
@@ -51,7 +53,7 @@ export function newsFor({ engine, log, head }: Scope, recording: RecordingRow, f
       for (const { message } of [...added, ...removed]) accounted.add(message);
     } else if (followsChat && added.length + removed.length > 0 && point.kind.startsWith("session.")) {
       for (const { path } of changes) believed.delete(path);
-    } else if (!isSeenHappening(history, point, recording.author)) {
+    } else if (!wasThere || !isSeenHappening(history, point, recording.author)) {
       for (const { path, before } of changes) if (!believed.has(path)) believed.set(path, before);
     }
   }

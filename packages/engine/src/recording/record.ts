@@ -2,12 +2,12 @@ import { type Mark, type RecordingRow, Work } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
-import { realPath } from "../host-paths.ts";
 import { tryToFollow } from "../move/follow.ts";
 import { advanceFolder } from "../record/capture.ts";
-import { attach, UNTIL_MARKED } from "./attach.ts";
-import { inheritExport, inheritFork } from "./inherit.ts";
+import { attach } from "./attach.ts";
+import { hear } from "./hear.ts";
 import { addAll, catchUpWith, commit, finishTurn, type Listening, listen } from "./listen.ts";
+import { UNTIL_MARKED } from "./marks.ts";
 import { newsFor } from "./news.ts";
 import { noticeOf } from "./notice.ts";
 import type { Recorded, Report } from "./report.ts";
@@ -24,22 +24,12 @@ export async function record(engine: Engine, call: Call, report: Report): Promis
   return listen(scope, key, async (listening) => {
     const { recorder, tail, folder } = listening;
     const { row } = recorder;
-    const isNew = row.last === null && row.lateUntil === UNTIL_MARKED;
     tail.require(report.rows?.from ?? 0);
     const mark = await capture(listening, call, report);
-    if (report.transcript) row.transcript = realPath(report.transcript);
-
-    const heard = report.rows
-      ? tail.take(report.rows)
-      : row.transcript
-        ? await tail.read(row.transcript, listening.work)
-        : [];
-    if (report.event === "start") heard.push(...tail.live.flush());
-    const fresh = commit(listening, () => {
-      if (report.resumes) inheritExport(scope, recorder, heard);
-      return isNew && report.forkOf ? inheritFork(scope, recorder, heard, report.forkOf) : heard;
-    });
+    const { heard, fresh } = await hear(listening, report);
     if (report.event === "start") row.state = "ended";
+    // No prompt comes with a `start` after a gap: whatever is last in the transcript was said during it.
+    if (report.event === "start" && listening.missedSince !== undefined) await addAll(listening, fresh);
     await (mark?.event === "prompt" ? beginTurn(listening, fresh, mark) : goOn(listening, fresh, mark));
     if (report.at !== undefined) row.last = report.at === null ? null : (tail.live.saidBy(report.at) ?? null);
     if (mark?.event === "prompt")
@@ -53,8 +43,7 @@ export async function record(engine: Engine, call: Call, report: Report): Promis
     commit(listening, () => {}, true);
     lookAgain(engine, row);
 
-    const named = report.rows ? heard : [];
-    const ties = named.flatMap(({ name }) => [recorder.tied(name) ?? []].flat().map((op) => ({ row: name, op })));
+    const ties = report.rows ? tiesOf(listening, heard) : [];
     return {
       session: row.session,
       author: row.author,
@@ -122,6 +111,15 @@ async function goOn(listening: Listening, heard: Heard[], mark: Omit<Mark, "seq"
   if (mark) addMark(listening, mark);
   await addAll(listening, heard.slice(earlier.length));
   if (mark?.event === "end" && !listening.recorder.awaitsRows) await finishTurn(listening);
+}
+
+/** A row that was withheld has no op of its own. */
+function tiesOf({ scope, recorder }: Listening, heard: readonly Heard[]): Recorded["ties"] {
+  const first = scope.log.index.first()?.id;
+  return heard.flatMap(({ name }) => {
+    const op = recorder.tied(name);
+    return op && op !== first ? [{ row: name, op }] : [];
+  });
 }
 
 function tell({ scope, recorder: { row } }: Listening, what: "all" | "files"): string | null {

@@ -19,7 +19,7 @@ import { recordThrough } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { deliverResults } from "../task/deliver.ts";
 import { nativeIn } from "../transcript/native-line.ts";
-import { isToolMark, marksOf } from "./marks.ts";
+import { isToolMark, marksOf, UNTIL_MARKED } from "./marks.ts";
 import { ToolLeases } from "./tool-leases.ts";
 
 /**
@@ -75,7 +75,8 @@ export class Recorder {
     const last = this.#marks.at(-1);
     if (last) this.#pin(last);
     this.#drop(this.#marks);
-    this.row.lateUntil = null;
+    // A gap lasts until the agent is heard again.
+    if (this.row.lateUntil !== UNTIL_MARKED) this.row.lateUntil = null;
   }
 
   /** With `tree`, the message has those files, whatever is marked. */
@@ -88,7 +89,8 @@ export class Recorder {
       return;
     }
     const isLate = this.#pinFor(heard.message, tree);
-    const message = { ...heard.message, native: heard.message.native && this.#placed(heard.message.native) };
+    const native = this.#followsWithheld(heard) ? undefined : heard.message.native;
+    const message = { ...heard.message, native: native && this.#placed(native) };
     const action: Action =
       heard.kind === "summary"
         ? { kind: "context.compacted", body: { ...this.#compaction(heard.keeps), message } }
@@ -105,6 +107,12 @@ export class Recorder {
 
   save(): void {
     this.#scope.engine.store.recordings.put(this.row);
+  }
+
+  /** The bookkeeping that comes with such a message may quote what was withheld. */
+  #followsWithheld({ after }: Heard): boolean {
+    const { engine, log } = this.#scope;
+    return after !== null && engine.store.shares.find(log.id) !== undefined && this.tied(after) === this.#start.id;
   }
 
   /** Whether the message is late. */

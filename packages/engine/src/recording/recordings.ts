@@ -1,8 +1,10 @@
+import type { RecordingRow } from "@respool/store";
 import type { Agent } from "@respool/transcripts";
 import type { Engine } from "../engine.ts";
 import { folderAround } from "../locate.ts";
 
 const DEFAULT_LIMIT = 100;
+const ABANDONED_AFTER = 60 * 60_000;
 
 export interface RecordingSummary {
   agent: Agent;
@@ -12,6 +14,11 @@ export interface RecordingSummary {
   dir: string;
   active: number;
   running: boolean;
+}
+
+/** An agent that crashes never reports its turn's end. One that was only slow takes the turn up again with its next report. */
+export function isAbandoned({ clock }: Engine, { active }: Pick<RecordingRow, "active">): boolean {
+  return clock() - active > ABANDONED_AFTER;
 }
 
 /** Agents' conversations, most recently heard from first. With `cwd`, only those in the checkout that holds it. */
@@ -29,7 +36,7 @@ export function recordings(
       author,
       dir: store.folders.find(folder)?.dir ?? "",
       active,
-      running: state === "running",
+      running: state === "running" && !isAbandoned(engine, { active }),
     })),
   };
 }
