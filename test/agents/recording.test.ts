@@ -95,10 +95,21 @@ describe("a transcript that lags its hooks", () => {
     await agent.report("before", { call: { id: "call", name: "Bash" } });
     write(dir, { "half.txt": "" });
     agent.row("assistant", [{ type: "tool_use", id: "call", name: "Bash", input: {} }]);
-    agent.row("user", [{ type: "tool_result", tool_use_id: "call", content: "Interrupted" }]);
+    agent.row("user", [{ type: "tool_result", tool_use_id: "call", content: "Interrupted", is_error: true }]);
     agent.flush();
     expect(await told(session)).toEqual(["Bash({}): ", "Interrupted: half"]);
     expect((await session.status()).leases).toEqual([]);
+  });
+
+  test("does not give a command that yielded the files of the next", async () => {
+    const { agent, dir, session } = await begin();
+    await agent.report("before", { call: { id: "slow", name: "Bash" } });
+    await agent.report("before", { call: { id: "next", name: "Bash" } });
+    write(dir, { "next.txt": "" });
+    agent.row("assistant", [{ type: "tool_use", id: "slow", name: "Bash", input: {} }]);
+    agent.row("user", [{ type: "tool_result", tool_use_id: "slow", content: "Still running" }]);
+    agent.flush();
+    expect(await told(session)).toEqual(["Bash({}): ", "Still running: "]);
   });
 
   test("exports the agent's own rows, byte for byte", async () => {

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Client, RecordBody, RecordReply } from "@respool/client";
-import { messageOf, systemCode } from "@respool/model/errors";
+import { messageOf, systemCode, toRespoolError } from "@respool/model/errors";
 import { gapFile } from "@respool/model/gaps";
 
 /** Milliseconds that an agent waits for one report, and for each after a failure. `RESPOOL_WAIT` sets the first. */
@@ -52,8 +52,11 @@ export class Reporter {
     } catch (error) {
       cancel.abort();
       if (systemCode(error) === "NO_CHECKOUT" && !report.session) return { status: "off" };
-      noteGap(gap, { time, reason: messageOf(error), report });
-      const warning = `Respool is not recording: ${messageOf(error)} The agent goes on, and the gap will show in the log. Run \`respool doctor\`.`;
+      // That refusal lasts, so one line is enough to keep the warning from being repeated.
+      const lasting = systemCode(error) === "FOLDER_SHARED" ? toRespoolError(error) : undefined;
+      if (!(lasting && inGap)) noteGap(gap, { time, reason: messageOf(error), report });
+      const next = lasting?.hint ?? "The agent goes on, and the gap will show in the log. Run `respool doctor`.";
+      const warning = `Respool is not recording: ${messageOf(error)} ${next}`;
       return { status: "failed", warning: inGap ? undefined : warning };
     } finally {
       clearTimeout(timer);

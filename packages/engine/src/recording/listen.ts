@@ -116,8 +116,9 @@ export function catchUpWith(engine: Scope["engine"], known: RecordingRow, asked:
 async function creditCutShort(listening: Listening, heard: readonly Heard[]): Promise<void> {
   const { scope, folder, recorder, work } = listening;
   const blocks = heard.flatMap((one) => (one.kind === "message" ? one.message.content : []));
+  // A result that is no error is of a command that has yielded, and still runs.
   const ids = blocks.flatMap((block) =>
-    block.type === "tool-result" && recorder.leases.isRunning(block.id) ? [block.id] : [],
+    block.type === "tool-result" && block.isError && recorder.leases.isRunning(block.id) ? [block.id] : [],
   );
   if (ids.length === 0) return;
   const { engine, log } = scope;
