@@ -62,7 +62,7 @@ describe("blame", () => {
     expect(await why(session)).toEqual(["x:replace", "e:later", "h:meanwhile"]);
   });
 
-  test.each(["merge", "summary", "pick", "rebase"])("follows lines through a %s", async (how) => {
+  test.each(["merge", "squash", "pick", "rebase"])("follows lines through a %s", async (how) => {
     const { session, as, edit } = await inTurns(home, FILE);
     await session.branch({ name: "side" });
     await edit("ours", "f", "1\n", "a\n");
@@ -72,9 +72,21 @@ describe("blame", () => {
     if (how === "rebase") await session.rebase({ onto: "main" });
     else await session.switch({ to: "main" });
     if (how === "pick") await session.pick({ range: "main..side" });
-    else if (how !== "rebase") await session.merge({ from: "side", summary: how === "summary" ? "gist" : undefined });
+    else if (how !== "rebase") await session.merge({ from: "side", squash: how === "squash" });
     expect(await why(session)).toEqual(["a:ours", "g:theirs"]);
     expect((await session.blame({ path: "f" })).lines[6]).toEqual(original);
+  });
+
+  test("follows lines through a rebase that rewords their messages", async () => {
+    const { session, edit } = await inTurns(home, FILE);
+    const prompt = await edit("ours", "f", "1\n", "a\n");
+    const { lines } = await session.blame({ path: "f" });
+    const { plan } = await session.plan({ from: prompt });
+    await session.rebase({ from: prompt, plan: plan.replace(/^pick (\w+).*/m, "reword $1 Changed.") });
+    expect((await session.log({ grep: "Changed." })).ops).toMatchObject([
+      { kind: "message.picked", files: { count: 1 } },
+    ]);
+    expect((await session.blame({ path: "f" })).lines).toEqual(lines);
   });
 
   test("keeps both sides of a conflict, and gives the markers to the merge", async () => {
@@ -136,6 +148,21 @@ describe("brief", () => {
     }
     await session.undo();
     expect(await text()).not.toContain("reverted");
+  });
+
+  test("names a merge that was undone and a branch that was discarded", async () => {
+    const { session, turn } = await inTurns(home);
+    await session.branch({ name: "side" });
+    await session.switch({ to: "side" });
+    await turn("Try", { tried: "t" });
+    await session.switch({ to: "main" });
+    await session.merge({ from: "side" });
+    await session.undo();
+    await session.discard({ source: "side" });
+    expect((await session.brief()).text.split("\n").slice(1)).toEqual([
+      '- The merge of "side": undone. Not on disk now: "tried".',
+      '- The branch "side": discarded.',
+    ]);
   });
 
   test("says that files stay when only the chat was rewound", async () => {

@@ -79,6 +79,15 @@ test("gives merged, interleaved and reverted work its own commits", async () => 
   expect([git("show", "out~2:f"), `${git("show", "out:f")}\n`]).toEqual(["a\n2\n3\n4\ne", read("f")]);
 });
 
+test("exports a Respool worktree's branch to the repository where the session began", async () => {
+  const { dir, git } = repository({ f: "1" });
+  const { client, id, session } = await inTurns(home, {}, dir);
+  const { dir: checkout } = await session.addWorktree({ name: "w" });
+  write(checkout, { f: "2" });
+  expect(await client.session(id, { checkout }).gitExport({ name: "out" })).toMatchObject({ dir });
+  expect([git("show", "out:f"), git("status", "--short")]).toEqual(["2", ""]);
+});
+
 test("in a subfolder of a git worktree, keeps the rest, submodules and what is not captured", async () => {
   const { git } = repository({ top: "t", "app/a": "1", "app/secret": "s", "app/.respoolignore": "secret\n" });
   git("update-index", "--add", "--cacheinfo", `160000,${git("rev-parse", "HEAD")},app/sub`);

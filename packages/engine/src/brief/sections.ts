@@ -1,6 +1,7 @@
 import {
   diffTrees,
   effectOf,
+  HASH_PATTERN,
   type Hash,
   type History,
   listed,
@@ -56,14 +57,15 @@ export function sectionsOf(scope: Scope, subject: Subject): Section[] {
 
 function takenBack(history: History, { author, found, tree }: Subject): string[] {
   const undone = [...found.undone.values()].map(({ edit }) => edit);
-  const turns = groupBy(undone, (edit) => turnOf(history, edit) ?? `by ${whoMade(history, edit)}`);
+  const turns = groupBy(undone, (edit) => turnOf(history, edit) ?? nameOfUnasked(history, edit));
   const kept = groupBy([...found.edits.values()], (edit) => turnOf(history, edit));
   for (const prompt of found.unasked) if (!turns.has(prompt)) turns.set(prompt, []);
   const newest = ([key, [edit]]: [string, Point[]]): number => (edit ?? history.point(key)).generation;
+  const discarded = [...found.discarded.values()].map((name) => `The branch ${quoted(name)}: discarded.`);
   return [...turns]
     .sort((a, b) => newest(b) - newest(a))
     .map(([key, edits]) => {
-      const what = key.startsWith("by ") ? `Edits ${key}` : askedIn(history, key, author);
+      const what = HASH_PATTERN.test(key) ? askedIn(history, key, author) : key;
       const paths = pathsOf(history, edits);
       const gone = paths.filter((path) => !history.trees.find(tree, path));
       const missing = new Set(gone);
@@ -75,7 +77,13 @@ function takenBack(history: History, { author, found, tree }: Subject): string[]
         staying.length > 0 && ` Some of its changes stay, in ${few(staying.map(quoted))}.`,
       ];
       return `${what}: ${found.undone.get(edits[0]?.id ?? "")?.how ?? "rewound"}.${fates.filter(Boolean).join("")}`;
-    });
+    })
+    .concat(discarded);
+}
+
+function nameOfUnasked(history: History, edit: Point): string {
+  const { kind, body } = history.reading(edit.id);
+  return kind === "branch.merged" ? `The merge of ${quoted(body.source)}` : `Edits by ${whoMade(history, edit)}`;
 }
 
 function byOthers(history: History, { author, found }: Subject): string[] {

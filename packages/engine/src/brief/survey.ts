@@ -20,11 +20,19 @@ export interface Survey {
   /** Prompts that a rewind took out of it. */
   unasked: Set<OpId>;
   edits: Map<OpId, Point>;
-  undone: Map<OpId, { edit: Point; how: "rewound" | "reverted" }>;
+  undone: Map<OpId, { edit: Point; how: "rewound" | "reverted" | "undone" }>;
+  /** The names of discarded branches, by the op that discarded each. */
+  discarded: Map<OpId, string>;
 }
 
 export function survey(history: History, at: Point): Survey {
-  const found: Survey = { asked: new Set(), unasked: new Set(), edits: new Map(), undone: new Map() };
+  const found: Survey = {
+    asked: new Set(),
+    unasked: new Set(),
+    edits: new Map(),
+    undone: new Map(),
+    discarded: new Map(),
+  };
   let count = 0;
   for (const { message } of shownEntries(history, at.chat)) {
     if (count++ === MOST_OPS) break;
@@ -44,6 +52,12 @@ export function survey(history: History, at: Point): Survey {
       if (files && !reverted.has(point.id) && "reverts" in reading.body)
         for (const id of reading.body.reverts) reverted.add(id);
       if (chat) for (const { message } of effectOf(point.id, reading).removed) unask(message);
+    } else if (point.kind === "review.discarded" && !undone) {
+      const { kind, body } = history.reading(point.id);
+      if (kind === "review.discarded") found.discarded.set(point.id, body.source);
+    } else if (point.kind === "branch.merged") {
+      // The story does not go into a merge that was taken back, so that op stands for the edits that it brought.
+      if (undone || !files) found.undone.set(point.id, { edit: point, how: undone ? "undone" : "rewound" });
     } else if (isEdit(history, point)) {
       if (files && !reverted.has(point.id)) found.edits.set(point.id, point);
       else found.undone.set(point.id, { edit: point, how: files ? "reverted" : "rewound" });
@@ -59,6 +73,7 @@ export function newIn(now: Survey, then: Survey): Survey {
     unasked: new Set([...now.unasked].filter((id) => !then.unasked.has(id))),
     edits: new Map([...now.edits].filter(([id]) => !then.edits.has(id))),
     undone: new Map([...now.undone].filter(([id]) => !then.undone.has(id))),
+    discarded: new Map([...now.discarded].filter(([id]) => !then.discarded.has(id))),
   };
 }
 
