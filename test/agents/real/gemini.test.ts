@@ -97,7 +97,9 @@ describe("Gemini CLI", () => {
       "Prompt three",
       "Prompt four",
     ]);
-    expect((await said(staged)).match(/An aside|Prompt \w+/g)).toEqual(model.heard().match(/An aside|Prompt \w+/g));
+    expect((await said(staged)).match(/An aside|Prompt \w+/g)).toEqual(
+      withoutBrief(model.heard()).match(/An aside|Prompt \w+/g),
+    );
   });
 
   test("goes ahead while the daemon is stalled, warns, and the gap is in the log", async () => {
@@ -162,7 +164,7 @@ describe("Gemini CLI", () => {
       "Done.",
       "And on",
     ]);
-    expect(model.heard()).not.toContain("[Respool]");
+    expect(withoutBrief(model.heard())).not.toContain("[Respool]");
   });
 
   test("resumes a session with no messages", async () => {

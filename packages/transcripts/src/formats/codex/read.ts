@@ -51,7 +51,9 @@ export function readCodex(found: Findings): Reader {
       } else {
         const [first] = message?.content ?? [];
         if (message?.role === "user" && first && !SETTING.test(textOf(first))) turns.push(found.last);
-        yield* gather(found, reply, fields, message);
+        // What our own hook told this agent, such as a brief, is out of date for any that goes on later.
+        const isNotice = message?.role === "system" && first && textOf(first).startsWith("[Respool] ");
+        yield* gather(found, reply, fields, isNotice ? undefined : message);
       }
     },
     end: () => reply.end(),
