@@ -85,6 +85,12 @@ test("a protected branch takes only a head that someone else approved", async ()
   expect(readdirSync(main.dir)).toContain("sneaked");
 });
 
+test("a reviewer who stands in the worktree does not become the author of its work", async () => {
+  const { bot } = await project();
+  expect((await bot.session.review({ source: from, author: "ada" })).authors).toEqual(["bot"]);
+  expect((await failure(bot.session.approve({ source: from }))).code).toBe("OWN_WORK");
+});
+
 test("no other command brings work into a protected branch, and its own past stays in reach", async () => {
   const { main, session, bot, prompt } = await project();
   const op = await say(bot.session, "done");

@@ -117,7 +117,7 @@ describe("adding", () => {
   });
 
   test("files that a power cut lost are written again, and edits stay", async () => {
-    const { main, id } = await begin({ emptied: "1", "d/lost": "2", edited: "3" });
+    const { main, id } = await begin({ emptied: "1", "d/lost": "2", edited: "3", copied: "4", "e/f": "5" });
     const { dir } = await main.addWorktree({ name: "cut" });
     await home.kill();
     // As if it had been made long before this machine last started.
@@ -125,10 +125,12 @@ describe("adding", () => {
     store.database.run("UPDATE worktrees SET unflushedSince = 2000 WHERE name = 'cut'");
     store.close();
     write(dir, { emptied: "", "d/lost": null, edited: "later", added: "later" });
-    utimesSync(join(dir, "emptied"), 1, 1);
+    // As `cp -p`, `mv` and `tar` do, this edit brings an old date with it.
+    shell(dir, "printf mine > copied; rm -r e; printf file > e");
+    for (const path of ["emptied", "copied"]) utimesSync(join(dir, path), 1, 1);
     const { changed } = await (await connect()).session(id, { cwd: dir }).checkpoint();
-    expect(changed.map(({ path }) => path)).toEqual(["added", "edited"]);
-    expect([read(dir, "emptied"), read(dir, "d/lost")]).toEqual(["1", "2"]);
+    expect(changed.map(({ path }) => path)).toEqual(["added", "copied", "e", "e/f", "edited"]);
+    expect(["emptied", "d/lost", "copied", "e"].map((path) => read(dir, path))).toEqual(["1", "2", "mine", "file"]);
   });
 });
 
@@ -183,6 +185,57 @@ describe("removing", () => {
     const later = client.session((await client.init({ dir })).session);
     expect((await later.worktrees()).worktrees).toMatchObject([{ name: "w", session: id }]);
     expect(await later.removeWorktree("w")).toMatchObject({ session: id, left: false });
+  });
+});
+
+describe("among several sessions", () => {
+  async function two() {
+    const first = await begin();
+    const { dir } = await first.main.addWorktree({ name: "w" });
+    const later = (await first.client.init({ dir: first.dir })).session;
+    write(dir, { work: "x" });
+    return { ...first, worktree: dir, later };
+  }
+
+  test("work in a worktree does not turn the original folder's commands to its session", async () => {
+    const { main, at, worktree, later } = await two();
+    await at(worktree).checkpoint();
+    expect((await main.status()).session).toBe(later);
+  });
+
+  test("the review commands find the session that has the branch, and main is protected in them all", async () => {
+    const { main, dir, id, client, later } = await two();
+    const source = "agent/w";
+    await main.protect({ target: "main" });
+    await expect(main.merge({ from: source })).rejects.toMatchObject(refused("NOT_APPROVED"));
+    const acts = [
+      () => main.review({ source }),
+      () => main.approve({ source }),
+      () => main.merge({ from: source }),
+      () => main.discard({ source }),
+    ];
+    for (const act of acts) {
+      await client.session(later).checkpoint();
+      await act();
+    }
+    expect([read(dir, "work"), (await main.status()).session]).toEqual(["x", id]);
+    expect((await main.undo()).warnings).toEqual([]);
+  });
+
+  test("an error names the session or the branch that was meant", async () => {
+    const { main, dir, id, client, later } = await two();
+    const hinting = (text: string) => ({ hint: expect.stringContaining(text) });
+    const named = client.session(later, { cwd: dir });
+    await expect(named.review({ source: "agent/w" })).rejects.toMatchObject(hinting(`--session ${id}`));
+    await expect(main.diff({ from: "main", to: "agent/w" })).rejects.toMatchObject(hinting(`--session ${id}`));
+    await expect(main.show("agent/w~1")).rejects.toMatchObject(hinting(`--session ${id}`));
+    await expect(main.merge({ from: "w" })).rejects.toMatchObject(hinting("agent/w"));
+    const first = client.session(id, { cwd: dir });
+    await expect(first.deleteBranch("agent/w")).rejects.toMatchObject(hinting("respool discard agent/w"));
+
+    await named.branch({ name: "agent/w" });
+    await client.init({ dir });
+    await expect(main.discard({ source: "agent/w" })).rejects.toMatchObject(refused("AMBIGUOUS_SESSION"));
   });
 });
 

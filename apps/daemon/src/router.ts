@@ -5,9 +5,11 @@ import {
   type Call,
   catchUp,
   type Engine,
+  folderAround,
   locate,
   type Scope,
   type Where,
+  withWhereabouts,
 } from "@respool/engine";
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";
 import { z } from "zod";
@@ -77,18 +79,28 @@ export class Router {
     });
   }
 
-  /** A route under `/v1/sessions/:id`. Its handler gets the branch and checkout that the request means. */
+  /** A route under `/v1/sessions/:id`. Its handler gets the branch and checkout that the request means. `about` names the branch that it works on. */
   addToSession<Input, Reply>(
-    spec: Spec<Input, Reply> & { access: Access },
+    spec: Spec<Input, Reply> & { access: Access; about?: (input: Input) => string },
     handle: (scope: Scope, handling: Handling<Input>) => Result<Reply>,
   ): void {
-    const located = async (handling: Handling<Input>): Promise<Reply> => {
-      const where = { ...(handling.request.query as Where), ...(handling.input as Where | undefined) };
-      const scope = locate(this.engine, handling.params.id ?? "", where, spec.access);
+    const run = async (handling: Handling<Input>, where: Where): Promise<Reply> => {
+      const scope = locate(this.engine, handling.params.id ?? "", where, spec.access, spec.about?.(handling.input));
       const author = (handling.input as { author?: string } | undefined)?.author ?? authorAt(this.engine, where);
       if (author !== undefined) handling.call.author = author;
       await catchUp(scope, spec.access === "move");
       return handle(scope, handling);
+    };
+    const located = (handling: Handling<Input>): Promise<Reply> => {
+      const where = { ...(handling.request.query as Where), ...(handling.input as Where | undefined) };
+      return run(handling, where).catch((error: unknown) => {
+        const path = where.checkout ?? where.cwd;
+        throw withWhereabouts(
+          this.engine,
+          () => (path === undefined ? undefined : folderAround(this.engine, path)),
+          error,
+        );
+      });
     };
     this.add({ ...spec, path: `/v1/sessions/:id/${spec.path}` }, located, whereSchema);
   }

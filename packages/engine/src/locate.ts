@@ -4,6 +4,7 @@ import type { FolderRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
 import { realPath } from "./host-paths.ts";
 import { isLive, Scope, unknownBranch } from "./scope.ts";
+import { sessionFor } from "./worktree/elsewhere.ts";
 
 export const DEFAULT_BRANCH = "main";
 /** Stands for the most recently active session in the caller's folder. */
@@ -18,13 +19,16 @@ export interface Where {
 /** What a request does, which decides how sure of its target we must be. One that works `aside` captures, and writes elsewhere. */
 export type Access = "read" | "aside" | "write" | "move";
 
-/** Finds the session, branch and checkout that a request means. */
-export function locate(engine: Engine, session: string, where: Where, access: Access): Scope {
+/** Finds the session, branch and checkout that a request means. `about` is the branch that it judges or brings in. */
+export function locate(engine: Engine, session: string, where: Where, access: Access, about?: string): Scope {
   const { folders, worktrees } = engine.store;
   const path = where.checkout ?? where.cwd;
   const folder = path === undefined ? undefined : folderAround(engine, path);
   if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(path);
-  const log = folder && session === CURRENT ? currentSession(engine, folder, access) : sessionNamed(engine, session);
+  const log =
+    folder && session === CURRENT
+      ? currentSession(engine, folder, access, where.branch ?? about)
+      : sessionNamed(engine, session);
 
   if (where.branch !== undefined && !isLive(log, where.branch)) throw unknownBranch(where.branch);
   const checkouts = folders.checkoutsOf(log.id);
@@ -69,7 +73,7 @@ export function folderAround(engine: Engine, path: string): FolderRow | undefine
   }
 }
 
-function currentSession(engine: Engine, folder: FolderRow, access: Access): Log {
+function currentSession(engine: Engine, folder: FolderRow, access: Access, about?: string): Log {
   const shared = engine.store.shares.in(folder.id);
   if (shared) return engine.store.sessions.get(shared.session);
   const running = new Map(
@@ -83,9 +87,10 @@ function currentSession(engine: Engine, folder: FolderRow, access: Access): Log 
       "Choose one with `--session <id>`; `respool sessions` lists them.",
     );
   }
-  const [latest] = engine.store.sessions.byActivity(folder.id);
+  const latest = engine.store.sessions.latestIn(folder.id);
   if (!latest) throw noCheckout(folder.dir);
-  return engine.store.sessions.get(latest.id);
+  const log = engine.store.sessions.get(latest);
+  return about === undefined ? log : sessionFor(engine, folder, log, about);
 }
 
 function sessionNamed(engine: Engine, id: string): Log {

@@ -117,5 +117,5 @@ export function isLive(log: Log, name: string): boolean {
 
 export function unknownBranch(name: string): RespoolError {
   const hint = "`respool branch` lists them.";
-  return new RespoolError("UNKNOWN_BRANCH", `The session has no branch "${name}".`, hint);
+  return new RespoolError("UNKNOWN_BRANCH", `The session has no branch "${name}".`, hint, { subject: name });
 }

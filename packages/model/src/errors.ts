@@ -85,9 +85,12 @@ export class RespoolError extends Error implements Failure {
   override readonly name = "RespoolError";
   readonly code: ErrorCode;
   readonly hint: string;
+  /** The name that was not found, for a caller that can give a better hint. */
+  readonly subject?: string;
 
-  constructor(code: ErrorCode, message: string, hint: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, hint: string, options?: ErrorOptions & { subject?: string }) {
     super(message, options);
+    this.subject = options?.subject;
     this.code = code;
     this.hint = hint;
   }

@@ -41,13 +41,14 @@ export class Gates {
     this.#database = database;
   }
 
-  isProtected(session: string, branch: string): boolean {
-    return !!this.#database.get("SELECT 1 FROM protections WHERE session = ? AND branch = ?", session, branch);
+  /** `holder` is the id of a session or of a folder. */
+  isProtected(holder: string, branch: string): boolean {
+    return !!this.#database.get("SELECT 1 FROM protections WHERE holder = ? AND branch = ?", holder, branch);
   }
 
-  setProtected(session: string, branch: string, on: boolean): void {
-    if (on) this.#database.run("INSERT OR IGNORE INTO protections VALUES (?, ?)", session, branch);
-    else this.#database.run("DELETE FROM protections WHERE session = ? AND branch = ?", session, branch);
+  setProtected(holder: string, branch: string, on: boolean): void {
+    if (on) this.#database.run("INSERT OR IGNORE INTO protections VALUES (?, ?)", holder, branch);
+    else this.#database.run("DELETE FROM protections WHERE holder = ? AND branch = ?", holder, branch);
   }
 
   approve({ session, branch, head, author }: ApprovalRow): void {

@@ -47,7 +47,7 @@ CREATE INDEX unfinished_recordings ON recordings (session) WHERE state != 'finis
 CREATE TABLE ties (recording INTEGER NOT NULL, name TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (recording, name)) WITHOUT ROWID;
 CREATE INDEX ties_by_op ON ties (recording, op);
 CREATE TABLE marks (seq INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER NOT NULL, mark TEXT NOT NULL);
-CREATE TABLE protections (session TEXT NOT NULL, branch TEXT NOT NULL, PRIMARY KEY (session, branch)) WITHOUT ROWID;
+CREATE TABLE protections (holder TEXT NOT NULL, branch TEXT NOT NULL, PRIMARY KEY (holder, branch)) WITHOUT ROWID;
 CREATE TABLE approvals (
   session TEXT NOT NULL, branch TEXT NOT NULL, head TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (session, branch, head, author)
 ) WITHOUT ROWID;

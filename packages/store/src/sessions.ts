@@ -58,6 +58,16 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
     return this.#database.column("SELECT id FROM sessions WHERE id >= ? AND id < ? LIMIT 4", prefix, `${prefix}g`);
   }
 
+  /** The session most recently written in a folder. One with worktrees elsewhere counts by its head here, not by their work. */
+  latestIn(folder: string): string | undefined {
+    const head = "(SELECT seq FROM ops WHERE ops.session = sessions.key AND ops.id = checkouts.head)";
+    const hasWorktrees =
+      "EXISTS (SELECT 1 FROM worktrees WHERE worktrees.session = sessions.id AND worktrees.folder != ?1)";
+    const order = `coalesce(CASE WHEN ${hasWorktrees} THEN ${head} END, ${LAST_SEQ})`;
+    const from = "sessions JOIN checkouts ON checkouts.session = sessions.id WHERE checkouts.folder = ?1";
+    return this.#database.column<string>(`SELECT sessions.id FROM ${from} ORDER BY ${order} DESC LIMIT 1`, folder)[0];
+  }
+
   /** Most recently written first, with the number that orders them. With `folder`, only those checked out there. */
   byActivity(folder?: string): { id: string; seq: number }[] {
     const select = `SELECT id, ${LAST_SEQ} AS seq FROM sessions`;

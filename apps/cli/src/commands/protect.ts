@@ -8,7 +8,7 @@ export const definition: Definition<[branch: string], { off?: boolean }> = {
     "On this daemon, a merge into the branch then needs an approval of the exact head that it brings in, and " +
     "`pick`, `rebase` and `rewind` cannot bring in another branch's work. It does not stop edits made on the " +
     "branch itself, or an agent that has your shell.",
-  arguments: { "<branch>": "a branch of this session" },
+  arguments: { "<branch>": "a branch of this session; `main` counts for all the folder's sessions" },
   options: [new Option("--off", "lift the protection")],
   examples: [
     ["respool protect main", "merges need `respool approve`"],

@@ -58,6 +58,7 @@ export function branchRoutes(router: Router): void {
       access: "move",
       summary: "Bring in a branch: its files, and its messages or a summary",
       input: api.mergeBody,
+      about: ({ from }) => from,
       reply: api.rewriteReply,
     },
     (scope, { call, input }) => merge(scope, call, input),

@@ -3,7 +3,7 @@ import { type Call, settle } from "../call.ts";
 import { DEFAULT_BRANCH } from "../locate.ts";
 import { countMessages } from "../read/context.ts";
 import { afterCapture } from "../record/after-capture.ts";
-import { requireUnprotected } from "../review/protection.ts";
+import { isProtected, requireUnprotected } from "../review/protection.ts";
 import { isLive, type Scope, unknownBranch } from "../scope.ts";
 import { tasksOf } from "../task/tasks.ts";
 
@@ -30,7 +30,7 @@ export function branches(scope: Scope): { branches: BranchSummary[] } {
       current: name === scope.branch,
       messages: countMessages(log.history, tip),
       checkouts: dirs,
-      protected: engine.store.gates.isProtected(log.id, name) || undefined,
+      protected: isProtected(scope, name) || undefined,
     };
   });
   return { branches: summaries.sort((a, b) => compareText(a.name, b.name)) };
@@ -98,11 +98,14 @@ export function requireDeletable(scope: Scope, name: string, leaving: readonly s
   const task = tasksOf(log).find(({ branch, state }) => branch === name && state === "running");
   if (name === DEFAULT_BRANCH)
     throw new RespoolError("BRANCH_IN_USE", `Every session keeps its branch ${name}.`, "Rewind it instead.");
+  const worktree = checkouts.find(({ branch, folder }) => branch === name && engine.store.worktrees.in(folder));
   if (inUse)
     throw new RespoolError(
       "BRANCH_IN_USE",
       `The branch ${name} is checked out.`,
-      "Run `respool switch` to leave it first.",
+      worktree && !leaving.includes(worktree.folder)
+        ? `Run \`respool discard ${name}\`, which removes its worktree too.`
+        : "Run `respool switch` to leave it first.",
     );
   if (task)
     throw new RespoolError(

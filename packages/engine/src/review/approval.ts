@@ -2,6 +2,7 @@ import { listed, type OpId, type Point, RespoolError } from "@respool/model";
 import { type Call, settle } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { isLive, type Scope } from "../scope.ts";
+import { isProtected } from "./protection.ts";
 import { captureBranch, targetFor } from "./source.ts";
 import { authorsOf, changedBy } from "./work.ts";
 
@@ -53,14 +54,14 @@ export function approvalOf(scope: Scope, source: Point): Approval {
   );
   const authors = standing.length > 0 ? authorsOf(log.history, scope.head, source) : [];
   return {
-    required: gates.isProtected(log.id, scope.branch),
+    required: isProtected(scope, scope.branch),
     by: [...new Set(standing.map(({ author }) => author))].filter((author) => !authors.includes(author)),
     voided: standing.length === 0 && all.length > 0,
   };
 }
 
 export function requireApproval(scope: Scope, source: Point): void {
-  if (!scope.engine.store.gates.isProtected(scope.log.id, scope.branch)) return;
+  if (!isProtected(scope, scope.branch)) return;
   const { by, voided } = approvalOf(scope, source);
   if (by.length > 0) return;
   const { branch, id } = source;

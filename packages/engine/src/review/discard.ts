@@ -4,7 +4,7 @@ import { type Call, settle } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { isLive, type Scope } from "../scope.ts";
 import { addWorktree } from "../worktree/add.ts";
-import { type RemovedWorktree, removeWorktreeOn } from "../worktree/remove.ts";
+import { type RemovedWorktree, type RemoveOptions, removeWorktreeOn } from "../worktree/remove.ts";
 import { targetFor } from "./source.ts";
 
 export interface Discarded {
@@ -25,13 +25,16 @@ export async function discard(
   { source, force }: { source: string; force?: boolean },
 ): Promise<Discarded> {
   const target = targetFor(scope, source);
-  const worktree = await vacate(target, call, source, force);
+  const worktree = await vacate(target, call, source, { force, command: `respool discard ${source}` });
   return afterCapture(target, call, {}, () => {
     const { was: head } = endBranch(target, call.author, source);
     const { id: op } = target.add(call.author, { kind: "review.discarded", body: { source, head } });
     if (worktree) scope.engine.store.gates.putDiscarded(op, worktree);
     const warnings = worktree?.left ? [`${worktree.dir} is still there, with files that could not be removed.`] : [];
-    if (target !== scope) warnings.push(`To undo this, run \`respool undo\` on ${target.branch}, as ${call.author}.`);
+    if (target !== scope)
+      warnings.push(
+        `The discard is on ${target.branch}, by ${call.author}. To undo it there, add \`--author\` with that name.`,
+      );
     return settle(call, {
       op,
       branch: source,
@@ -43,14 +46,19 @@ export async function discard(
 }
 
 /** Removes a branch's worktree, once it is sure that nothing else keeps the branch. */
-export function vacate(scope: Scope, call: Call, branch: string, force?: boolean): Promise<RemovedWorktree | null> {
+export function vacate(
+  scope: Scope,
+  call: Call,
+  branch: string,
+  options?: RemoveOptions,
+): Promise<RemovedWorktree | null> {
   const worktrees = scope.engine.store.worktrees.all().filter(({ session }) => session === scope.log.id);
   requireDeletable(
     scope,
     branch,
     worktrees.map(({ folder }) => folder),
   );
-  return removeWorktreeOn(scope, call, branch, { force });
+  return removeWorktreeOn(scope, call, branch, options);
 }
 
 /** The discard that an op is, or that it undoes or redoes. */

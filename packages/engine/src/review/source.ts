@@ -32,11 +32,11 @@ export async function captureBranch(scope: Scope, call: Call, branch: string): P
   return scope.on(branch).tip;
 }
 
-/** Whose uncaptured work is: in the caller's own folder the caller's, in a worktree its agent's, and elsewhere `outside`'s. */
+/** Whose uncaptured work is: in a worktree its agent's, in the caller's own folder the caller's, and elsewhere `outside`'s. */
 export function creditIn({ engine, log, at }: Scope, caller: Scope): Credit | undefined {
-  if (at?.id === caller.at?.id) return undefined;
   const worktree = at && engine.store.worktrees.in(at.id);
-  return worktree ? { author: worktree.name, session: log.id } : OUTSIDE;
+  if (worktree) return { author: worktree.name, session: log.id };
+  return at?.id === caller.at?.id ? undefined : OUTSIDE;
 }
 
 /** The branch that `source` is judged against: the caller's, or the default one for a caller who is on `source`. */

@@ -1,9 +1,9 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import { uptime } from "node:os";
 import { join } from "node:path";
 import type { Folder } from "@respool/checkout";
-import { diffTrees } from "@respool/model";
+import { diffTrees, foldersOf } from "@respool/model";
 import { type Store, Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
 
@@ -24,14 +24,23 @@ export async function recoverWorktrees({ store, folders, flushes }: Engine): Pro
   }
 }
 
-/** Writes again each entry that is missing, or that differs although nobody has written to it since it was `made`. */
+/** Writes again each entry that is missing, or that differs although nobody has touched it since it was `made`. */
 async function mend({ trees }: Store, folder: Folder, made: number): Promise<void> {
   const work = new Work();
   const disk = await folder.observe(work);
   const lost = diffTrees(trees, disk, folder.tree).filter(
-    ({ path, before, after }) =>
-      before === null || (after !== null && lstatSync(join(folder.dir, path)).mtimeMs <= made),
+    ({ path, after }) => after !== null && isLost(folder.dir, path, made),
   );
   const nothing = (): void => {};
   await folder.move(work, await folder.plan(work, disk, lost, true), nothing, nothing);
+}
+
+/** An old mtime proves nothing, since `mv`, `cp -p` and `tar` bring one along. It counts only where there is nothing to lose. */
+function isLost(root: string, path: string, made: number): boolean {
+  const statsOf = (inner: string): Stats | undefined => lstatSync(join(root, inner), { throwIfNoEntry: false });
+  const outermostFirst = [...foldersOf(path)].sort();
+  if (outermostFirst.some((above) => statsOf(above)?.isDirectory() === false)) return false;
+  const stats = statsOf(path);
+  if (!stats) return true;
+  return !stats.isDirectory() && (stats.ctimeMs <= made || (stats.size === 0 && stats.mtimeMs <= made));
 }

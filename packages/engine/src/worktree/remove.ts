@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { deleteStored, type Folder, type Inventory } from "@respool/checkout";
+import { join } from "node:path";
+import { deleteStored, type Folder, type Inventory, removeTree } from "@respool/checkout";
 import { listed, type OpId, present, RespoolError } from "@respool/model";
 import { Work, type WorktreeRow } from "@respool/store";
 import type { Call } from "../call.ts";
@@ -26,6 +26,8 @@ export interface RemovedWorktree {
 export interface RemoveOptions {
   /** Also delete what is not stored. */
   force?: boolean;
+  /** The command that a refusal suggests forcing, if not `worktree remove`. */
+  command?: string;
 }
 
 /** Captures a worktree, then deletes its folder. Its branch stays. */
@@ -66,7 +68,7 @@ async function remove(
   engine: Engine,
   call: Call,
   row: WorktreeRow,
-  { force }: RemoveOptions,
+  { force, command }: RemoveOptions,
 ): Promise<RemovedWorktree> {
   const { store } = engine;
   const { name, session } = row;
@@ -82,7 +84,7 @@ async function remove(
     const deleted = inventory?.unstored ?? [];
     if (deleted.length > 0 && !force) {
       const message = `Removing the worktree ${name} would delete what is not captured: ${listed(deleted, 10)}.`;
-      const hint = `Move out what you need, or run \`respool worktree remove ${name} --force\`. Nothing was deleted.`;
+      const hint = `Move out what you need, or run \`${command ?? `respool worktree remove ${name}`} --force\`. Nothing was deleted.`;
       throw new RespoolError("UNCAPTURED_FILES", message, hint);
     }
     call.work.throwIfCancelled();
@@ -94,8 +96,9 @@ async function remove(
     for (const { key } of recordings) engine.tails.forget(key);
     engine.following.problems.delete(row.folder);
     engine.folders.forget(dir);
+    // Even `force` deletes only what was listed, and not what is written meanwhile.
+    for (const path of deleted) await removeTree(join(dir, path)).catch(() => {});
     if (inventory) await deleteStored(dir, inventory, new Work());
-    if (deleted.length > 0) await rm(dir, { recursive: true, force: true }).catch(() => {});
     return { name, dir, session, branch, head: scope.on(branch).tip.id, deleted, left: existsSync(dir) };
   });
 }

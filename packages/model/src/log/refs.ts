@@ -44,6 +44,7 @@ function resolveName(history: History, names: Names, name: string): OpId {
     "UNKNOWN_REF",
     `No op, label or branch is called "${name}".`,
     "Run `respool log --all` to see them. An id needs at least four characters.",
+    { subject: name },
   );
 }
 
