@@ -93,7 +93,12 @@ test("every example is a command line that parses", async () => {
   const examples = [...(await addCommands(rootCommand())).values()].map((definition) => definition.examples);
   expect(examples.filter((list) => list.length === 0)).toEqual([]);
   for (const [example] of examples.flat()) {
-    const words = example.replace(/ [<>] .*/, "").match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
+    // Ours may be an argument of another program.
+    const words =
+      example
+        .replace(/^(?!respool ).* -- /, "")
+        .replace(/ [<>] .*/, "")
+        .match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
     const root = rootCommand();
     await addCommands(root);
     expect(() => root.parse(words.slice(1), { from: "user" }), example).not.toThrow();

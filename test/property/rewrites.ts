@@ -147,7 +147,7 @@ export const REWRITES: Record<string, Rewrite> = {
 
   async rewind(talker) {
     const { random } = talker;
-    const { ops } = respool.log(talker.scope, { all: true, limit: 30 });
+    const { ops } = await respool.log(talker.scope, talker.call(), { all: true, limit: 30 });
     const { id } = random.pick(ops);
     const expected = talker.state(id);
     await respool.rewind(talker.scope, talker.call(), { to: id });
