@@ -56,7 +56,7 @@ export class FileOracle {
     this.#follow(files);
     const lines = writtenIn(files);
     const lost = without(this.#done.undisputedAt(point), lines);
-    assert.deepEqual(lost, [], "a line was lost that nobody had removed");
+    assert.deepEqual(lost, [], `a line was lost that nobody had removed: ${lost}`);
     const returned = without(lines, this.#wanted.addedAt(point)).filter(
       (line) => !this.#contested.has(line) && !this.#moved.has(line),
     );

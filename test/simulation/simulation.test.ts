@@ -4,6 +4,9 @@ import { crissCross } from "./criss-cross.ts";
 import { Machines } from "./machines.ts";
 import { simulate, type Tally } from "./simulate.ts";
 
+/** Seeds whose histories have lost a line: a restored one, or one that two joins put under different names. */
+const RARE = [914, 1105, 3580, 5719];
+
 const scratch = new Scratch("simulate");
 const machines = new Machines(scratch);
 afterAll(async () => {
@@ -13,7 +16,7 @@ afterAll(async () => {
 
 test("replicas converge and lose nothing, whatever they do and whatever the network does", async () => {
   const tally: Tally = new Map();
-  for (let seed = 1; seed <= 120; seed++) {
+  for (const seed of [...Array.from({ length: 120 }, (_, index) => index + 1), ...RARE]) {
     await simulate(machines, seed, tally).catch((cause: unknown) => {
       throw new Error(`See \`npm run simulate -- 1 --from ${seed} --trace\`.`, { cause });
     });

@@ -9,7 +9,7 @@ import { keepLost } from "./keep-lost.ts";
 import { Meeting } from "./meeting.ts";
 
 /** Raise this with any change that could alter a merge's outcome. Recorded joins keep theirs. */
-const MERGE_VERSION = 3;
+const MERGE_VERSION = 4;
 
 /** The join of a branch's concurrent heads. It has no author or clock, so every replica that computes it gets the same op. */
 export function writeJoin(history: History, branch: string, heads: readonly OpId[]): Op {

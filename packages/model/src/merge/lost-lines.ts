@@ -1,6 +1,6 @@
 import { diffTrees } from "../files/diff-trees.ts";
 import { type Change, type Entry, sameEntry } from "../files/entry.ts";
-import { type Divergence, divergedOps, effectAt } from "../log/divergence.ts";
+import { type Diverged, type Divergence, divergedOps, effectAt } from "../log/divergence.ts";
 import { idsOf, isAncestor } from "../log/graph.ts";
 import type { History, Point } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
@@ -30,7 +30,9 @@ export function lostLines(history: History, divergence: Divergence, merged: Hash
   const { ops, changes } = divergence;
   const mayLose =
     ops.some(({ point }) => RESTORING.includes(point.kind)) || changes.some(({ after }) => after === null);
-  return mayLose ? new Audit(history, divergence, merged).losses() : [];
+  if (!mayLose) return [];
+  const audit = new Audit(history, divergence, merged);
+  return [...audit.losses(), ...audit.strays()];
 }
 
 class Audit {
@@ -74,6 +76,40 @@ class Audit {
     return [...losses];
   }
 
+  /**
+   * Lines that every side holds and no op has touched, which the merge lacks. Earlier joins may have put a renamed
+   * file under different names, so that each side seems to have removed the other's.
+   */
+  strays(): Loss[] {
+    const { ops, sides } = this.#divergence;
+    const [first, ...others] = sides as [Point, ...Point[]];
+    const placedSome = ({ point }: Diverged): boolean =>
+      point.kind === "branch.joined" && effectAt(this.#history, point).changes.length > 0;
+    if (!ops.some(placedSome)) return [];
+    const changes = diffTrees(this.#history.trees, this.#merged, first.tree);
+    const paths = [...new Set([...this.#divergence.paths(), ...changes.map(({ path }) => path)])];
+    let missing = new Map([...this.#counts.gains(changes)].filter(([, gain]) => gain > 0));
+    const narrow = (tree: Hash, mustHold: boolean): void => {
+      const held = missing.size > 0 ? this.#heldAt(tree, paths, missing) : undefined;
+      missing = new Map([...missing].filter(([line]) => held?.has(line) === mustHold));
+    };
+    for (const { tree } of others) narrow(tree, true);
+    narrow(this.#merged, false);
+    if (missing.size === 0) return [];
+
+    const fates = this.#fates(
+      ops.map(({ point }) => point),
+      missing.keys(),
+    );
+    const untouched = [...fates].flatMap(([line, { writers, removers }]) =>
+      writers.length + removers.length === 0 ? [line] : [],
+    );
+    return changes.flatMap((change) => {
+      const lines = new Set(untouched.filter((line) => this.#counts.of(change.after).has(line)));
+      return lines.size > 0 ? [{ point: first, change, lines }] : [];
+    });
+  }
+
   /** Lines written to a path that had to be merged, which it lacks, though no edit of that file removed them for good. */
   #suspects(): Map<string, Loss> {
     const paths = new Set(this.#divergence.paths().filter((path) => !this.#isOneSided(path)));
@@ -115,11 +151,17 @@ class Audit {
 
   /** A rewind removes all that its author had seen and its target lacks, even what was gone already. */
   #noteRewind(point: Point, fates: Map<string, Fate>, paths: string[]): void {
-    if (fates.size === 0 || !this.#targetOf(point)) return;
+    const target = this.#targetOf(point);
+    if (fates.size === 0 || !target) return;
     const held = this.#heldAt(point.tree, paths, fates);
     const wasSeen = (writer: Point): boolean => this.#saw(point, this.#targetOf(writer) ?? writer.id);
+    // Of two concurrent rewinds, the one that goes further back has its way.
+    const goesFurther = (writer: Point): boolean => {
+      const further = this.#targetOf(writer);
+      return further !== undefined && !this.#saw(point, writer.id) && this.#saw(this.#history.point(target), further);
+    };
     for (const [line, { writers, removers }] of fates)
-      if (!held.has(line) && writers.some(wasSeen)) removers.push(point);
+      if (!held.has(line) && writers.some(wasSeen) && !writers.some(goesFurther)) removers.push(point);
   }
 
   /** Whether the line was written, and again after each removal. */
