@@ -109,6 +109,68 @@ describe("revert", () => {
     await expect(session.revert({ range: head })).rejects.toMatchObject({ code: "BAD_RANGE" });
   });
 
+  test("a revert is no part of the turn that came before it", async () => {
+    const { session, read, turn } = await begin();
+    const first = await turn("a", "first", "1\n", "one\n");
+    const second = await turn("a", "second", "3\n", "three\n");
+    await session.revert({ range: first, author: "a" });
+    await session.revert({ range: second, author: "a" });
+    expect(read()).toBe("1\n2\n3\n4\n");
+  });
+
+  test("reads HEAD before it captures, and a dry run counts uncaptured work too", async () => {
+    const { session, read, turn, dir } = await begin();
+    await turn("a", "first", "1\n", "one\n");
+    write(dir, { "hand.txt": "mine" });
+    await session.revert({ range: "HEAD", author: "b" });
+    expect([read(), read("hand.txt")]).toEqual(["1\n2\n3\n4\n", "mine"]);
+
+    write(dir, { "new.txt": "new" });
+    const expected = { changed: [{ path: "new.txt" }] };
+    expect(await session.revert({ by: "c", author: "c", dryRun: true })).toMatchObject(expected);
+    expect(await session.revert({ by: "c", author: "c" })).toMatchObject({
+      ...expected,
+      reverts: [expect.any(String)],
+    });
+  });
+
+  test("of a merge keeps a line that both sides wrote, and is made only once", async () => {
+    const { session, read, turn } = await begin();
+    await session.branch({ name: "side" });
+    await turn("a", "here", "1\n", "one\n");
+    await session.switch({ to: "side" });
+    await turn("b", "there", "1\n2\n3\n4\n", "one\n2\n3\nfour\n");
+    await session.switch({ to: "main" });
+    const { op } = await session.merge({ from: "side" });
+    await session.revert({ range: op });
+    expect(read()).toBe("one\n2\n3\n4\n");
+    await turn("a", "again", "4\n", "four\n");
+    await session.revert({ range: op });
+    expect(read()).toBe("one\n2\n3\nfour\n");
+  });
+
+  test("refuses an op that stands for no turn", async () => {
+    const { session, turn } = await begin();
+    await turn("a", "first", "1\n", "one\n");
+    const { op } = await session.rewind({ to: await turn("a", "second", "2\n", "two\n"), before: true });
+    await expect(session.revert({ range: op ?? "" })).rejects.toMatchObject({ code: "BAD_RANGE" });
+  });
+
+  test("warns where a rebase has put one author's lines under another's name", async () => {
+    const { session, read, turn, dir, head } = await begin();
+    await session.branch({ name: "side" });
+    await turn("c", "here", "4\n", "four\n");
+    await session.switch({ to: "side" });
+    write(dir, { "f.txt": read().replace("1", "one") });
+    await session.checkpoint({ author: "b" });
+    await turn("a", "there", "2\n", "2\n");
+    await session.rebase({ onto: "main" });
+    const warned = { warnings: expect.arrayContaining([expect.stringMatching(/rebase.*by b.*to a/)]) };
+    for (const by of "ab") expect(await session.revert({ by, dryRun: true })).toMatchObject(warned);
+    expect(await session.rewind({ to: head, others: "keep", author: "a", dryRun: true })).toMatchObject(warned);
+    expect(await session.revert({ by: "c", dryRun: true })).toMatchObject({ warnings: [] });
+  });
+
   test.each([1, 2, 3, 4, 5])("of three authors' lines in any order, takes out just one's, seed %i", async (seed) => {
     const { session, read, dir } = await begin("start\n");
     const random = new Random(seed);
@@ -156,6 +218,50 @@ describe("rewind --keep-others", () => {
     });
     await session.rewind({ to: head, others: "keep", author: "agent" });
     expect(read()).toBe("1\ntwo\n3\n4\n");
+  });
+
+  test("brings back another's messages that this author had summarised", async () => {
+    const { session, head, turn } = await begin();
+    await turn("a", "first", "1\n", "one\n");
+    await turn("b", "second", "3\n", "three\n");
+    await session.compact({ range: "HEAD~4..HEAD", summary: "Both", author: "a" });
+    await session.rewind({ to: head, others: "keep", author: "a" });
+    expect(await said(session)).toEqual(["second", "Did second"]);
+  });
+
+  test("keeps another's messages under this author's summary, though they changed no file", async () => {
+    const { session, head, turn } = await begin();
+    await turn("a", "first", "1\n", "one\n");
+    await turn("b", "second", "3\n", "3\n");
+    await session.compact({ range: "HEAD~4..HEAD", summary: "Both", author: "a" });
+    await session.rewind({ to: head, others: "keep", author: "a" });
+    expect(await said(session)).toEqual(["second", "Did second"]);
+  });
+
+  test("takes back a merge's messages with its files, and they are not taken back twice", async () => {
+    const { session, head, read, turn } = await begin();
+    await session.branch({ name: "side" });
+    await session.switch({ to: "side" });
+    await turn("b", "there", "1\n", "one\n");
+    await session.switch({ to: "main" });
+    await turn("c", "here", "4\n", "four\n");
+    await session.merge({ from: "side", author: "a" });
+    await session.rewind({ to: head, others: "keep", author: "a" });
+    expect([read(), await said(session)]).toEqual(["1\n2\n3\nfour\n", ["here", "Did here"]]);
+    await turn("c", "again", "1\n", "one\n");
+    await session.revert({ by: "b" });
+    expect(read()).toBe("one\n2\n3\nfour\n");
+  });
+
+  test("a second time is not troubled by what the first took back", async () => {
+    const { session, head, read, turn } = await begin();
+    await turn("a", "first", "1\n", "one\n");
+    await turn("b", "second", "4\n", "four\n");
+    await session.rewind({ to: head, others: "keep", author: "a" });
+    await turn("b", "third", "1\n", "one\n");
+    await turn("a", "fourth", "3\n", "three\n");
+    expect((await session.rewind({ to: head, others: "keep", author: "a" })).conflicts).toEqual([]);
+    expect(read()).toBe("one\n2\n3\nfour\n");
   });
 
   test("is a plain rewind where nobody else has worked, and is refused where only others have", async () => {

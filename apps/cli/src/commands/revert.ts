@@ -29,7 +29,8 @@ export const definition: Definition<[range?: string], { by?: string; dryRun?: bo
     );
     await cli.warn(...moveWarnings(reply));
     if (reply.changed.length + reply.skipped.length === 0) return { reply, lines: ["The files are as they were."] };
-    const heading = `${dryRun ? "Would revert" : "Reverted"} ${counted(reply.reverts.length, "change")}`;
+    // A dry run has no op to count for work that is not captured yet.
+    const heading = dryRun ? "Would revert" : `Reverted ${counted(reply.reverts.length, "change")}`;
     const view = dryRun ? { most: Infinity } : { added: "added" as const, next: reverseHint("undo", cli.branch) };
     return { reply, lines: [...moveLines(heading, reply, view), ...conflictLines(reply.conflicts)] };
   },

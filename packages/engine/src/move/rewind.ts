@@ -13,6 +13,7 @@ import {
 } from "@respool/model";
 import type { Call } from "../call.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
+import { othersUnderOwnSummaries } from "../revert/own-messages.ts";
 import { ownWork } from "../revert/own-work.ts";
 import { requireNoOutsideWork } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
@@ -56,13 +57,17 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
         chat: only === "files" ? NO_MESSAGES : diffChats(history, scope.head.chat, target.chat),
       };
       const all = takenBack(scope, present, target, diffTrees(history.trees, present.tree, whole.tree), whole.chat);
-      const hasOthers = all.others.length > 0 || all.authors.some((author) => author !== call.author);
+      const hasOthers =
+        all.others.length > 0 ||
+        all.authors.some((author) => author !== call.author) ||
+        othersUnderOwnSummaries(history, call.author, whole.chat).length > 0;
       const own =
         request.others === "keep" && hasOthers ? ownWork(scope, call.author, present, target, whole.chat) : undefined;
       const { tree, chat } = own ? { tree: only === "chat" ? present.tree : own.tree, chat: own.chat } : whole;
       const changes = diffTrees(history.trees, present.tree, tree);
 
       const warnings = only === "chat" ? [] : checkGitMoves(scope, present.git, target, request.others !== undefined);
+      if (own && only !== "chat") warnings.push(...own.warnings);
       if (noFiles && request.only !== "chat") warnings.push(`${noFiles} They were left alone.`);
       if (all.others.length > 0 && request.others === undefined) throw othersWork(all.others);
       if (own && changes.length + chat.added.length + chat.removed.length === 0)
@@ -115,7 +120,9 @@ function othersWork(others: TakenBack["others"]): RespoolError {
 }
 
 function nothingOwn(author: string, authors: string[]): RespoolError {
-  const message = `${author} has no work in this session to take back since that point. What there is, is by ${listed(authors)}.`;
+  const others = authors.filter((other) => other !== author);
+  const whose = others.length > 0 ? listed(others) : "another session";
+  const message = `${author} has no work in this session to take back since that point. What there is, is by ${whose}.`;
   return new RespoolError(
     "OTHERS_WORK",
     message,

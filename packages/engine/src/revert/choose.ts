@@ -1,4 +1,5 @@
 import {
+  broughtBy,
   editsBehind,
   type History,
   INTO_MERGES,
@@ -10,12 +11,31 @@ import {
   RespoolError,
 } from "@respool/model";
 import { OUTSIDE } from "../call.ts";
-import { parseRange, resolveRange } from "../rewrite/range.ts";
+import { namesTip, parseRange, resolveRange } from "../rewrite/range.ts";
 import type { Scope } from "../scope.ts";
+
+/** They move or rewrite a conversation, so the turn that happens to end it is not what they did. */
+const OF_NO_TURN = new Set([
+  "session.rewound",
+  "session.undone",
+  "session.redone",
+  "branch.joined",
+  "branch.reset",
+  "branch.rebased",
+  "branch.picked",
+  "context.compacted",
+  "context.dropped",
+]);
 
 /** Which edits a revert means, and how its note names them. */
 export interface Choice {
   includes(edit: Point): boolean;
+  /** Whether it means this author's work that is not captured yet. */
+  includesUncaptured?(author: string): boolean;
+  /** No edit at or below this generation is meant. */
+  floor?: number;
+  /** A merge that is meant, and how many edits it brought. */
+  merge?: { point: Point; edits: number };
   what: string;
 }
 
@@ -25,7 +45,11 @@ export function isOfAnotherSession(history: History, { id, kind }: Point): boole
 }
 
 export function byAuthor(author: string): Choice {
-  return { includes: (edit) => edit.author === author, what: `every file change by ${author}` };
+  return {
+    includes: (edit) => edit.author === author,
+    includesUncaptured: (by) => by === author,
+    what: `the file changes by ${author}`,
+  };
 }
 
 /** A range of messages, one message's whole turn, or one op that changed files. */
@@ -33,25 +57,39 @@ export function byRange(scope: Scope, range: string): Choice {
   const { history } = scope.log;
   // What people and other sessions did meanwhile was not asked for in these messages.
   const isAsked = (edit: Point): boolean => edit.author !== OUTSIDE.author && !isOfAnotherSession(history, edit);
-  if (!parseRange(range).isOne) {
+  const { isOne, to } = parseRange(range);
+  if (!isOne) {
     const { messages, start, end, before, after } = resolveRange(scope, range);
     // The files of a merged message are on the branch that it came from.
     const upTo = (point: Point, count: number): Set<OpId> =>
       new Set([point.id, messages[count - 1]?.op ?? []].flat().flatMap((id) => idsBehind(history, id)));
     const [earlier, through] = [upTo(before, start), upTo(after, end)];
     const what = `the file changes of ${end - start === 1 ? "the message" : `${end - start} messages, from`} ${quoted(history, messages[start]?.entry.message)}`;
-    return { includes: (edit) => through.has(edit.id) && !earlier.has(edit.id) && isAsked(edit), what };
+    return {
+      includes: (edit) => through.has(edit.id) && !earlier.has(edit.id) && isAsked(edit) && !isOwnRewind(history, edit),
+      includesUncaptured: (by) => to === "HEAD" && by !== OUTSIDE.author,
+      what,
+    };
   }
 
   const point = scope.resolve(range);
   const prompt = promptOf(history, point);
   const turn = prompt === null ? "" : ` the turn that began ${quoted(history, prompt)}`;
   if (point.kind === "file.patched" || point.kind === "session.reverted")
-    return { includes: ({ id }) => id === point.id, what: `one change${turn && ` of${turn}`}` };
+    return {
+      includes: ({ id }) => id === point.id,
+      floor: point.generation - 1,
+      what: `one change${turn && ` of${turn}`}`,
+    };
   if (point.kind === "branch.merged") {
-    const brought = new Set(idsBehind(history, point.id));
-    for (const id of idsBehind(history, point.parents[0] ?? point.id)) brought.delete(id);
-    return { includes: ({ id }) => brought.has(id), what: "the file changes of a merge" };
+    const brought = broughtBy(history, point);
+    const merge = { point, edits: brought.size };
+    return { includes: ({ id }) => brought.has(id), merge, what: "the file changes of a merge" };
+  }
+  if (OF_NO_TURN.has(point.kind) && !namesTip(scope, range)) {
+    const hint =
+      "Name a message, an op that changed files, or a range, `A..B`. `respool undo` takes back a rewind or a rewrite.";
+    throw new RespoolError("BAD_RANGE", `"${range}" is a ${point.kind} op, which is in no turn.`, hint);
   }
   if (prompt === null) {
     const hint = "Name a message after the first prompt, an op that changed files, or a range, `A..B`.";
@@ -59,9 +97,18 @@ export function byRange(scope: Scope, range: string): Choice {
   }
   const { generation } = history.point(prompt);
   return {
-    includes: (edit) => edit.generation > generation && promptOf(history, edit) === prompt && isAsked(edit),
+    // A revert is about earlier work, whichever prompt it follows.
+    includes: (edit) => edit.kind !== "session.reverted" && isAsked(edit) && promptOf(history, edit) === prompt,
+    includesUncaptured: (author) =>
+      author !== OUTSIDE.author && promptOf(history, { ...scope.head, author }) === prompt,
+    floor: generation,
     what: `the file changes of${turn}`,
   };
+}
+
+/** A rewind with `--keep-others` is no message's change. */
+function isOwnRewind(history: History, { id, kind }: Point): boolean {
+  return kind === "session.reverted" && "toward" in history.reading(id).body;
 }
 
 function idsBehind(history: History, id: OpId): OpId[] {

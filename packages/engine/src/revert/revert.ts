@@ -1,24 +1,23 @@
 import {
+  backOver,
   carry,
   diffTrees,
   editsBehind,
-  type History,
   INTO_MERGES,
   listed,
   type Message,
   type OpId,
-  type Passage,
-  type Point,
   stillToRevert,
 } from "@respool/model";
 import type { Call } from "../call.ts";
 import type { ChangedPath } from "../changed-paths.ts";
-import { move } from "../move/move.ts";
+import { type Moved, move } from "../move/move.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
-import { afterCapture } from "../record/after-capture.ts";
 import type { Rewritten } from "../rewrite/rewritten.ts";
 import type { Scope } from "../scope.ts";
-import { byAuthor, byRange } from "./choose.ts";
+import { byAuthor, byRange, isOfAnotherSession } from "./choose.ts";
+import { replayWarnings } from "./replayed.ts";
+import { backOverUncaptured, capturedSince } from "./uncaptured.ts";
 
 const MOST_PATHS_NOTED = 30;
 
@@ -30,50 +29,50 @@ export interface RevertRequest {
 }
 
 export interface Reverted extends Rewritten {
-  /** The ops whose changes it takes back, newest first. */
+  /** The ops whose changes it takes back, newest first. A dry run leaves out work that is not captured yet. */
   reverts: OpId[];
 }
 
 /** Takes back some file changes from the middle of history, line by line, and keeps all later work. */
-export async function revert(
-  scope: Scope,
-  call: Call,
-  { range = "", by, dryRun, ifHead }: RevertRequest,
-): Promise<Reverted> {
+export function revert(scope: Scope, call: Call, { range = "", by, dryRun, ifHead }: RevertRequest): Promise<Reverted> {
   const { history } = scope.log;
   const { trees } = history;
-  // Work that is not captured yet may be among what is meant.
-  if (!dryRun) await afterCapture(scope, call, { ifHead }, () => {});
-  return move(scope, call, dryRun ? ifHead : undefined, () => {
-    const { includes, what } = by === undefined ? byRange(scope, range) : byAuthor(by);
-    const edits = stillToRevert(history, editsBehind(history, scope.head.id, INTO_MERGES), includes);
-    const reverts = edits.map(({ id }) => id);
+  return move(scope, call, ifHead, () => {
+    const { head } = scope;
+    const choice = by === undefined ? byRange(scope, range) : byAuthor(by);
+    const { includes, includesUncaptured = () => false, floor, merge, what } = choice;
+    const all = [...editsBehind(history, head.id, INTO_MERGES, floor)];
+    const left = stillToRevert(history, all, includes);
+    // A merge's own change lacks the lines that both sides wrote, which must stay.
+    const edits = left.length > 0 && left.length === merge?.edits ? [merge.point] : left;
     return (present) => {
-      const tree = carry(
-        trees,
-        present.tree,
-        edits.map((edit) => backOver(history, edit)),
-      );
+      const uncaptured = backOverUncaptured(scope, present, includesUncaptured);
+      const tree = carry(trees, present.tree, [...uncaptured, ...edits.map((edit) => backOver(history, edit))]);
       const changes = diffTrees(trees, present.tree, tree);
       const conflicts = conflictedPaths(trees, tree);
-      const warnings = changes.length > 0 ? [] : [`Nothing is left to take back of ${what}.`];
+      const warnings = replayWarnings(history, all, edits, by);
+      if (changes.length === 0) warnings.push(`Nothing is left to take back of ${what}.`);
+      const result = (moved: Moved): Reverted => {
+        const captured = capturedSince(scope, head).filter(
+          (edit) => includesUncaptured(edit.author ?? "") && !isOfAnotherSession(history, edit),
+        );
+        const reverts = [...captured, ...edits].map(({ id }) => id);
+        return { ...moved, op: scope.head.id, reverts, conflicts, warnings };
+      };
       return {
         changes,
-        preview: dryRun ? (moved) => ({ ...moved, op: scope.head.id, reverts, conflicts, warnings }) : undefined,
+        preview: dryRun ? result : undefined,
         commit: (moved) => {
-          if (changes.length === 0) return { ...moved, op: scope.head.id, reverts, conflicts, warnings };
-          const body = { reverts, changes, message: noteOf(what, moved.changed, conflicts), added: [{}] };
+          const reverted = result(moved);
+          if (changes.length === 0) return reverted;
+          const message = noteOf(what, moved.changed, conflicts);
+          const body = { reverts: reverted.reverts, changes, message, added: [{}] };
           const op = scope.add(call.author, { kind: "session.reverted", body }).id;
-          return { ...moved, op, reverts, messages: { added: 1, removed: 0 }, conflicts, warnings };
+          return { ...reverted, op, messages: { added: 1, removed: 0 } };
         },
       };
     };
   });
-}
-
-/** The change that inverts an edit. */
-export function backOver(history: History, { tree, parents, id }: Point): Passage {
-  return { from: tree, to: history.point(parents[0] ?? id).tree };
 }
 
 function noteOf(what: string, changed: readonly ChangedPath[], conflicts: readonly ConflictedPath[]): Message {
