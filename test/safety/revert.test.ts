@@ -156,6 +156,18 @@ describe("revert", () => {
     await expect(session.revert({ range: op ?? "" })).rejects.toMatchObject({ code: "BAD_RANGE" });
   });
 
+  test("finds a turn that was rebased by the id that it had before", async () => {
+    const { session, read, turn } = await begin();
+    await session.branch({ name: "side" });
+    await turn("c", "here", "4\n", "four\n");
+    await session.switch({ to: "side" });
+    const first = await turn("a", "first", "1\n", "one\n");
+    await turn("a", "second", "2\n", "two\n");
+    await session.rebase({ onto: "main" });
+    await session.revert({ range: first });
+    expect(read()).toBe("1\ntwo\n3\nfour\n");
+  });
+
   test("warns where a rebase has put one author's lines under another's name", async () => {
     const { session, read, turn, dir, head } = await begin();
     await session.branch({ name: "side" });

@@ -95,13 +95,18 @@ export function byRange(scope: Scope, range: string): Choice {
     const hint = "Name a message after the first prompt, an op that changed files, or a range, `A..B`.";
     throw new RespoolError("BAD_RANGE", `"${range}" is in no turn.`, hint);
   }
-  const { generation } = history.point(prompt);
+  // A turn that was replayed can still be named by its first id.
+  const original = originalOf(history, prompt);
+  const isInTurn = (edit: Point): boolean => {
+    const asked = promptOf(history, edit);
+    // A replayed prompt holds the changes that came before it.
+    return asked !== null && asked !== edit.id && originalOf(history, asked) === original;
+  };
   return {
     // A revert is about earlier work, whichever prompt it follows.
-    includes: (edit) => edit.kind !== "session.reverted" && isAsked(edit) && promptOf(history, edit) === prompt,
-    includesUncaptured: (author) =>
-      author !== OUTSIDE.author && promptOf(history, { ...scope.head, author }) === prompt,
-    floor: generation,
+    includes: (edit) => edit.kind !== "session.reverted" && isAsked(edit) && isInTurn(edit),
+    includesUncaptured: (author) => author !== OUTSIDE.author && isInTurn({ ...scope.head, id: "", author }),
+    floor: history.point(original).generation,
     what: `the file changes of${turn}`,
   };
 }
@@ -116,8 +121,11 @@ function idsBehind(history: History, id: OpId): OpId[] {
 }
 
 /** A replayed message's op only names it. */
+function originalOf(history: History, op: OpId): OpId {
+  const reading = history.point(op).kind === "message.picked" ? history.reading(op) : undefined;
+  return (reading?.kind === "message.picked" ? reading.body.added?.[0]?.message : undefined) ?? op;
+}
+
 function quoted(history: History, op: OpId | undefined): string {
-  const reading = history.reading(op ?? "");
-  const named = reading.kind === "message.picked" ? reading.body.added?.[0]?.message : undefined;
-  return JSON.stringify(previewOf(messageIn(named ? history.reading(named) : reading)?.content ?? []));
+  return JSON.stringify(previewOf(messageIn(history.reading(originalOf(history, op ?? "")))?.content ?? []));
 }

@@ -44,7 +44,8 @@ export function revert(scope: Scope, call: Call, { range = "", by, dryRun, ifHea
     const all = [...editsBehind(history, head.id, INTO_MERGES, floor)];
     const left = stillToRevert(history, all, includes);
     // A merge's own change lacks the lines that both sides wrote, which must stay.
-    const edits = left.length > 0 && left.length === merge?.edits ? [merge.point] : left;
+    const whole = left.length > 0 && left.length === merge?.edits ? merge.point : undefined;
+    const edits = whole ? [whole] : left;
     return (present) => {
       const uncaptured = backOverUncaptured(scope, present, includesUncaptured);
       const tree = carry(trees, present.tree, [...uncaptured, ...edits.map((edit) => backOver(history, edit))]);
@@ -56,7 +57,7 @@ export function revert(scope: Scope, call: Call, { range = "", by, dryRun, ifHea
         const captured = capturedSince(scope, head).filter(
           (edit) => includesUncaptured(edit.author ?? "") && !isOfAnotherSession(history, edit),
         );
-        const reverts = [...captured, ...edits].map(({ id }) => id);
+        const reverts = [...captured, ...left].map(({ id }) => id);
         return { ...moved, op: scope.head.id, reverts, conflicts, warnings };
       };
       return {
@@ -66,7 +67,8 @@ export function revert(scope: Scope, call: Call, { range = "", by, dryRun, ifHea
           const reverted = result(moved);
           if (changes.length === 0) return reverted;
           const message = noteOf(what, moved.changed, conflicts);
-          const body = { reverts: reverted.reverts, changes, message, added: [{}] };
+          const reverts = whole ? [whole.id, ...reverted.reverts] : reverted.reverts;
+          const body = { reverts, changes, message, added: [{}] };
           const op = scope.add(call.author, { kind: "session.reverted", body }).id;
           return { ...reverted, op, messages: { added: 1, removed: 0 } };
         },
