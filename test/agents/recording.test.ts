@@ -132,6 +132,20 @@ describe("the next prompt", () => {
     expect((await told(session)).slice(0, 8)).toEqual([...turn("a", "", "a"), ...turn("c", "a", "a c")]);
   });
 
+  test("is told of a rewind of only its own work, and of nobody else's", async () => {
+    const { agent, session } = await begin();
+    await agent.turn("a");
+    await session.patch({ files: { "theirs.txt": { text: "" } }, author: "other" });
+    await agent.turn("b");
+    const request = { to: await opOf(session, "user", "Ask a"), before: true, others: "keep" } as const;
+    const { changed } = await session.rewind({ ...request, only: "files", author: "claude-code" });
+    expect(changed.map(({ path }) => path)).toEqual(["a.txt", "b.txt"]);
+    expect((await session.context()).messages).toHaveLength(8);
+    const { notice } = await agent.turn("c");
+    expect(notice).toMatch(/"a.txt" no longer exists.*"b.txt" no longer exists/s);
+    expect(notice).not.toMatch(/theirs|taken back/);
+  });
+
   test("is told nothing of a rewind that was undone, a compaction, or edits by hand", async () => {
     const { agent, session, dir } = await begin();
     await agent.turn("a");

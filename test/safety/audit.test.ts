@@ -165,6 +165,18 @@ describe("brief", () => {
     ]);
   });
 
+  test("does not count on a merge that its author's own rewind took back", async () => {
+    const { session, as, turn, head } = await inTurns(home, FILE);
+    await session.branch({ name: "side" });
+    await session.switch({ to: "side" });
+    await turn("add g", { g: "g\n" }, as("pi"));
+    await session.switch({ to: "main" });
+    await session.merge({ from: "side", author: "ada" });
+    await turn("add h", { h: "h\n" }, as("bob"));
+    await session.rewind({ to: head, others: "keep", author: "ada" });
+    expect((await session.brief()).text).toMatch(/taken back.*"add g".*Not on disk now: "g"/s);
+  });
+
   test("says that files stay when only the chat was rewound", async () => {
     const { session, turn } = await inTurns(home);
     await session.rewind({ to: await turn("Try", { kept: "k" }), before: true, only: "chat" });

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { readDaemonInfo } from "@respool/client/home";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { configureGemini, geminiDriver as driver } from "../drivers/gemini.ts";
 import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
+import { outlastsAStall } from "./stall.ts";
 
 beforeAll(() => console.log(`Gemini CLI ${driver.install()}`));
 
@@ -102,29 +102,7 @@ describe("Gemini CLI", () => {
     );
   });
 
-  test("goes ahead while the daemon is stalled, warns, and the gap is in the log", async () => {
-    const staged = await stage(driver);
-    const { home, dir, model, prompt, session, read } = staged;
-    const pid = readDaemonInfo(home.home)?.pid ?? Number.NaN;
-    const wake = () => void process.kill(pid, "SIGCONT");
-    onTestFinished(wake);
-    model.say(
-      () => {
-        process.kill(pid, "SIGSTOP");
-        return { calls: [driver.write(dir, "a.txt", "a")] };
-      },
-      () => {
-        wake();
-        return { text: "Done." };
-      },
-    );
-    const { output } = await prompt("Prompt one");
-    expect(read("a.txt")).toBe("a");
-    expect(output.match(/Respool is not recording/g)).toHaveLength(1);
-    expect((await session.log()).ops.map(({ kind }) => kind)).toContain("recording.missed");
-    expect(await roles(staged)).toEqual(["user", "assistant", "tool", "assistant"]);
-    expect(await filesAt(staged, "assistant", "Done.")).toEqual(["a.txt", "keep.txt"]);
-  });
+  test("goes ahead while the daemon is stalled, warns, and the gap is in the log", () => outlastsAStall(driver));
 
   test("starts a daemon that has died in the middle of a turn, and records nothing twice", async () => {
     const staged = await stage(driver);

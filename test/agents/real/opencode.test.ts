@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { readDaemonInfo } from "@respool/client/home";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { write } from "../../support/files.ts";
 import { configureOpenCode, openCodeDriver as driver, runOpenCode } from "../drivers/opencode.ts";
 import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
+import { outlastsAStall } from "./stall.ts";
 
 beforeAll(() => console.log(`OpenCode ${driver.install()}`));
 
@@ -187,29 +187,7 @@ describe("OpenCode", () => {
     expect(staged.model.heard()).not.toContain("[Respool]");
   });
 
-  test("goes ahead while the daemon is stalled, warns, and the gap is in the log", async () => {
-    const staged = await stage(driver);
-    const { home, dir, model, prompt, session, read } = staged;
-    const pid = readDaemonInfo(home.home)?.pid ?? Number.NaN;
-    const wake = () => void process.kill(pid, "SIGCONT");
-    onTestFinished(wake);
-    model.say(
-      () => {
-        process.kill(pid, "SIGSTOP");
-        return { calls: [driver.write(dir, "a.txt", "a")] };
-      },
-      () => {
-        wake();
-        return { text: "Done." };
-      },
-    );
-    const { output } = await prompt("Prompt one");
-    expect(read("a.txt")).toBe("a");
-    expect(output.match(/Respool is not recording/g)).toHaveLength(1);
-    expect((await session.log()).ops.map(({ kind }) => kind)).toContain("recording.missed");
-    expect(await roles(staged)).toEqual(["user", "assistant", "tool", "assistant"]);
-    expect(await pathsAt(session, "HEAD")).toEqual(["a.txt", "keep.txt"]);
-  });
+  test("goes ahead while the daemon is stalled, warns, and the gap is in the log", () => outlastsAStall(driver));
 
   test("starts a daemon that has died in the middle of a turn, and records nothing twice", async () => {
     const staged = await stage(driver);

@@ -1,4 +1,5 @@
 import {
+  allRevertedBy,
   effectOf,
   type History,
   type Lineage,
@@ -49,8 +50,7 @@ export function survey(history: History, at: Point): Survey {
     if (point.kind === "message.appended" && !chat) unask(point.id);
     else if (point.kind === "session.reverted" && !undone) {
       const reading = history.reading(point.id);
-      if (files && !reverted.has(point.id) && "reverts" in reading.body)
-        for (const id of reading.body.reverts) reverted.add(id);
+      if (files && !reverted.has(point.id)) for (const id of allRevertedBy(history, point)) reverted.add(id);
       if (chat) for (const { message } of effectOf(point.id, reading).removed) unask(message);
     } else if (point.kind === "review.discarded" && !undone) {
       const { kind, body } = history.reading(point.id);

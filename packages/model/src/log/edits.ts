@@ -56,12 +56,17 @@ export function stillToRevert(history: History, edits: readonly Point[], isChose
       left.push(edit);
       continue;
     }
-    for (const point of taken) {
-      reverted.add(point.id);
-      if (point.kind === "branch.merged") for (const id of broughtBy(history, point)) reverted.add(id);
-    }
+    for (const id of allRevertedBy(history, edit)) reverted.add(id);
   }
   return left;
+}
+
+/** The ops that a revert took back, with the edits of any merge among them. */
+export function allRevertedBy(history: History, revert: Point): OpId[] {
+  return revertedBy(history, revert).flatMap((point) => [
+    point.id,
+    ...(point.kind === "branch.merged" ? broughtBy(history, point) : []),
+  ]);
 }
 
 function revertedBy(history: History, { id, kind }: Point): Point[] {

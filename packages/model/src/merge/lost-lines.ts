@@ -20,7 +20,7 @@ interface Fate {
   removers: Point[];
 }
 
-const RESTORING: readonly Point["kind"][] = ["session.rewound", "session.undone", "session.redone"];
+const RESTORING: readonly Point["kind"][] = ["session.rewound", "session.reverted", "session.undone", "session.redone"];
 
 /**
  * A three-way merge sees states, so a line that was removed and restored looks untouched, and can give way to the very
