@@ -1,14 +1,15 @@
 import type { RecordBody, RecordReply } from "./api/index.ts";
+import { askForDaemon } from "./ask-for-daemon.ts";
 import type { Client } from "./client.ts";
 import { type CallOptions, Connection } from "./connection.ts";
-import { findDaemon } from "./find-daemon.ts";
 import { socketTransport } from "./socket-transport.ts";
 
-/** `connect` for a process that makes one report and ends. While a daemon runs, it loads next to nothing. */
+/** `connect` for a process that bounds its own wait, and ends after one report. While a daemon runs, it loads next to nothing. */
 export async function connectBriefly(home: string): Promise<Pick<Client, "record">> {
-  const info = await findDaemon(home);
+  const transport = socketTransport();
+  const info = await askForDaemon(home, transport);
   if (!info) return (await import("./connect.ts")).connect({ home });
-  const connection = new Connection({ ...info, transport: socketTransport });
+  const connection = new Connection({ ...info, transport });
   const record = (body: RecordBody, options?: CallOptions): Promise<RecordReply> =>
     connection.json("POST", "/v1/recordings", { ...options, body });
   return { record };

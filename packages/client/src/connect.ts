@@ -1,11 +1,14 @@
 import { RespoolError, systemCode } from "@respool/model/errors";
+import { askForDaemon } from "./ask-for-daemon.ts";
 import { Client } from "./client.ts";
-import { findDaemon, PATIENCE } from "./find-daemon.ts";
-import { type DaemonInfo, defaultHome, isRunning } from "./home.ts";
+import { type DaemonInfo, defaultHome, isRunning, readDaemonInfo } from "./home.ts";
 import type { LaunchOptions } from "./launch.ts";
 import { nodeTransport } from "./node-transport.ts";
 
 export type ConnectOptions = Partial<Omit<LaunchOptions, "foreground">>;
+
+/** How long to wait for another process's daemon to become ready, or for one to end. */
+const PATIENCE = 60_000;
 
 /** A client for a home's daemon, which is started if none runs. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
@@ -15,6 +18,15 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
 
 export function clientOf(info: DaemonInfo): Client {
   return new Client({ ...info, transport: nodeTransport });
+}
+
+/** The daemon that serves this home, if one does. */
+export function findDaemon(home: string = defaultHome()): Promise<DaemonInfo | undefined> {
+  return askForDaemon(home, nodeTransport, AbortSignal.timeout(PATIENCE)).catch(() => {
+    const { pid, url } = readDaemonInfo(home) ?? {};
+    const message = `The daemon, process ${pid}, does not answer at ${url}.`;
+    throw new RespoolError("DAEMON_UNREACHABLE", message, "End that process, and run the command again.");
+  });
 }
 
 /** Starts a daemon. When several processes race to, one wins and the others wait for it. */

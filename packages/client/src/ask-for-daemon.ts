@@ -1,0 +1,23 @@
+import { type DaemonInfo, readDaemonInfo } from "./home.ts";
+import type { Transport } from "./transport.ts";
+
+/** The daemon that serves this home, if one answers. It rejects only if `signal` aborts. */
+export async function askForDaemon(
+  home: string,
+  transport: Transport,
+  signal?: AbortSignal,
+): Promise<DaemonInfo | undefined> {
+  const info = readDaemonInfo(home);
+  if (!info) return undefined;
+  // The file may be stale, or copied with the home from one whose daemon still runs: ask before sending the token.
+  const url = `${info.url}/health?home=${encodeURIComponent(home)}`;
+  try {
+    const { status, body } = await transport({ method: "GET", url, headers: {}, signal });
+    let text = "";
+    for await (const chunk of body) text += chunk;
+    return status === 200 && text.includes(`"pid":${info.pid}`) ? info : undefined;
+  } catch (error) {
+    if (signal?.aborted) throw error;
+    return undefined;
+  }
+}
