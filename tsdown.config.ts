@@ -26,7 +26,13 @@ export default defineConfig([
     dts: { eager: true },
   },
   // An agent waits for this twice for every tool, and Node starts CommonJS sooner.
-  { ...common, entry: { hook: "packages/agents/src/hook/main.ts" }, format: "cjs", dts: false },
+  {
+    ...common,
+    entry: { hook: "packages/agents/src/hook/main.ts" },
+    format: "cjs",
+    dts: false,
+    treeshake: { moduleSideEffects: false },
+  },
   // Its types are Pi's, which is no dependency, so it has no declarations.
   { ...common, entry: { pi: "apps/pi/src/main.ts" }, dts: false },
 ]);

@@ -4,11 +4,11 @@ import type { Client } from "./client.ts";
 import { type CallOptions, Connection } from "./connection.ts";
 import { socketTransport } from "./socket-transport.ts";
 
-/** `connect` for a process that bounds its own wait, and ends after one report. While a daemon runs, it loads next to nothing. */
-export async function connectBriefly(home: string): Promise<Pick<Client, "record">> {
+/** A way to a running daemon that loads next to nothing, for a process that bounds its own wait and ends after one report. */
+export async function connectBriefly(home: string): Promise<Pick<Client, "record"> | undefined> {
   const transport = socketTransport();
   const info = await askForDaemon(home, transport);
-  if (!info) return (await import("./connect.ts")).connect({ home });
+  if (!info) return undefined;
   const connection = new Connection({ ...info, transport });
   const record = (body: RecordBody, options?: CallOptions): Promise<RecordReply> =>
     connection.json("POST", "/v1/recordings", { ...options, body });

@@ -1,5 +1,6 @@
 import { readSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
+import type * as sdk from "@respool/client";
 import { connectBriefly } from "@respool/client/brief";
 import { messageOf } from "@respool/model/errors";
 import { claudeCodeHook } from "../claude-code/hook.ts";
@@ -15,7 +16,7 @@ async function main([name = "", installedHome = ""]: string[]): Promise<void> {
   if (!Object.hasOwn(HOOKS, name)) throw new Error(`"${name}" is no agent with command hooks.`);
   const agent = name as keyof typeof HOOKS;
   const home = resolve(process.env.RESPOOL_HOME || installedHome);
-  const reporter = new Reporter({ home, connect: () => connectBriefly(home) });
+  const reporter = new Reporter({ home, connect: async () => (await connectBriefly(home)) ?? startDaemon(home) });
   const input = readEvent();
   const said: { notice?: string; warning?: string } = {};
   for (const moment of HOOKS[agent].momentsOf(input)) {
@@ -25,6 +26,12 @@ async function main([name = "", installedHome = ""]: string[]): Promise<void> {
   }
   const output = HOOKS[agent].output(input, said);
   if (output) writeSync(1, JSON.stringify(output));
+}
+
+/** Loads the built SDK beside this script, which so stays one small file. */
+async function startDaemon(home: string): Promise<sdk.Client> {
+  const { connect } = (await import(new URL("./client.js", import.meta.url).href)) as typeof sdk;
+  return connect({ home });
 }
 
 /** Stops at the end of the event, since an agent may keep the input open. */
