@@ -112,6 +112,19 @@ describe("a transcript that lags its hooks", () => {
     expect(await told(session)).toEqual(["Bash({}): ", "Still running: "]);
   });
 
+  test("credits a command that yielded with what it writes until the turn ends", async () => {
+    const { agent, dir, session } = await begin();
+    await agent.report("before", { call: { id: "slow", name: "Bash" } });
+    agent.row("assistant", [{ type: "tool_use", id: "slow", name: "Bash", input: {} }]);
+    agent.row("user", [{ type: "tool_result", tool_use_id: "slow", content: "Still running" }]);
+    agent.flush();
+    expect(await told(session)).toHaveLength(2);
+    write(dir, { "later.txt": "" });
+    await agent.report("end");
+    expect((await session.log({ limit: 1 })).ops).toMatchObject([{ kind: "file.patched", author: "claude-code" }]);
+    expect((await session.status()).leases).toEqual([]);
+  });
+
   test("exports the agent's own rows, byte for byte", async () => {
     const { agent, session } = await begin();
     await agent.turn("a");

@@ -121,7 +121,8 @@ export class Recorder {
     if (tree) this.setTree(tree);
     if (pinned) this.#pin(pinned);
     this.#drop(own);
-    for (const block of message.content) if (block.type === "tool-result") this.leases.endCall(block.id);
+    for (const block of message.content)
+      if (block.type === "tool-result" && block.isError) this.leases.endCall(block.id);
     if (pinned && pinned.seq >= (this.row.lateUntil ?? 0)) this.row.lateUntil = null;
     return !tree && !pinned && this.row.lateUntil !== null;
   }

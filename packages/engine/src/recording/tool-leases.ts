@@ -37,7 +37,7 @@ export class ToolLeases {
     return this.#held(`running ${JSON.stringify(id)} `).length > 0;
   }
 
-  /** A tool that was refused or interrupted never reports its end. */
+  /** A tool that was refused or interrupted never reports its end. One that has yielded keeps its lease until the turn ends. */
   endCall(id: string): void {
     for (const lease of this.#held(`running ${JSON.stringify(id)} `)) this.#end(lease);
   }
