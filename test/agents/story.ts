@@ -59,6 +59,10 @@ export function expectOnlyTakenBack(heard: string, rewound: string[]) {
   }
 }
 
+export async function filesAt({ session }: Pick<Stage, "session">, role: string, text: string) {
+  return pathsAt(session, await opOf(session, role, text));
+}
+
 /** Two turns: a file is written, one is made by hand, and then a shell command changes files and fails. */
 export async function playTwoTurns(driver: Driver, { dir, model, prompt }: Stage) {
   model.say({ text: "Writing it.", calls: [driver.write(dir, "first.txt", "one\n")] }, { text: "Turn one is done." });
@@ -75,14 +79,13 @@ export async function recordRewindResume(driver: Driver) {
   const { dir, model, prompt, session, respool, read } = staged;
   await playTwoTurns(driver, staged);
 
-  const filesAt = async (role: string, text: string) => pathsAt(session, await opOf(session, role, text));
-  expect(await filesAt("user", "Prompt one")).toEqual(["keep.txt"]);
-  expect(await filesAt("assistant", "Writing it.")).toEqual(["keep.txt"]);
-  expect(await filesAt("tool", "")).toEqual(["first.txt", "keep.txt"]);
-  expect(await filesAt("assistant", "Turn one is done.")).toEqual(["first.txt", "keep.txt"]);
-  expect(await filesAt("user", "Prompt two")).toEqual(["first.txt", "hand.txt", "keep.txt"]);
-  expect(await filesAt("assistant", "Running it.")).toEqual(["first.txt", "hand.txt", "keep.txt"]);
-  expect(await filesAt("assistant", "Turn two is done.")).toEqual(["first.txt", "hand.txt", "second.txt"]);
+  expect(await filesAt(staged, "user", "Prompt one")).toEqual(["keep.txt"]);
+  expect(await filesAt(staged, "assistant", "Writing it.")).toEqual(["keep.txt"]);
+  expect(await filesAt(staged, "tool", "")).toEqual(["first.txt", "keep.txt"]);
+  expect(await filesAt(staged, "assistant", "Turn one is done.")).toEqual(["first.txt", "keep.txt"]);
+  expect(await filesAt(staged, "user", "Prompt two")).toEqual(["first.txt", "hand.txt", "keep.txt"]);
+  expect(await filesAt(staged, "assistant", "Running it.")).toEqual(["first.txt", "hand.txt", "keep.txt"]);
+  expect(await filesAt(staged, "assistant", "Turn two is done.")).toEqual(["first.txt", "hand.txt", "second.txt"]);
   const { ops } = await session.log();
   const credits = ops.flatMap(({ kind, author }) => (kind === "file.patched" ? [author] : []));
   expect(credits.toReversed()).toEqual([driver.agent, "outside", driver.agent]);
@@ -110,5 +113,5 @@ export async function recordRewindResume(driver: Driver) {
   expect((await session.status()).session).toBe(id);
   const said = JSON.stringify((await session.context()).messages).match(/Prompt \w+|Turn \w+ is done/g);
   expect(said).toEqual(["Prompt one", "Turn one is done", "Prompt four", "Turn four is done"]);
-  expect(await filesAt("assistant", "Turn four is done.")).toEqual(["first.txt", "fourth.txt", "keep.txt"]);
+  expect(await filesAt(staged, "assistant", "Turn four is done.")).toEqual(["first.txt", "fourth.txt", "keep.txt"]);
 }

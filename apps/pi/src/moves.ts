@@ -1,8 +1,8 @@
 import type { ExtensionCommandContext, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { within } from "@respool/agents/within";
 import { type ErrorCode, RespoolError, type RewindBody, type RewindReply, type SessionClient } from "@respool/client";
 import type { Recording } from "./recording.ts";
 import { choose } from "./ui/say.ts";
-import { within } from "./within.ts";
 
 /** Milliseconds that a move may take. One that is given up changes nothing. */
 export const MOVE_PATIENCE = 120_000;

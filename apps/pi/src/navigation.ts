@@ -1,4 +1,5 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { within } from "@respool/agents/within";
 import { connect, type RewindBody, type RewindReply, type SessionClient } from "@respool/client";
 import { systemCode } from "@respool/model/errors";
 import { lineOf } from "./context/line.ts";
@@ -8,7 +9,6 @@ import { type Bequest, processState } from "./process-state.ts";
 import type { Recording } from "./recording.ts";
 import { moveText } from "./ui/move-text.ts";
 import { say, sayFailure } from "./ui/say.ts";
-import { within } from "./within.ts";
 
 const CANCEL = { cancel: true };
 const WAY_ROUND = "Pi stays where it is. After `/respool tree off` it moves without the files.";

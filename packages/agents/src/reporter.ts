@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Client, RecordBody, RecordReply } from "@respool/client";
 import { messageOf, systemCode, toRespoolError } from "@respool/model/errors";
 import { gapFile } from "@respool/model/gaps";
+import { within } from "./within.ts";
 
 /** Milliseconds that an agent waits for one report, and for each after a failure. `RESPOOL_WAIT` sets the first. */
 const PATIENCE = 5000;
@@ -42,15 +43,10 @@ export class Reporter {
     const inGap = existsSync(gap);
     const patience = Math.min(maxWait, Number(RESPOOL_WAIT) > 0 ? Number(RESPOOL_WAIT) : PATIENCE);
     const wait = inGap ? Math.min(patience, Math.max(PATIENCE_IN_A_GAP, patience / 5)) : patience;
-    const [time, cancel] = [Date.now(), new AbortController()];
-    let timer: NodeJS.Timeout | undefined;
-    const overdue = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`The daemon did not answer within ${wait} ms.`)), wait);
-    });
+    const time = Date.now();
     try {
-      return { status: "recorded", reply: await Promise.race([this.#send(report, rows, cancel.signal), overdue]) };
+      return { status: "recorded", reply: await within(wait, (signal) => this.#send(report, rows, signal)) };
     } catch (error) {
-      cancel.abort();
       if (systemCode(error) === "NO_CHECKOUT" && !report.session) return { status: "off" };
       // That refusal lasts, so one line is enough to keep the warning from being repeated.
       const lasting = systemCode(error) === "FOLDER_SHARED" ? toRespoolError(error) : undefined;
@@ -58,8 +54,6 @@ export class Reporter {
       const next = lasting?.hint ?? "The agent goes on, and the gap will show in the log. Run `respool doctor`.";
       const warning = `Respool is not recording: ${messageOf(error)} ${next}`;
       return { status: "failed", warning: inGap ? undefined : warning };
-    } finally {
-      clearTimeout(timer);
     }
   }
 

@@ -4,8 +4,8 @@ import { waitFor } from "@respool/client/launch";
 import { beforeAll, expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import { claudeCodeDriver as driver } from "../drivers/claude-code.ts";
-import { opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
-import { creditsIn, filesAt, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
+import { filesAt, opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
+import { creditsIn, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
 
 beforeAll(() => console.log(`Claude Code ${driver.install()}`));
 

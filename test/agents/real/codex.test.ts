@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from "vitest";
 import { codexDriverWith, codexDriver as driver } from "../drivers/codex.ts";
 import type { Reply } from "../model/script.ts";
-import { opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
-import { creditsIn, filesAt, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
+import { filesAt, opOf, playTwoTurns, stage, withoutBrief } from "../story.ts";
+import { creditsIn, filesAtResults, hookedAgentTests, subagentOf } from "./hooked.ts";
 
 beforeAll(() => console.log(`Codex ${driver.install()}`));
 

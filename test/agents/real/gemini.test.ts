@@ -1,15 +1,13 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { configureGemini, geminiDriver as driver } from "../drivers/gemini.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
+import { filesAt, opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 import { outlastsAStall } from "./stall.ts";
 
 beforeAll(() => console.log(`Gemini CLI ${driver.install()}`));
 
 const said = async ({ session }: Stage) => JSON.stringify((await session.context()).messages);
 const roles = async ({ session }: Stage) => (await session.context()).messages.map(({ role }) => role);
-const filesAt = async ({ session }: Stage, role: string, text: string) =>
-  pathsAt(session, await opOf(session, role, text));
 
 describe("Gemini CLI", () => {
   test("is recorded, rewound and resumed", () => recordRewindResume(driver));

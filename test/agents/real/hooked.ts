@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
 import type { Driver, Prepared } from "../driver.ts";
 import type { Call } from "../model/script.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
+import { filesAt, opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 
 /** An MCP server whose one tool makes the file that it was started with. */
 const TOUCH_SERVER = `
@@ -28,10 +28,6 @@ export interface HookedDriver extends Driver {
   /** The command that starts a conversation with this MCP server, and the call of its tool `touch`. */
   mcp(server: string[]): { command: string[]; call: Call };
   prepare(...args: Parameters<Driver["prepare"]>): Promise<Prepared & { interrupt(): void }>;
-}
-
-export async function filesAt({ session }: Pick<Stage, "session">, role: string, text: string) {
-  return pathsAt(session, await opOf(session, role, text));
 }
 
 /** The files at each tool result. */

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { write } from "../../support/files.ts";
 import { configureOpenCode, openCodeDriver as driver, runOpenCode } from "../drivers/opencode.ts";
-import { opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
+import { filesAt, opOf, pathsAt, playTwoTurns, recordRewindResume, type Stage, stage, withoutBrief } from "../story.ts";
 import { outlastsAStall } from "./stall.ts";
 
 beforeAll(() => console.log(`OpenCode ${driver.install()}`));
@@ -13,8 +13,6 @@ beforeAll(() => console.log(`OpenCode ${driver.install()}`));
 const SOON = { timeout: 30_000 };
 const said = async ({ session }: Stage) => JSON.stringify((await session.context()).messages);
 const roles = async ({ session }: Stage) => (await session.context()).messages.map(({ role }) => role);
-const filesAt = async ({ session }: Stage, role: string, text: string) =>
-  pathsAt(session, await opOf(session, role, text));
 const envOf = async ({ home, dir, model }: Stage) => (await driver.prepare(home, dir, model)).env;
 
 /** One session of an OpenCode server of the test's own, for what only its interface can do. */

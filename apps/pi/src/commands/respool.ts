@@ -1,8 +1,8 @@
+import { within } from "@respool/agents/within";
 import type { StatusReply } from "@respool/client";
 import { MOVE_PATIENCE } from "../moves.ts";
 import { firstOf, moveText } from "../ui/move-text.ts";
 import { counted, plain, short } from "../ui/text.ts";
-import { within } from "../within.ts";
 import { type Command, parse, partOf, sessionAtRest, sessionOf } from "./command.ts";
 import { rewind } from "./rewind.ts";
 

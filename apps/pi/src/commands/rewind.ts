@@ -1,12 +1,12 @@
-import type { RewindBody, SessionClient } from "@respool/client";
+import { within } from "@respool/agents/within";
+import type { RewindBody, RewindReply, SessionClient } from "@respool/client";
 import { MOVE_PATIENCE, OVERRULINGS, rewindAsking, showLog } from "../moves.ts";
 import { moveText } from "../ui/move-text.ts";
 import { type Preview, pick } from "../ui/picker.ts";
 import { choose } from "../ui/say.ts";
 import { clipped, short } from "../ui/text.ts";
-import { within } from "../within.ts";
 import { type Command, parse, partOf, sessionAtRest, type Use } from "./command.ts";
-import { Targets } from "./targets.ts";
+import { type Target, Targets } from "./targets.ts";
 
 type Way = { label: string } & Pick<RewindBody, "only" | "others">;
 
@@ -53,18 +53,20 @@ async function step({ recording, ctx }: Use, session: SessionClient, which: "und
 
 /** Asks for a point, and then for what to move. */
 async function ask({ recording, ctx }: Use, session: SessionClient): Promise<RewindBody | undefined> {
-  const preview: Preview = async ({ point }, rows) => {
-    const reply = await session.rewind({ ...point, dryRun: true, others: "exact" });
+  const tryOut = ({ point }: Target): Promise<RewindReply> =>
+    session.rewind({ ...point, dryRun: true, others: "exact" });
+  const describe = ({ point }: Target, reply: RewindReply, rows: number): string => {
     const heading = point.before ? "To just before it" : "To just after it";
     return moveText(heading, reply, recording.place?.author, Math.max(2, rows - 1 - reply.warnings.length));
   };
+  const preview: Preview = async (shown, rows) => describe(shown, await tryOut(shown), rows);
   const target = await pick(ctx, new Targets(recording, session), preview);
   if (!target) return undefined;
   // Files that cannot move must not keep the chat from moving.
-  const effect = await preview(target, 10).catch((error: Error) => error.message);
-  const { authors = [] } = await session
-    .rewind({ ...target.point, dryRun: true, others: "exact" })
-    .catch(() => ({ authors: [] }));
+  const { effect, authors } = await tryOut(target).then(
+    (reply) => ({ effect: describe(target, reply, 10), authors: reply.authors }),
+    (error: Error) => ({ effect: error.message, authors: [] }),
+  );
   const hasOthers = authors.some((author) => author !== recording.place?.author);
   const way = await choose(ctx, `${clipped(target.label, 76)}\n${effect}`, hasOthers ? [...PARTS, OWN_WORK] : PARTS);
   return way && { ...target.point, only: way.only, others: way.others };

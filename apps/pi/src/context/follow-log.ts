@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { within } from "@respool/agents/within";
 import { connect } from "@respool/client";
 import type { Extension } from "../extension.ts";
 import type { Recording } from "../recording.ts";
 import { say, sayFailure } from "../ui/say.ts";
 import { counted } from "../ui/text.ts";
-import { within } from "../within.ts";
 import { arrange } from "./arrange.ts";
 import { summariseOnlyWhatHolds } from "./compaction.ts";
 import { type Item, itemsOf, lineOf } from "./line.ts";
