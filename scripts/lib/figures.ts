@@ -29,6 +29,12 @@ export function duration(ms: number): string {
   return ms < 1000 ? `${rounded(ms)} ms` : `${rounded(ms / 1000)} s`;
 }
 
+/** In powers of 1,000. */
+export function size(bytes: number): string {
+  const [name, unit] = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 }).find(([, unit]) => bytes >= unit) ?? ["B", 1];
+  return `${rounded(bytes / unit)} ${name}`;
+}
+
 /** A Markdown table whose columns line up, so it reads in a terminal and pastes into the docs. */
 export function table(header: string[], rows: string[][]): string {
   const widths = header.map((title, column) =>

@@ -24,19 +24,22 @@ export class Bench {
   readonly notes = new Set<string>();
   /** The user's choice, which overrides each scenario's own. */
   readonly rounds: number | undefined;
-  readonly #tree: Tree;
+  readonly tree: Tree;
+  /** The bench of the run's smallest tree, if that is another tree. It stays open for rows that compare the two. */
+  readonly smallest: Bench | undefined;
   #contenders: Contender[] | undefined;
 
-  constructor(tree: Tree, rounds?: number) {
-    this.#tree = tree;
+  constructor(tree: Tree, rounds?: number, smallest?: Bench) {
+    this.tree = tree;
     this.rounds = rounds;
+    this.smallest = smallest;
   }
 
   async contenders(): Promise<Contender[]> {
     if (!this.#contenders) {
       this.#contenders = TOOLS.map((tool) => {
         const dir = this.scratch.folder("tree");
-        this.#tree.writeTo(dir);
+        this.tree.writeTo(dir);
         return new Contender(tool, dir, this.scratch);
       });
       await ageFiles();
@@ -56,7 +59,7 @@ export class Bench {
     }
     await flushDisk(this.scratch.root);
     const files = new Random(1).shuffled(await this.#editableFiles(contenders));
-    assert.ok(files.length > 0, `${this.#tree.name} has no file to edit.`);
+    assert.ok(files.length > 0, `${this.tree.name} has no file to edit.`);
     return { contenders, fileFor: (round) => files[round % files.length] ?? "" };
   }
 

@@ -1,8 +1,4 @@
-/** One contender's times, in milliseconds. */
-export interface Samples {
-  name: string;
-  times: number[];
-}
+import type { Samples } from "./row.ts";
 
 export interface Plan {
   /** Rounds that run first, and are not counted. */
@@ -19,13 +15,13 @@ export async function interleave<T extends { name: string }>(
   { warmUps, rounds }: Plan,
   turn: (contender: T, round: number) => Promise<number>,
 ): Promise<Samples[]> {
-  const runs = contenders.map((contender) => ({ contender, times: [] as number[] }));
+  const runs = contenders.map((contender) => ({ contender, values: [] as number[] }));
   for (let round = 0; round < warmUps + rounds; round++) {
     const first = round % runs.length;
-    for (const { contender, times } of [...runs.slice(first), ...runs.slice(0, first)]) {
+    for (const { contender, values } of [...runs.slice(first), ...runs.slice(0, first)]) {
       const ms = await turn(contender, round);
-      if (round >= warmUps) times.push(ms);
+      if (round >= warmUps) values.push(ms);
     }
   }
-  return runs.map(({ contender, times }) => ({ name: contender.name, times }));
+  return runs.map(({ contender, values }) => ({ name: contender.name, values }));
 }

@@ -3,9 +3,10 @@ import { parseArgs } from "node:util";
 import { countOption, runMain, UsageError, userPath } from "../../scripts/lib/command-line.ts";
 import { Bench } from "./bench.ts";
 import { machineLines, resultsTable } from "./report.ts";
-import type { Row, Scenario } from "./scenario.ts";
+import type { Row } from "./row.ts";
+import type { Scenario } from "./scenario.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
-import { folderTree, generatedTree, type Tree } from "./trees.ts";
+import { folderTree, generatedTree, NO_TREE, type Tree } from "./trees.ts";
 
 const USAGE = `Usage: npm run bench -- [folder…] [--only scenario,…] [--rounds N]
 
@@ -23,23 +24,29 @@ await runMain(USAGE, async () => {
   const trees = positionals.length > 0 ? positionals.map(treeAt) : [generatedTree(5000)];
 
   console.log(machineLines().join("\n"));
-  const onTrees = scenarios.filter(({ needsNoTree }) => !needsNoTree);
-  const alone = scenarios.filter(({ needsNoTree }) => needsNoTree);
-  for (const tree of trees) await runAll(onTrees, tree, rounds);
-  await runAll(alone, { name: "With no tree, between processes on loopback", writeTo: () => {} }, rounds);
+  const on = (...places: Scenario["runsOn"][]): Scenario[] => scenarios.filter(({ runsOn }) => places.includes(runsOn));
+  let smallest: Bench | undefined;
+  for (const [at, tree] of trees.toSorted((a, b) => a.files - b.files).entries()) {
+    const bench = new Bench(tree, rounds, smallest);
+    await runAll(at === trees.length - 1 ? on("every tree", "largest tree") : on("every tree"), bench);
+    if (smallest) await bench.close();
+    smallest ??= bench;
+  }
+  await smallest?.close();
+  const bench = new Bench(NO_TREE, rounds);
+  await runAll(on("no tree"), bench);
+  await bench.close();
 });
 
-async function runAll(scenarios: Scenario[], tree: Tree, rounds?: number): Promise<void> {
+async function runAll(scenarios: Scenario[], bench: Bench): Promise<void> {
   if (scenarios.length === 0) return;
-  console.log(`\n${tree.name}`);
-  const bench = new Bench(tree, rounds);
+  console.log(`\n${bench.tree.name}`);
   const rows: Row[] = [];
   for (const scenario of scenarios) {
     console.error(`Running ${scenario.name}…`);
     rows.push(...(await scenario.run(bench)));
   }
   console.log(["", resultsTable(rows), "", ...bench.notes].join("\n"));
-  await bench.close();
 }
 
 function scenarioNamed(name: string): Scenario {

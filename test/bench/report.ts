@@ -1,9 +1,8 @@
 import { statfsSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem, type } from "node:os";
-import { duration, quantile, table } from "../../scripts/lib/figures.ts";
+import { count, quantile, table } from "../../scripts/lib/figures.ts";
 import { textOf } from "../../scripts/lib/output.ts";
-import type { Samples } from "./interleave.ts";
-import type { Row } from "./scenario.ts";
+import { amount, figure, judge, type Row, ratioText, type Samples } from "./row.ts";
 
 const TMPFS = 0x01021994;
 
@@ -17,22 +16,29 @@ export function machineLines(): string[] {
   return lines;
 }
 
-/** One line for each peer in each row. */
+/** One line for each peer in each row. A target stands on the line of the peer that it is measured against. */
 export function resultsTable(rows: readonly Row[]): string {
-  const header = ["Work", "Rounds", "Respool: median (p90)", "Peer", "Peer: median (p90)", "Respool is"];
-  const lines = rows.flatMap(({ work, samples: [ours, ...peers] }) => {
-    if (!ours) return [];
-    const start = [work, `${ours.times.length}`, spread(ours)];
-    return peers.length > 0 ? peers.map((peer) => [...start, peer.name, spread(peer), ratio(ours, peer)]) : [start];
-  });
-  return table(header, lines);
+  return table(["Work", "Samples", "Respool", "Against", "Which takes", "Respool is", "Target"], rows.flatMap(linesOf));
 }
 
-function spread({ times }: Samples): string {
-  return `${duration(quantile(times, 0.5))} (${duration(quantile(times, 0.9))})`;
+function linesOf(row: Row): string[][] {
+  const [ours, ...peers] = row.samples;
+  if (!ours) return [];
+  const verdicts = judge(row);
+  const start = [row.work, count(ours.values.length), spread(row, ours)];
+  return (peers.length > 0 ? peers : [undefined]).map((peer, at) => [
+    ...(at === 0 ? start : ["", "", ""]),
+    ...(peer ? [peer.name, spread(row, peer), ratioText(row, ours, peer)] : ["", "", ""]),
+    verdicts
+      .filter(({ against }) => (against ? against === peer : at === 0))
+      .map(({ target, outcome }) => `${target}: ${outcome}`)
+      .join("; "),
+  ]);
 }
 
-function ratio(ours: Samples, peer: Samples): string {
-  const speedUp = quantile(peer.times, 0.5) / quantile(ours.times, 0.5);
-  return speedUp >= 1 ? `${speedUp.toFixed(1)} times faster` : `${(1 / speedUp).toFixed(1)} times slower`;
+/** A median of times comes with its p90. */
+function spread(row: Row, samples: Samples): string {
+  const text = amount(figure(row, samples), row.unit);
+  const plain = (row.unit ?? "time") !== "time" || row.statistic === "p99" || samples.values.length < 10;
+  return plain ? text : `${text} (${amount(quantile(samples.values, 0.9))})`;
 }

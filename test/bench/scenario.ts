@@ -1,17 +1,13 @@
 import type { Bench } from "./bench.ts";
-import type { Samples } from "./interleave.ts";
-
-/** One line of the report. Respool's samples come first, and each peer's are compared with them. */
-export interface Row {
-  work: string;
-  samples: Samples[];
-}
+import type { Row } from "./row.ts";
 
 /** One thing to measure. It throws if the work that it timed was not really done. */
 export interface Scenario {
   /** What `--only` calls it. */
   name: string;
-  /** It makes its own files, so it runs once, however many folders are given. */
-  needsNoTree?: boolean;
+  /** With "no tree" it makes its own files. On the largest tree, `bench.smallest` serves rows that compare two trees. */
+  runsOn: "every tree" | "largest tree" | "no tree";
+  /** It is no part of the comparison of checkpoint stores, which `--table` runs. */
+  extra?: boolean;
   run(bench: Bench): Promise<Row[]>;
 }

@@ -1,20 +1,32 @@
 import { copyFileSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { count } from "../../scripts/lib/figures.ts";
+import { basename, dirname, join } from "node:path";
 import { Random } from "../support/random.ts";
 
 /** Files to run the benchmark on. It only ever works on copies. */
 export interface Tree {
   name: string;
+  /** How many regular files a copy has. */
+  files: number;
   /** Fills an empty folder, the same way each time. */
   writeTo(dir: string): void;
 }
+
+export const NO_TREE: Tree = { name: "With no tree", files: 0, writeTo: () => {} };
 
 /** Respool leaves these out and shadow git would not, or would see a submodule. Without them both store the same. */
 const NOT_COPIED = new Set([".git", ".jj", ".hg", "node_modules"]);
 
 export function folderTree(source: string): Tree {
-  return { name: source, writeTo: (dir) => copyFolder(source, dir, dirname(dir)) };
+  return { name: basename(source), files: countFiles(source), writeTo: (dir) => copyFolder(source, dir, dirname(dir)) };
+}
+
+function countFiles(dir: string): number {
+  return readdirSync(dir, { withFileTypes: true })
+    .filter(({ name }) => !NOT_COPIED.has(name))
+    .reduce(
+      (sum, entry) => sum + (entry.isDirectory() ? countFiles(join(dir, entry.name)) : Number(entry.isFile())),
+      0,
+    );
 }
 
 /** `scratch` holds the copies, and is passed over in case it lies in the folder. */
@@ -34,7 +46,8 @@ function copyFolder(from: string, to: string, scratch: string): void {
 /** Seeded files of source-like text, 20 to a folder. */
 export function generatedTree(files: number): Tree {
   return {
-    name: `A generated tree of ${count(files)} files, as no folder was given`,
+    name: "A generated tree",
+    files,
     writeTo(dir) {
       const random = new Random(1);
       const line = (): string => `const value${random.int(1000)} = step${random.int(100)}(${random.int(100_000)});\n`;

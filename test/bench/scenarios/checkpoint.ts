@@ -8,6 +8,7 @@ import { flushDisk } from "../settle.ts";
 /** Edits one file, and at once takes a checkpoint. */
 export const checkpoint: Scenario = {
   name: "checkpoint",
+  runsOn: "every tree",
   async run(bench) {
     const { contenders, fileFor } = await bench.recorded();
     const plan = { warmUps: 5, rounds: bench.rounds ?? 51 };

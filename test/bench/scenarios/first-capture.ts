@@ -5,6 +5,7 @@ import type { Scenario } from "../scenario.ts";
 /** Stores the whole folder in an empty store. Making that store, and starting the daemon, are not timed. */
 export const firstCapture: Scenario = {
   name: "first-capture",
+  runsOn: "every tree",
   async run(bench) {
     const plan = { warmUps: 0, rounds: bench.rounds ?? 3 };
     const samples = await interleave(await bench.contenders(), plan, async (contender) => {

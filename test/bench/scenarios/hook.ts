@@ -14,7 +14,8 @@ const NOTE =
 /** What an agent waits for around each tool, against the least that any Node program costs. */
 export const hook: Scenario = {
   name: "hook",
-  needsNoTree: true,
+  runsOn: "no tree",
+  extra: true,
   async run({ scratch, rounds = 51, notes }) {
     const { client, home, close } = await scratch.daemon();
     const [dir, transcript] = [scratch.folder("work"), join(scratch.folder("agent"), "session.jsonl")];
@@ -32,13 +33,13 @@ export const hook: Scenario = {
     const say = (type: string, block: object): void =>
       appendFileSync(transcript, `${JSON.stringify({ type, message: { role: type, content: [block] } })}\n`);
 
-    const before = { name: "Respool", times: [] as number[] };
+    const before = { name: "Respool", values: [] as number[] };
     const plan = { warmUps: 5, rounds };
     const samples = await interleave([{ name: "Respool" }, { name: "node -e 0" }], plan, async ({ name }, round) => {
       if (name !== "Respool") return node(["-e", "0"]);
       const id = `call-${round}`;
       const ms = await fire("PreToolUse", id);
-      if (round >= plan.warmUps) before.times.push(ms);
+      if (round >= plan.warmUps) before.values.push(ms);
       say("assistant", { type: "tool_use", id, name: "Write", input: {} });
       writeFileSync(join(dir, "file.txt"), `Edit ${round}\n`);
       const after = await fire("PostToolUse", id);

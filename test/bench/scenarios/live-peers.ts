@@ -15,7 +15,8 @@ const STRIDE = 25;
  */
 export const livePeers: Scenario = {
   name: "live-peers",
-  needsNoTree: true,
+  runsOn: "no tree",
+  extra: true,
   async run({ scratch, rounds = 21, notes }) {
     const daemons = await startDaemons(scratch, PEERS);
     const late = await Team.start(daemons);

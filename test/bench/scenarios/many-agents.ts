@@ -14,7 +14,8 @@ const MESSAGES_EACH = 50;
 /** Agents append at once, half on each side, each waiting for its own replies. The clock runs until both sides hold all. */
 export const manyAgents: Scenario = {
   name: "many-agents",
-  needsNoTree: true,
+  runsOn: "no tree",
+  extra: true,
   async run({ scratch, rounds = 3, notes }) {
     const contenders = [
       { name: "Respool", open: (): Promise<Pair> => respoolPair(scratch) },

@@ -14,7 +14,8 @@ const SPACING = 150;
 /** Appends one message on one side. The clock runs from that call until the other side's event stream gives the op. */
 export const message: Scenario = {
   name: "message",
-  needsNoTree: true,
+  runsOn: "no tree",
+  extra: true,
   async run({ scratch, rounds = 51, notes }) {
     const pairs = await Promise.all([respoolPair(scratch), barePair()]);
     const listening = new AbortController();

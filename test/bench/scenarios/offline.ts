@@ -28,14 +28,15 @@ type Sent = Map<string, string[]>;
 /** Two peers append apart, and then meet. Respool goes first in each round, since it writes the ops. */
 export const offline: Scenario = {
   name: "offline",
-  needsNoTree: true,
+  runsOn: "no tree",
+  extra: true,
   async run({ scratch, rounds = 3, notes }) {
     const names = ["Respool", "automerge-repo, one document", "automerge-repo, segments"];
-    const samples = names.map((name) => ({ name, times: [] as number[] }));
+    const samples = names.map((name) => ({ name, values: [] as number[] }));
     for (let round = 0; round < rounds; round++) {
       const { ms, sent, ops } = await daemonsMeet(scratch);
       const times = [ms, await bareMeet(sent, ops, false), await bareMeet(sent, ops, true)];
-      for (const [at, time] of times.entries()) nth(samples, at).times.push(time);
+      for (const [at, time] of times.entries()) nth(samples, at).values.push(time);
     }
     notes.add(BARE_NOTE).add(NOTE);
     return [{ work: `Two peers, ${count(OPS)} offline ops each`, samples }];

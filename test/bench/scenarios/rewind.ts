@@ -10,6 +10,7 @@ import { flushDisk } from "../settle.ts";
 /** Edits one file, and at once goes back to before the edit. Storing the edit is part of the timed work. */
 export const rewind: Scenario = {
   name: "rewind",
+  runsOn: "every tree",
   async run(bench) {
     const { contenders, fileFor } = await bench.recorded();
     const plan = { warmUps: 5, rounds: bench.rounds ?? 51 };

@@ -19,6 +19,8 @@ const WORKTREES = 10;
  */
 export const worktree: Scenario = {
   name: "worktree",
+  runsOn: "every tree",
+  extra: true,
   async run(bench) {
     const [{ dir } = assert.fail("No copy of the tree.")] = await bench.contenders();
     const [ours, places] = [await respoolWorktrees(bench.scratch, dir), bench.scratch.folder("worktrees")];
