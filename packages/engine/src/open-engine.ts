@@ -32,6 +32,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
   // It holds private files, and the home may be open to others. SQLite gives its log the same mode.
   if (!existsSync(file)) writeFileSync(file, "", { mode: 0o600 });
   const store = new Store(file);
+  await store.objects.packs.removeLeftovers();
   const barrier = await Barrier.open(join(home, "cookies"), config.watch);
   const host = hostname() || "localhost";
   const name = { id: hashOf(`${host} ${home}`).slice(0, 12), name: host };

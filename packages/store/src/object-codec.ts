@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { Hash } from "@respool/model";
 
@@ -5,6 +6,8 @@ export const RAW = 0;
 export const BROTLI = 1;
 /** `data` lists the hashes of index pages. Each page is an object that lists the hashes of chunks. */
 export const CHUNKED = 2;
+/** One LZ4 block, after its size in four bytes. */
+export const LZ4 = 3;
 
 const HASH_BYTES = 32;
 const WORTH_COMPRESSING = 128;
@@ -27,9 +30,29 @@ export function encode(content: Buffer): Encoded {
   return { encoding: RAW, size, data: content };
 }
 
+let loadedLz4: typeof import("lz4-napi") | undefined;
+
+/** Loaded on first use, which keeps it out of the daemon's start. */
+function lz4(): typeof import("lz4-napi") {
+  loadedLz4 ??= createRequire(import.meta.url)("lz4-napi") as typeof import("lz4-napi");
+  return loadedLz4;
+}
+
+/** For bulk content: over twice as fast as `encode`, and a third larger until gc compresses it again. */
+export function encodeQuickly(content: Buffer): Encoded {
+  const size = content.length;
+  const data = size >= WORTH_COMPRESSING ? lz4().compressSync(content) : content;
+  return data.length < size ? { encoding: LZ4, size, data } : { encoding: RAW, size, data: content };
+}
+
 /** The content of an object that is not chunked. Never yields more than its stated size. */
 export function decode({ encoding, size, data }: Encoded): Buffer {
-  if (encoding === RAW) return Buffer.from(data.buffer, data.byteOffset, data.length);
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  if (encoding === RAW) return bytes;
+  if (encoding === LZ4) {
+    if (bytes.readUInt32LE() !== size) throw new RangeError("the block has another size");
+    return lz4().uncompressSync(bytes);
+  }
   if (encoding === BROTLI) return brotliDecompressSync(data, { maxOutputLength: size, chunkSize: size + 64 });
   throw new RangeError(`unknown encoding ${encoding}`);
 }

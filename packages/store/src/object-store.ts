@@ -1,150 +1,64 @@
-import { createHash } from "node:crypto";
-import { type Hash, hashOf, MissingObject, type Objects, RespoolError } from "@respool/model";
-import { Chunker } from "./chunker.ts";
+import { type Hash, MissingObject, type Objects } from "@respool/model";
 import type { Database } from "./database.ts";
-import { CHUNKED, decode, type Encoded, encode, packHashes, unpackHashes } from "./object-codec.ts";
+import { CHUNKED, type Encoded, encode, unpackHashes } from "./object-codec.ts";
+import { type Copy, ObjectReader } from "./object-reader.ts";
+import { type ObjectWriter, objectWriter, putObject, type Sink } from "./object-writer.ts";
+import type { PackList } from "./packs/pack-set.ts";
+import type { Packed } from "./packs/pack-writer.ts";
+import { Packs } from "./packs/packs.ts";
 
-/** Larger content is stored in chunks, and never needs to be in memory at once. */
-export const MAX_WHOLE_OBJECT = 256 * 1024;
 /** Staged objects are written early past this size, which bounds memory. */
 const MAX_STAGED_BYTES = 2 * 1024 * 1024;
 const STAGED_OVERHEAD = 256;
 
-/** Takes large content piece by piece. */
-export interface ObjectWriter {
-  /** `bytes` must not be changed afterwards. */
-  write(bytes: Buffer): void;
-  /** Ends a chunk here, whatever the content says. */
-  cut(): void;
-  end(): { hash: Hash; size: number };
-}
-
 /**
  * Content by hash. New objects wait in memory and join the next transaction, so an op and its objects cost one commit.
- * Every read is checked against its hash.
+ * They are then loose, which is to say rows in SQLite. Bulk content comes in packs.
  */
-export class ObjectStore implements Objects {
+export class ObjectStore extends ObjectReader implements Objects {
+  readonly packs: Packs;
   readonly #database: Database;
   readonly #staged = new Map<Hash, Encoded>();
   #stagedBytes = 0;
 
   constructor(database: Database) {
+    super();
     this.#database = database;
+    this.packs = new Packs(database);
   }
 
   has(hash: Hash): boolean {
-    return (
-      this.#staged.has(hash) || this.#database.get("SELECT 1 FROM objects WHERE hash = ?", key(hash)) !== undefined
-    );
+    return this.#describe(hash) !== undefined;
   }
 
   size(hash: Hash): number {
-    const row =
-      this.#staged.get(hash) ?? this.#database.get<Encoded>("SELECT size FROM objects WHERE hash = ?", key(hash));
-    if (!row) throw new MissingObject(hash);
-    return row.size;
+    const found = this.#describe(hash);
+    if (!found) throw new MissingObject(hash);
+    return found.size;
   }
 
-  get(hash: Hash): Buffer {
-    const pieces = [...this.stream(hash)];
-    return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
-  }
-
-  *stream(hash: Hash): Generator<Buffer> {
-    const encoded = this.encoded(hash);
-    if (encoded.encoding !== CHUNKED) {
-      yield checked(hash, encoded);
-      return;
-    }
-    const whole = createHash("sha256");
-    for (const page of unpackHashes(encoded.data)) {
-      for (const chunk of unpackHashes(this.get(page))) {
-        const content = this.get(chunk);
-        whole.update(content);
-        yield content;
-      }
-    }
-    if (whole.digest("hex") !== hash) throw damaged(hash);
-  }
-
+  /** The object in a form that stands alone, for a peer, which checks it. */
   encoded(hash: Hash): Encoded {
-    const sql = "SELECT encoding, size, data FROM objects WHERE hash = ?";
-    const encoded = this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
-    if (!encoded) throw new MissingObject(hash);
-    return encoded;
+    for (const copy of this.copies(hash)) return copy();
+    throw new MissingObject(hash);
   }
 
   /** The pages and chunks that an object is made of. */
   *parts(hash: Hash): Generator<Hash> {
-    const sql = `SELECT encoding, data FROM objects WHERE hash = ? AND encoding = ${CHUNKED}`;
-    const encoded = this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
-    for (const page of encoded?.encoding === CHUNKED ? unpackHashes(encoded.data) : []) {
+    if (this.#describe(hash)?.encoding !== CHUNKED) return;
+    for (const page of unpackHashes(this.encoded(hash).data)) {
       yield page;
       yield* unpackHashes(this.get(page));
     }
   }
 
-  /** Whether the whole object can be read back. */
-  isIntact(hash: Hash): boolean {
-    try {
-      for (const _ of this.stream(hash));
-      return true;
-    } catch (error) {
-      if (error instanceof RespoolError && (error.code === "OBJECT_MISSING" || error.code === "STORE_DAMAGED"))
-        return false;
-      throw error;
-    }
-  }
-
   /** With `replace`, the content is written even if the store claims to have it, which mends a damaged copy. */
   put(content: Buffer, replace = false): Hash {
-    const hash = hashOf(content);
-    if (!replace && this.has(hash)) return hash;
-    if (content.length <= MAX_WHOLE_OBJECT) this.stage(hash, encode(content));
-    else {
-      const writer = this.writer(replace);
-      writer.write(content);
-      writer.end();
-    }
-    return hash;
+    return putObject(this.#sink(replace), content);
   }
 
-  /** An object's name is the hash of its whole content, however it was cut. */
   writer(replace = false): ObjectWriter {
-    const [chunker, whole] = [new Chunker(), createHash("sha256")];
-    const pages: Hash[] = [];
-    let page: Hash[] = [];
-    let size = 0;
-    const endPage = (): void => {
-      if (page.length > 0) pages.push(this.put(packHashes(page), replace));
-      page = [];
-    };
-    const add = (chunks: Iterable<Buffer>): void => {
-      for (const chunk of chunks) {
-        const hash = this.put(chunk, replace);
-        // Pages also end by content, one chunk in 64, so an edit rewrites one page.
-        if (page.push(hash) === 1024 || hash < "04") endPage();
-      }
-    };
-    return {
-      write: (bytes) => {
-        whole.update(bytes);
-        size += bytes.length;
-        add(chunker.write(bytes));
-      },
-      cut: () => add(chunker.end()),
-      end: () => {
-        add(chunker.end());
-        const hash = whole.digest("hex");
-        const isOneChunk = pages.length === 0 && page[0] === hash;
-        if (size === 0) this.put(Buffer.alloc(0), replace);
-        else if (!isOneChunk) {
-          endPage();
-          if (replace || !this.has(hash)) this.stage(hash, { encoding: CHUNKED, size, data: packHashes(pages) });
-        }
-        return { hash, size };
-      },
-    };
+    return objectWriter(this.#sink(replace));
   }
 
   /** Adds an object that the caller has encoded, and vouches for. */
@@ -156,8 +70,33 @@ export class ObjectStore implements Objects {
     this.#stagedBytes += encoded.data.length + STAGED_OVERHEAD;
   }
 
+  /** Runs `work`, whose threads may use a `PackWriter` or `PackReader` on the list. No pack is removed meanwhile. */
+  lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
+    return this.packs.lend(work);
+  }
+
+  /** Takes in what a `PackWriter` stored, during the loan. It can be read at once, and joins the next transaction. */
+  adopt({ packs, loose }: Packed): void {
+    for (const pack of packs) this.packs.adopt({ ...pack, dense: 0 });
+    for (const [hash, encoded] of loose) if (!this.has(hash)) this.stage(hash, encoded);
+  }
+
+  /** What a `PackReader` needs besides the packs to read these objects. */
+  loose(hashes: Iterable<Hash>): Map<Hash, Encoded> {
+    const found = new Map<Hash, Encoded>();
+    for (const hash of hashes) {
+      for (const part of [hash, ...this.parts(hash)]) {
+        const encoded = this.#loose(part);
+        // Posting a view would copy all of the memory behind it.
+        if (encoded) found.set(part, { ...encoded, data: new Uint8Array(encoded.data) });
+      }
+    }
+    return found;
+  }
+
   /** Writes the staged objects in the open transaction. If that fails they stay staged. */
   flush(): void {
+    this.packs.flush();
     if (this.#staged.size === 0) return;
     const written = [...this.#staged];
     for (const [hash, { encoding, size, data }] of written) {
@@ -172,8 +111,12 @@ export class ObjectStore implements Objects {
     });
   }
 
-  /** The hash of every object on disk, read a page at a time. */
+  /** The hash of every object on disk, once for each copy. */
   *hashes(): Generator<Hash> {
+    for (const name of this.packs.names) {
+      const entries = [...(this.packs.file(name)?.entries() ?? [])];
+      for (const [hash] of entries.sort(([, a], [, b]) => a.offset - b.offset || a.member - b.member)) yield hash;
+    }
     const sql = "SELECT rowid, hex(hash) AS hash FROM objects WHERE rowid > ? ORDER BY rowid LIMIT 1000";
     for (let after = 0; ; ) {
       const rows = this.#database.all<{ rowid: number; hash: string }>(sql, after);
@@ -184,25 +127,28 @@ export class ObjectStore implements Objects {
       }
     }
   }
+
+  protected *copies(hash: Hash): Generator<Copy> {
+    const loose = this.#loose(hash);
+    if (loose) yield () => loose;
+    yield* this.packs.copies(hash);
+  }
+
+  #loose(hash: Hash): Encoded | undefined {
+    const sql = "SELECT encoding, size, data FROM objects WHERE hash = ?";
+    return this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
+  }
+
+  #describe(hash: Hash): Omit<Encoded, "data"> | undefined {
+    const sql = "SELECT encoding, size FROM objects WHERE hash = ?";
+    return this.#staged.get(hash) ?? this.packs.find(hash) ?? this.#database.get<Encoded>(sql, key(hash));
+  }
+
+  #sink(replace: boolean): Sink {
+    return { has: (hash) => !replace && this.has(hash), encode, keep: (hash, encoded) => this.stage(hash, encoded) };
+  }
 }
 
 function key(hash: Hash): Buffer {
   return Buffer.from(hash, "hex");
-}
-
-/** Decodes an object that is not chunked, and holds it to its hash. */
-export function checked(hash: Hash, encoded: Encoded): Buffer {
-  let content: Buffer;
-  try {
-    content = decode(encoded);
-  } catch (cause) {
-    throw damaged(hash, cause);
-  }
-  if (content.length !== encoded.size || hashOf(content) !== hash) throw damaged(hash);
-  return content;
-}
-
-function damaged(hash: Hash, cause?: unknown): RespoolError {
-  const hint = "Run `respool verify` to see what else is affected.";
-  return new RespoolError("STORE_DAMAGED", `Object ${hash} does not match its hash.`, hint, { cause });
 }

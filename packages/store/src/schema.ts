@@ -6,6 +6,7 @@ export const STORE_FORMAT = 1;
 /** What cannot be derived: the log, its objects, and what only this home knows about its folders. */
 const PRIMARY = `
 CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE packs (name TEXT NOT NULL, bytes INTEGER NOT NULL, dense INTEGER NOT NULL);
 CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE, branch TEXT) WITHOUT ROWID;
 CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
 CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, heads TEXT NOT NULL);

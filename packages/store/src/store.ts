@@ -11,7 +11,7 @@ import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
 import { Worktrees } from "./worktrees.ts";
 
-/** Everything that a home keeps, in one SQLite file. */
+/** Everything that a home keeps, in one SQLite file and the packs beside it. */
 export class Store {
   readonly database: Database;
   readonly objects: ObjectStore;
@@ -71,6 +71,7 @@ export class Store {
     } catch {
       // The log stays, and the next start reads it.
     }
+    this.objects.packs.close();
     this.database.close();
   }
 }

@@ -52,6 +52,8 @@ export async function verify(engine: Engine, work: Work, { rebuild }: { rebuild?
   }
 
   work.begin("Checking objects");
+  for (const path of store.objects.packs.broken())
+    problems.push({ message: `The pack ${path} is missing, or has lost its index.`, hint: RESTORE });
   for (const hash of store.objects.hashes()) {
     if (!store.objects.isIntact(hash))
       problems.push({ message: `Object ${hash} is damaged, or lacks a chunk.`, hint: RESTORE });

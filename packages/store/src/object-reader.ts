@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import { type Hash, hashOf, MissingObject, RespoolError, systemCode } from "@respool/model";
+import { CHUNKED, decode, type Encoded, unpackHashes } from "./object-codec.ts";
+
+/** Reads one stored copy of an object. */
+export type Copy = () => Encoded;
+
+/** Reads objects, wherever they are kept. Every read is checked against its hash. */
+export abstract class ObjectReader {
+  /** An object is stored twice if two threads wrote it, or if one copy was found damaged. */
+  protected abstract copies(hash: Hash): Iterable<Copy>;
+
+  get(hash: Hash): Buffer {
+    const pieces = [...this.stream(hash)];
+    return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
+  }
+
+  *stream(hash: Hash): Generator<Buffer> {
+    const { encoded, content } = this.sound(hash);
+    if (content) {
+      yield content;
+      return;
+    }
+    const whole = createHash("sha256");
+    for (const page of unpackHashes(encoded.data)) {
+      for (const chunk of unpackHashes(this.get(page))) {
+        const content = this.get(chunk);
+        whole.update(content);
+        yield content;
+      }
+    }
+    if (whole.digest("hex") !== hash) throw damaged(hash);
+  }
+
+  /** Whether the whole object can be read back. */
+  isIntact(hash: Hash): boolean {
+    try {
+      for (const _ of this.stream(hash));
+      return true;
+    } catch (error) {
+      if (isLoss(error)) return false;
+      throw error;
+    }
+  }
+
+  /** The first copy that matches the hash. A chunked one comes unchecked, and with no `content`. */
+  sound(hash: Hash): { encoded: Encoded; content?: Buffer } {
+    let failure: unknown;
+    for (const copy of this.copies(hash)) {
+      try {
+        const encoded = copy();
+        return encoded.encoding === CHUNKED ? { encoded } : { encoded, content: checked(hash, encoded) };
+      } catch (error) {
+        const isOfSystem = error instanceof Error && "syscall" in error && systemCode(error) !== "EIO";
+        failure = error instanceof RespoolError || isOfSystem ? error : damaged(hash, error);
+      }
+    }
+    throw failure ?? new MissingObject(hash);
+  }
+}
+
+/** Whether an error says that an object is missing or damaged. */
+export function isLoss(error: unknown): error is RespoolError {
+  return error instanceof RespoolError && (error.code === "OBJECT_MISSING" || error.code === "STORE_DAMAGED");
+}
+
+/** Decodes an object that is not chunked, and holds it to its hash. */
+export function checked(hash: Hash, encoded: Encoded): Buffer {
+  let content: Buffer;
+  try {
+    content = decode(encoded);
+  } catch (cause) {
+    throw damaged(hash, cause);
+  }
+  if (content.length !== encoded.size || hashOf(content) !== hash) throw damaged(hash);
+  return content;
+}
+
+function damaged(hash: Hash, cause?: unknown): RespoolError {
+  const hint = "Run `respool verify` to see what else is affected.";
+  return new RespoolError("STORE_DAMAGED", `Object ${hash} does not match its hash.`, hint, { cause });
+}

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { type Hash, hashOf } from "@respool/model";
+import { Chunker } from "./chunker.ts";
+import { CHUNKED, type Encoded, packHashes } from "./object-codec.ts";
+
+/** Larger content is stored in chunks, and never needs to be in memory at once. */
+export const MAX_WHOLE_OBJECT = 256 * 1024;
+
+/** Takes large content piece by piece. */
+export interface ObjectWriter {
+  /** `bytes` must not be changed afterwards. */
+  write(bytes: Buffer): void;
+  /** Ends a chunk here, whatever the content says. */
+  cut(): void;
+  end(): { hash: Hash; size: number };
+}
+
+/** Where new objects go. */
+export interface Sink {
+  has(hash: Hash): boolean;
+  encode(content: Buffer): Encoded;
+  keep(hash: Hash, encoded: Encoded): void;
+}
+
+export function putObject(sink: Sink, content: Buffer): Hash {
+  const hash = hashOf(content);
+  if (sink.has(hash)) return hash;
+  if (content.length <= MAX_WHOLE_OBJECT) sink.keep(hash, sink.encode(content));
+  else {
+    const writer = objectWriter(sink);
+    writer.write(content);
+    writer.end();
+  }
+  return hash;
+}
+
+/** An object's name is the hash of its whole content, however it was cut. */
+export function objectWriter(sink: Sink): ObjectWriter {
+  const [chunker, whole] = [new Chunker(), createHash("sha256")];
+  const pages: Hash[] = [];
+  let page: Hash[] = [];
+  let size = 0;
+  let first: Hash | undefined;
+  const endPage = (): void => {
+    if (page.length > 0) pages.push(putObject(sink, packHashes(page)));
+    page = [];
+  };
+  const add = (chunks: Iterable<Buffer>): void => {
+    for (const chunk of chunks) {
+      const hash = putObject(sink, chunk);
+      first ??= hash;
+      // Pages also end by content, one chunk in 64, so an edit rewrites one page.
+      if (page.push(hash) === 1024 || hash < "04") endPage();
+    }
+  };
+  return {
+    write: (bytes) => {
+      whole.update(bytes);
+      size += bytes.length;
+      add(chunker.write(bytes));
+    },
+    cut: () => add(chunker.end()),
+    end: () => {
+      add(chunker.end());
+      const hash = whole.digest("hex");
+      if (size === 0) putObject(sink, Buffer.alloc(0));
+      else if (first !== hash) {
+        endPage();
+        if (!sink.has(hash)) sink.keep(hash, { encoding: CHUNKED, size, data: packHashes(pages) });
+      }
+      return { hash, size };
+    },
+  };
+}

@@ -1,0 +1,93 @@
+import { randomBytes } from "node:crypto";
+import { closeSync, fsync, mkdirSync, openSync, writeSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import type { Hash } from "@respool/model";
+import { PACK_MAGIC, type PackEntry, packIndex, RECORD_HEADER } from "./pack-file.ts";
+import type { PackList } from "./pack-set.ts";
+
+const BUFFER = 1024 * 1024;
+
+/** A finished pack, which is on disk. */
+export interface NewPack {
+  name: string;
+  bytes: number;
+}
+
+/** One pack file as it is written. */
+export class PackOutput {
+  /** How much has been appended. */
+  bytes = PACK_MAGIC.length;
+  readonly #dir: string;
+  readonly #name: string;
+  readonly #fd: number;
+  readonly #entries = new Map<Hash, PackEntry>();
+  readonly #buffer = Buffer.allocUnsafe(BUFFER);
+  #filled = PACK_MAGIC.copy(this.#buffer);
+
+  constructor({ dir, prefix }: PackList) {
+    this.#dir = dir;
+    this.#name = `${prefix}${randomBytes(4).toString("hex")}.pack`;
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    this.#fd = openSync(join(dir, this.#name), "wx", 0o600);
+  }
+
+  /** Appends one record, which holds these objects in this order. */
+  append(encoding: number, data: Uint8Array, objects: readonly { hash: Hash; size: number }[]): void {
+    for (const [member, { hash, size }] of objects.entries())
+      this.#entries.set(hash, { offset: this.bytes, encoding, size, member });
+    const header = Buffer.allocUnsafe(RECORD_HEADER);
+    header.writeUInt32BE(data.length, header.writeUInt8(encoding));
+    this.#add(header);
+    this.#add(data);
+  }
+
+  /** Ends the pack, and waits until it is on disk under its name. */
+  async finish(): Promise<NewPack> {
+    try {
+      this.#add(packIndex(this.#entries));
+      this.#drain();
+      await promisify(fsync)(this.#fd);
+    } finally {
+      closeSync(this.#fd);
+    }
+    await Promise.all([syncFolder(this.#dir), syncFolder(dirname(this.#dir))]);
+    return { name: this.#name, bytes: this.bytes };
+  }
+
+  /** Closes the file unfinished. It is then a leftover. */
+  abandon(): void {
+    closeSync(this.#fd);
+  }
+
+  #add(bytes: Uint8Array): void {
+    this.bytes += bytes.length;
+    if (this.#filled + bytes.length > BUFFER) this.#drain();
+    if (bytes.length > BUFFER) this.#write(bytes);
+    else {
+      this.#buffer.set(bytes, this.#filled);
+      this.#filled += bytes.length;
+    }
+  }
+
+  #drain(): void {
+    this.#write(this.#buffer.subarray(0, this.#filled));
+    this.#filled = 0;
+  }
+
+  #write(bytes: Uint8Array): void {
+    for (let written = 0; written < bytes.length; ) written += writeSync(this.#fd, bytes, written);
+  }
+}
+
+/** Windows cannot sync a folder, and its file systems journal names. */
+async function syncFolder(dir: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(dir, "r");
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}

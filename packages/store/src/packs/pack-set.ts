@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { type Hash, systemCode } from "@respool/model";
+import type { Copy } from "../object-reader.ts";
+import { BrokenPack, keyOf, type PackEntry, PackFile } from "./pack-file.ts";
+
+const MAX_OPEN = 64;
+
+/** Some packs of a home, newest first, in a form that can be posted to a worker. */
+export interface PackList {
+  dir: string;
+  names: string[];
+  /** What the name of a new pack must start with. */
+  prefix: string;
+}
+
+/** Finds objects in several packs, each opened when it is first needed. */
+export class PackSet {
+  readonly dir: string;
+  /** Newest first. */
+  names: readonly string[];
+  /** `null` for one that is gone or broken. Its objects are then missing, and the others still work. */
+  readonly #files = new Map<string, PackFile | null>();
+  readonly #open: PackFile[] = [];
+
+  constructor(dir: string, names: readonly string[]) {
+    this.dir = dir;
+    this.names = names;
+  }
+
+  file(name: string): PackFile | null {
+    let file = this.#files.get(name);
+    if (file !== undefined) return file;
+    try {
+      file = new PackFile(join(this.dir, name), (opened) => {
+        if (this.#open.push(opened) > MAX_OPEN) this.#open.shift()?.close();
+      });
+    } catch (error) {
+      if (!(error instanceof BrokenPack) && systemCode(error) !== "ENOENT") throw error;
+      file = null;
+    }
+    this.#files.set(name, file);
+    return file;
+  }
+
+  find(hash: Hash): PackEntry | undefined {
+    const key = keyOf(hash);
+    for (const name of this.names) {
+      const entry = this.file(name)?.find(hash, key);
+      if (entry) return entry;
+    }
+    return undefined;
+  }
+
+  *copies(hash: Hash): Generator<Copy> {
+    const key = keyOf(hash);
+    for (const name of this.names) {
+      const file = this.file(name);
+      const entry = file?.find(hash, key);
+      if (file && entry) yield () => ({ encoding: entry.encoding, size: entry.size, data: file.record(entry) });
+    }
+  }
+
+  remove(names: ReadonlySet<string>): void {
+    this.names = this.names.filter((name) => !names.has(name));
+    for (const name of names) {
+      this.#files.get(name)?.close();
+      this.#files.delete(name);
+    }
+  }
+
+  close(): void {
+    for (const file of this.#open.splice(0)) file.close();
+  }
+}

@@ -1,0 +1,78 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Database } from "../database.ts";
+import type { NewPack } from "./pack-output.ts";
+import { type PackList, PackSet } from "./pack-set.ts";
+
+export interface PackRow extends NewPack {
+  /** 1 if gc wrote it. */
+  dense: number;
+}
+
+/** The packs of a store. A pack is part of it once a row names it, and a row names only a pack that is on disk. */
+export class Packs extends PackSet {
+  readonly #database: Database;
+  /** Adopted, and waiting for the next transaction. */
+  #staged: PackRow[] = [];
+  /** Each loan in hand, by the prefix of its packs. */
+  readonly #loans = new Map<string, Promise<unknown>>();
+
+  constructor(database: Database) {
+    super(join(dirname(database.path), "packs"), database.column("SELECT name FROM packs ORDER BY rowid DESC"));
+    this.#database = database;
+  }
+
+  /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
+  async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
+    const prefix = randomBytes(4).toString("hex");
+    const working = work({ dir: this.dir, names: [...this.names], prefix });
+    this.#loans.set(prefix, working);
+    try {
+      return await working;
+    } catch (error) {
+      await this.#delete((name) => name.startsWith(prefix));
+      throw error;
+    } finally {
+      this.#loans.delete(prefix);
+    }
+  }
+
+  adopt(row: PackRow): void {
+    this.#staged.push(row);
+    this.names = [row.name, ...this.names];
+  }
+
+  /** Writes the rows of adopted packs in the open transaction. If that fails they wait for the next. */
+  flush(): void {
+    const written = this.#staged;
+    if (written.length === 0) return;
+    for (const { name, bytes, dense } of written)
+      this.#database.run("INSERT INTO packs VALUES (?, ?, ?)", name, bytes, dense);
+    this.#staged = [];
+    this.#database.onRollback(() => this.#staged.unshift(...written));
+  }
+
+  /** The paths of packs that cannot be opened. */
+  broken(): string[] {
+    return this.names.filter((name) => !this.file(name)).map((name) => join(this.dir, name));
+  }
+
+  /**
+   * Deletes what a crash left: packs that no row names. Only the owner of the home may. If a named pack is gone, the
+   * database may be an older copy, and then the others are worth keeping.
+   */
+  async removeLeftovers(): Promise<void> {
+    if (!this.names.every((name) => existsSync(join(this.dir, name)))) return;
+    await this.#delete((name) => ![...this.#loans.keys()].some((prefix) => name.startsWith(prefix)));
+  }
+
+  /** One that cannot be deleted now is tried again by the next start or gc. */
+  async #delete(chosen: (name: string) => boolean): Promise<void> {
+    for (const name of await readdir(this.dir).catch(() => [])) {
+      if (name.endsWith(".pack") && chosen(name) && !this.names.includes(name))
+        await rm(join(this.dir, name), { force: true }).catch(() => {});
+    }
+  }
+}
