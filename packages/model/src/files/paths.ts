@@ -6,6 +6,8 @@ const MAX_PATH_LENGTH = 4096;
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 /** Version control folders as NTFS also spells them: by short name, with trailing dots or spaces, or with a stream. */
 const VERSION_CONTROL = /^(\.(git|jj|hg)|(git|jj|hg)~\d)[. ]*(:.*)?$/is;
+/** Most names, and all of them safe. */
+const PLAIN_NAME = /^\w[\w.,+ -]*$/;
 
 export function isVersionControlName(name: string): boolean {
   return VERSION_CONTROL.test(name.replace(INVISIBLE, ""));
@@ -13,6 +15,7 @@ export function isVersionControlName(name: string): boolean {
 
 /** Whether one segment of a path stays inside its folder and out of version control, on every platform. */
 export function isSafeName(name: string): boolean {
+  if (PLAIN_NAME.test(name)) return true;
   if (name === "" || name === "." || name.includes("/") || name.includes("\0") || !name.isWellFormed()) return false;
   return name.split("\\").every((piece) => piece !== ".." && !isVersionControlName(piece));
 }

@@ -1,7 +1,5 @@
-import { RespoolError } from "../errors.ts";
-import { HASH_PATTERN, type Hash } from "../objects.ts";
-import { type Conflict, conflictOf, type Entry, entrySchema, type Version } from "./entry.ts";
-import { compareText, isSafeName } from "./paths.ts";
+import type { Hash } from "../objects.ts";
+import { conflictOf, type Entry } from "./entry.ts";
 
 /** A folder that has children, or one shard of such a folder. */
 export interface Subtree {
@@ -18,7 +16,7 @@ export type Child = Entry | Subtree;
 /** A folder of more than `MAX_CHILDREN` names is split by a hash of the name, so an edit costs the same in any folder. */
 export type TreeNode = { children: ReadonlyMap<string, Child> } | { shards: readonly (Subtree | null)[] };
 
-export const MAX_CHILDREN = 96;
+export const MAX_CHILDREN = 48;
 export const SHARDS = 16;
 /** Each level of shards uses four of the name hash's 32 bits. */
 export const MAX_SHARD_DEPTH = 8;
@@ -33,58 +31,4 @@ export function shardOf(name: string, depth: number): number {
 
 export function conflictsIn(child: Child | null): number {
   return child?.type === "tree" ? child.conflicts : conflictOf(child) ? 1 : 0;
-}
-
-/** The canonical text of a node: equal folders give equal bytes. */
-export function encodeNode(node: TreeNode): Buffer {
-  if ("shards" in node) return Buffer.from(JSON.stringify({ shards: node.shards.map(encodeChild) }));
-  const sorted = [...node.children].sort(([a], [b]) => compareText(a, b));
-  return Buffer.from(JSON.stringify({ children: sorted.map(([name, child]) => [name, encodeChild(child)]) }));
-}
-
-function encodeChild(child: Child | null): unknown[] | null {
-  if (child === null) return null;
-  if (child.type === "tree") return ["t", child.hash, child.count, child.conflicts];
-  if (child.type === "folder") return ["d"];
-  const fields: unknown[] = child.type === "file" ? ["f", child.hash, child.size, child.mode] : ["l", child.target];
-  if (child.conflict) fields.push([child.conflict.sides.map(encodeChild), child.conflict.bases.map(encodeChild)]);
-  return fields;
-}
-
-/** Nodes can come from peers, so every name and field is checked. */
-export function decodeNode(hash: Hash, content: Buffer): TreeNode {
-  try {
-    const { children, shards } = JSON.parse(content.toString()) as { children?: [string, Row][]; shards?: Row[] };
-    if (shards?.length === SHARDS) return { shards: shards.map((row) => row && decodeSubtree(row)) };
-    if (children?.every(([name]) => isSafeName(name))) {
-      return { children: new Map(children.map(([name, row]) => [name, decodeChild(row)])) };
-    }
-    throw new TypeError("it has an unsafe name or an unknown shape");
-  } catch (cause) {
-    throw new RespoolError("STORE_DAMAGED", `Object ${hash} is not a tree node.`, "Run `respool verify`.", { cause });
-  }
-}
-
-type Row = unknown[];
-
-function decodeSubtree([, hash, count, conflicts]: Row): Subtree {
-  if (typeof hash === "string" && HASH_PATTERN.test(hash) && typeof count === "number" && typeof conflicts === "number")
-    return { type: "tree", hash, count, conflicts };
-  throw new TypeError("malformed subtree");
-}
-
-function decodeChild(row: Row): Child {
-  return row[0] === "t" ? decodeSubtree(row) : entrySchema.parse(decodeEntry(row));
-}
-
-function decodeEntry(row: Row): unknown {
-  if (row[0] === "d") return { type: "folder" };
-  const isFile = row[0] === "f";
-  const entry = isFile
-    ? { type: "file", hash: row[1], size: row[2], mode: row[3] }
-    : { type: "symlink", target: row[1] };
-  const terms = row[isFile ? 4 : 2] as [(Row | null)[], (Row | null)[]] | undefined;
-  if (!terms) return entry;
-  const [sides, bases] = terms.map((rows) => rows.map((term) => term && (decodeEntry(term) as Version)));
-  return { ...entry, conflict: { sides, bases } as Conflict };
 }

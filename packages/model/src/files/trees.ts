@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { type Hash, hashOf, type Objects } from "../objects.ts";
 import type { Entry } from "./entry.ts";
+import { decodeNode, encodeNode } from "./node-codec.ts";
 import { childPath, compareText } from "./paths.ts";
-import { type Child, conflictsIn, decodeNode, encodeNode, shardOf, type TreeNode } from "./tree-node.ts";
+import { type Child, conflictsIn, shardOf, type TreeNode } from "./tree-node.ts";
 
 const EMPTY_NODE: TreeNode = { children: new Map() };
 export const EMPTY_TREE: Hash = hashOf(encodeNode(EMPTY_NODE));
