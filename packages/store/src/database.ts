@@ -9,6 +9,12 @@ type Statement = ReturnType<Connection["prepare"]>;
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
+const WRITTEN_TABLE = /\b(?:INTO|DELETE\s+FROM|(?<!DO\s)UPDATE(?:\s+OR\s+\w+)?)\s+(\w+)/i;
+
+/** Grows whenever a table may have changed. */
+export interface Version {
+  count: number;
+}
 
 /**
  * One SQLite file; the only code that knows the driver. The driver cuts text at a NUL character,
@@ -17,7 +23,8 @@ const SQLITE_NOTADB = 26;
 export class Database {
   readonly path: string;
   readonly #connection: Connection;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, { statement: Statement; writes: Version | undefined }>();
+  readonly #versions = new Map<string, Version>();
   #outcomes: { committed?: () => void; rolledBack?: () => void }[] | undefined;
   #durable = true;
 
@@ -30,7 +37,15 @@ export class Database {
     return this.#outcomes !== undefined;
   }
 
+  /** It follows this connection's statements, and the schema has no triggers. */
+  versionOf(table: string): Version {
+    const version = this.#versions.get(table) ?? { count: 0 };
+    this.#versions.set(table, version);
+    return version;
+  }
+
   exec(sql: string): void {
+    this.#changeAll();
     this.#attempt(() => this.#connection.exec(sql));
   }
 
@@ -58,7 +73,8 @@ export class Database {
    */
   transaction<T>(work: () => T, durable = true): T {
     if (this.#outcomes) return work();
-    if (durable !== this.#durable) this.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`);
+    if (durable !== this.#durable)
+      this.#attempt(() => this.#connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`));
     this.#durable = durable;
     this.run("BEGIN IMMEDIATE");
     const outcomes: { committed?: () => void; rolledBack?: () => void }[] = [];
@@ -69,6 +85,7 @@ export class Database {
       this.run("COMMIT");
     } catch (error) {
       this.#outcomes = undefined;
+      this.#changeAll();
       for (const outcome of outcomes.reverse()) outcome.rolledBack?.();
       if (this.#connection.isTransaction) this.exec("ROLLBACK");
       throw error;
@@ -94,12 +111,18 @@ export class Database {
   }
 
   #prepare(sql: string): Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#connection.prepare(sql);
-      this.#statements.set(sql, statement);
+    let prepared = this.#statements.get(sql);
+    if (!prepared) {
+      const table = WRITTEN_TABLE.exec(sql)?.[1];
+      prepared = { statement: this.#connection.prepare(sql), writes: table ? this.versionOf(table) : undefined };
+      this.#statements.set(sql, prepared);
     }
-    return statement;
+    if (prepared.writes) prepared.writes.count++;
+    return prepared.statement;
+  }
+
+  #changeAll(): void {
+    for (const version of this.#versions.values()) version.count++;
   }
 
   #attempt<T>(action: () => T): T {

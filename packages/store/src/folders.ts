@@ -1,5 +1,6 @@
 import type { GitState, Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Memo } from "./memo.ts";
 
 export interface FolderRow {
   id: string;
@@ -38,9 +39,25 @@ export interface CaptureRow {
 /** Folders and their checkouts. Writes belong in a transaction. */
 export class Folders {
   readonly #database: Database;
+  readonly #byDir: Memo<FolderRow | undefined>;
+  readonly #byId: Memo<FolderRow | undefined>;
+  readonly #checkouts: Memo<readonly CheckoutRow[]>;
+  readonly #intents: Memo<string | undefined>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#byDir = new Memo(database, "folders", (dir) => database.get("SELECT * FROM folders WHERE dir = ?", dir));
+    this.#byId = new Memo(database, "folders", (id) => database.get("SELECT * FROM folders WHERE id = ?", id));
+    this.#checkouts = new Memo(database, "checkouts", (session) =>
+      database
+        .all<CheckoutRow & { git: string }>("SELECT * FROM checkouts WHERE session = ?", session)
+        .map((row) => ({ ...row, git: JSON.parse(row.git) as GitState | null })),
+    );
+    this.#intents = new Memo(
+      database,
+      "intents",
+      (folder) => database.column<string>("SELECT intent FROM intents WHERE folder = ?", folder)[0],
+    );
   }
 
   all(): FolderRow[] {
@@ -48,33 +65,34 @@ export class Folders {
   }
 
   at(dir: string): FolderRow | undefined {
-    return this.#database.get("SELECT * FROM folders WHERE dir = ?", dir);
+    return this.#byDir.get(dir);
   }
 
   find(id: string): FolderRow | undefined {
-    return this.#database.get("SELECT * FROM folders WHERE id = ?", id);
+    return this.#byId.get(id);
   }
 
   put({ id, dir, tree, captured }: FolderRow): void {
     const update = "ON CONFLICT (id) DO UPDATE SET tree = excluded.tree, captured = excluded.captured";
     this.#database.run(`INSERT INTO folders VALUES (?, ?, ?, ?) ${update}`, id, dir, tree, captured);
+    this.#byDir.set(dir, this.#byId.set(id, { id, dir, tree, captured }));
   }
 
-  checkoutsOf(session: string): CheckoutRow[] {
-    const rows = this.#database.all<CheckoutRow & { git: string }>(
-      "SELECT * FROM checkouts WHERE session = ?",
-      session,
-    );
-    return rows.map((row) => ({ ...row, git: JSON.parse(row.git) as GitState | null }));
+  checkoutsOf(session: string): readonly CheckoutRow[] {
+    return this.#checkouts.get(session);
   }
 
   checkout(session: string, folder: string): CheckoutRow | undefined {
     return this.checkoutsOf(session).find((checkout) => checkout.folder === folder);
   }
 
-  putCheckout({ session, folder, branch, head, absorbed, seen, git, live }: CheckoutRow): void {
+  putCheckout(row: CheckoutRow): void {
+    const { session, folder, branch, head, absorbed, seen, git, live } = row;
+    const before = this.checkoutsOf(session);
+    const index = before.findIndex((checkout) => checkout.folder === folder);
     const sql = "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     this.#database.run(sql, session, folder, branch, head, absorbed, seen, JSON.stringify(git), live);
+    if (index >= 0) this.#checkouts.set(session, before.with(index, row));
   }
 
   makeCheckoutsDormant(): void {
@@ -119,7 +137,7 @@ export class Folders {
 
   /** The stored intent of an unfinished move, as JSON. */
   intent(folder: string): string | undefined {
-    return this.#database.column<string>("SELECT intent FROM intents WHERE folder = ?", folder)[0];
+    return this.#intents.get(folder);
   }
 
   /** `null` clears it. */

@@ -17,6 +17,7 @@ import {
 } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Holdings } from "./holdings.ts";
+import { Memo } from "./memo.ts";
 import { OpIndex } from "./op-index.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import { type HistoryCache, StoredHistory } from "./stored-history.ts";
@@ -46,6 +47,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
+  readonly #byName: Memo<Branch | undefined>;
   readonly #lastJoins = new Map<string, OpId>();
   /** The branches that the ops being received have moved. Each is written once, at the end. */
   #batch: Map<string, Branch> | undefined;
@@ -61,6 +63,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.#database = database;
     this.#cache = cache;
     this.#key = session.key;
+    this.#byName = new Memo(database, "branches", (name) => this.#branches("AND name = ?", name)[0]);
   }
 
   /** Adds an op written here, with the journal row that makes it durable. Call in a transaction. */
@@ -163,7 +166,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   }
 
   branch(name: string): Branch | undefined {
-    return this.#batch?.get(name) ?? this.#branches("AND name = ?", name)[0];
+    return this.#batch?.get(name) ?? this.#byName.get(name);
   }
 
   branches(): Branch[] {
@@ -258,7 +261,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
     else this.#saveBranch(advanced);
   }
 
-  #saveBranch({ name, heads, version }: Branch): void {
+  #saveBranch(branch: Branch): void {
+    const { name, heads, version } = branch;
     this.#database.run(
       "INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?)",
       this.#key,
@@ -266,6 +270,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
       JSON.stringify(heads),
       version,
     );
+    this.#byName.set(name, branch);
   }
 
   /** Arranges, once for each transaction, to tell listeners of a commit and to drop cached rows after a rollback. */

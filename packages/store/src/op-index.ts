@@ -23,7 +23,7 @@ export class OpIndex {
 
   /** Below zero for a draft. */
   seqOf(id: OpId): number | undefined {
-    return this.#database.column<number>("SELECT seq FROM ops WHERE session = ? AND id = ?", this.#key, id)[0];
+    return this.#database.column<number>("SELECT seq FROM ops WHERE session = ? AND id = unhex(?)", this.#key, id)[0];
   }
 
   count(): number {
@@ -41,7 +41,7 @@ export class OpIndex {
   /** Oldest first. */
   after(seq: number, limit: number): Arrival[] {
     return this.#database.all(
-      "SELECT seq, id FROM ops WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?",
+      "SELECT seq, lower(hex(id)) AS id FROM ops WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?",
       this.#key,
       seq,
       limit,
@@ -50,7 +50,8 @@ export class OpIndex {
 
   /** Newest first. */
   before(seq: number, limit: number): Arrival[] {
-    const sql = "SELECT seq, id FROM ops WHERE session = ? AND seq > 0 AND seq < ? ORDER BY seq DESC LIMIT ?";
+    const sql =
+      "SELECT seq, lower(hex(id)) AS id FROM ops WHERE session = ? AND seq > 0 AND seq < ? ORDER BY seq DESC LIMIT ?";
     return this.#database.all(sql, this.#key, seq, limit);
   }
 
@@ -62,18 +63,19 @@ export class OpIndex {
   }
 
   withPrefix(prefix: string): OpId[] {
-    const sql = "SELECT id FROM ops WHERE session = ? AND id >= ? AND id < ? LIMIT 4";
-    return this.#database.column(sql, this.#key, prefix, `${prefix}g`);
+    const sql = "SELECT lower(hex(id)) FROM ops WHERE session = ? AND id BETWEEN unhex(?) AND unhex(?) LIMIT 4";
+    return this.#database.column(sql, this.#key, prefix.padEnd(64, "0"), prefix.padEnd(64, "f"));
   }
 
   withLabel(label: string): OpId | undefined {
-    const sql = "SELECT id FROM ops WHERE session = ? AND label = ? ORDER BY generation DESC, id DESC LIMIT 1";
+    const sql =
+      "SELECT lower(hex(id)) FROM ops WHERE session = ? AND label = ? ORDER BY generation DESC, id DESC LIMIT 1";
     return this.#database.column<OpId>(sql, this.#key, label)[0];
   }
 
   /** The ops of these kinds up to `seq`, newest first. Not for messages, patches or snapshots, which are not indexed. */
   *ofKinds(kinds: readonly string[], seq: number = Number.MAX_SAFE_INTEGER): Generator<OpId> {
-    const one = `SELECT * FROM (SELECT seq, id FROM ops INDEXED BY ops_by_kind
+    const one = `SELECT * FROM (SELECT seq, lower(hex(id)) AS id FROM ops INDEXED BY ops_by_kind
       WHERE session = ?1 AND ${RARE_KIND} AND kind = KIND AND seq BETWEEN 1 AND ?2 ORDER BY seq DESC LIMIT ${PAGE})`;
     const each = kinds.map((_, index) => one.replace("KIND", `?${index + 3}`));
     const sql = `${each.join(" UNION ALL ")} ORDER BY seq DESC LIMIT ${PAGE}`;

@@ -1,5 +1,6 @@
 import type { GitState, Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Memo } from "./memo.ts";
 
 /** One of an agent's own conversations, and how far a session has recorded it. */
 export interface RecordingRow {
@@ -42,9 +43,13 @@ export interface Mark {
 /** Recordings, with their ties from row names to ops, and their marks. Writes belong in a transaction. */
 export class Recordings {
   readonly #database: Database;
+  readonly #unfinished: Memo<readonly RecordingRow[]>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#unfinished = new Memo(database, "recordings", (session) =>
+      database.all("SELECT * FROM recordings WHERE session = ? AND state != 'finished'", session),
+    );
   }
 
   get(key: number): RecordingRow | undefined {
@@ -69,7 +74,7 @@ export class Recordings {
   }
 
   unfinished(session: string): RecordingRow[] {
-    return this.#database.all("SELECT * FROM recordings WHERE session = ? AND state != 'finished'", session);
+    return this.#unfinished.get(session).map((row) => ({ ...row }));
   }
 
   /** Takes the place of an earlier recording of that conversation in that folder. */

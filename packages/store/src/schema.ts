@@ -59,12 +59,12 @@ CREATE TABLE guard_notes (failure TEXT PRIMARY KEY, op TEXT NOT NULL UNIQUE) WIT
 CREATE TABLE replies (key TEXT PRIMARY KEY, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL);
 `;
 
-/** What the fold derives from the ops. `session` is the session's integer key. */
+/** What the fold derives from the ops. `session` is the session's integer key. In `ops`, hashes are bytes, at half the size. */
 const DERIVED = `
 CREATE TABLE ops (
-  seq INTEGER PRIMARY KEY, session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
-  kind TEXT NOT NULL, branch TEXT NOT NULL, author TEXT, label TEXT, generation INTEGER NOT NULL, point TEXT NOT NULL,
-  position TEXT
+  seq INTEGER PRIMARY KEY, session INTEGER NOT NULL, id BLOB NOT NULL,
+  kind TEXT NOT NULL, branch TEXT NOT NULL, author TEXT, time REAL, label TEXT, generation INTEGER NOT NULL,
+  parents BLOB NOT NULL, tree BLOB NOT NULL, chat INTEGER, lastPosition, problem TEXT, position TEXT, text TEXT NOT NULL
 );
 CREATE UNIQUE INDEX ops_by_id ON ops (session, id);
 CREATE INDEX ops_in_order ON ops (session, seq);

@@ -60,7 +60,7 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
 
   /** The session most recently written in a folder. One with worktrees elsewhere counts by its head here, not by their work. */
   latestIn(folder: string): string | undefined {
-    const head = "(SELECT seq FROM ops WHERE ops.session = sessions.key AND ops.id = checkouts.head)";
+    const head = "(SELECT seq FROM ops WHERE ops.session = sessions.key AND ops.id = unhex(checkouts.head))";
     const hasWorktrees =
       "EXISTS (SELECT 1 FROM worktrees WHERE worktrees.session = sessions.id AND worktrees.folder != ?1)";
     const order = `coalesce(CASE WHEN ${hasWorktrees} THEN ${head} END, ${LAST_SEQ})`;

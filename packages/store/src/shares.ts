@@ -1,5 +1,6 @@
 import type { OpId } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Memo } from "./memo.ts";
 
 export interface ShareRow {
   session: string;
@@ -44,21 +45,24 @@ const KEPT_REPORTS = 20;
 /** Which sessions are shared, and with whom. Writes belong in a transaction. */
 export class Shares {
   readonly #database: Database;
+  readonly #all: Memo<readonly ShareRow[]>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#all = new Memo(database, "shares", () => database.all("SELECT * FROM shares"));
   }
 
-  all(): ShareRow[] {
-    return this.#database.all("SELECT * FROM shares");
+  all(): readonly ShareRow[] {
+    return this.#all.get();
   }
 
   find(session: string): ShareRow | undefined {
-    return this.#database.get("SELECT * FROM shares WHERE session = ?", session);
+    return this.all().find((share) => share.session === session);
   }
 
   /** The shared session that a folder serves. */
   in(folder: string): ShareRow | undefined {
+    if (this.all().length === 0) return undefined;
     return this.#database.get("SELECT shares.* FROM shares JOIN checkouts USING (session) WHERE folder = ?", folder);
   }
 

@@ -53,7 +53,15 @@ class RowCache<Row> {
 
 type CellRow = Omit<Cell, "position" | "by"> & { position: string | null; by: string | null };
 
-const ADD_OP = "INSERT INTO ops VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+type PointRow = Omit<Point, "parents"> & { parents: string };
+
+/** A position that is an op's id is kept as bytes, and as null if that op is this one. */
+const ADD_OP = `INSERT INTO ops VALUES (
+  NULL, ?, unhex(?), ?, ?, ?, ?, ?, ?, unhex(?), unhex(?), ?, coalesce(unhex(?12), ?12), ?, ?, ?)`;
+const FIND_POINT = `SELECT lower(hex(id)) AS id, kind, branch, author, time, generation, lower(hex(parents)) AS parents,
+  lower(hex(tree)) AS tree, chat, problem,
+  iif(typeof(lastPosition) = 'text', lastPosition, lower(hex(coalesce(lastPosition, id)))) AS lastPosition
+  FROM ops WHERE session = ? AND id = unhex(?)`;
 const ADD_DRAFT = ADD_OP.replace("NULL", "(SELECT min(min(seq), 0) - 1 FROM ops)");
 
 /** Whether a position has the id of its op, as all do but those of an op that adds several entries. */
@@ -85,28 +93,29 @@ export class StoredHistory implements History {
   add(op: Op, { point, reading }: Folded, isDraft = false): void {
     const { id, kind, branch, author, generation, parents, time, tree, chat, lastPosition, problem } = point;
     const label = reading.kind === "snapshot.taken" ? (reading.body.label ?? null) : null;
-    const rest = JSON.stringify({ parents, time, tree, chat, lastPosition, problem });
     const position = this.#ownPosition?.id === id ? positionText(this.#ownPosition) : null;
-    const sql = isDraft ? ADD_DRAFT : ADD_OP;
-    this.#database.run(sql, this.#key, id, op.text, kind, branch, author, label, generation, rest, position);
+    this.#database.run(
+      isDraft ? ADD_DRAFT : ADD_OP,
+      ...[this.#key, id, kind, branch, author, time, label, generation, parents.join(""), tree, chat],
+      ...[lastPosition === id ? null : lastPosition, problem && JSON.stringify(problem), position, op.text],
+    );
     this.#cache.points.set(this.#key, id, point);
   }
 
   /** Moves a draft to the end of the listings. False if it is no draft. */
   promote(id: OpId): boolean {
     const sql =
-      "UPDATE ops SET seq = (SELECT max(seq) + 1 FROM ops) WHERE session = ? AND id = ? AND seq < 0 RETURNING seq";
+      "UPDATE ops SET seq = (SELECT max(seq) + 1 FROM ops) WHERE session = ? AND id = unhex(?) AND seq < 0 RETURNING seq";
     return this.#database.all(sql, this.#key, id).length > 0;
   }
 
   findPoint(id: OpId): Point | undefined {
     let point = this.#cache.points.get(this.#key, id);
     if (point) return point;
-    const sql = "SELECT id, kind, branch, author, generation, point FROM ops WHERE session = ? AND id = ?";
-    const row = this.#database.get<{ point: string }>(sql, this.#key, id);
-    if (!row) return undefined;
-    const { point: rest, ...columns } = row;
-    point = { ...columns, ...JSON.parse(rest) } as Point;
+    const row = this.#database.get<PointRow>(FIND_POINT, this.#key, id);
+    if (row?.id !== id) return undefined;
+    const problem = row.problem && (JSON.parse(row.problem) as string);
+    point = { ...row, parents: row.parents.match(/.{64}/g) ?? [], problem };
     this.#cache.points.set(this.#key, id, point);
     return point;
   }
@@ -117,7 +126,7 @@ export class StoredHistory implements History {
 
   op(id: OpId): Op {
     const row = this.#database.get<{ text: string }>(
-      "SELECT text FROM ops WHERE session = ? AND id = ?",
+      "SELECT text FROM ops WHERE session = ? AND id = unhex(?)",
       this.#key,
       id,
     );
@@ -138,7 +147,9 @@ export class StoredHistory implements History {
   findPosition(id: PositionId): Position | undefined {
     let position = this.#cache.positions.get(this.#key, id);
     if (position) return position;
-    const sql = `SELECT position FROM ${isOwn(id) ? "ops" : "positions"} WHERE session = ? AND id = ?`;
+    const sql = isOwn(id)
+      ? "SELECT position FROM ops WHERE session = ? AND id = unhex(?)"
+      : "SELECT position FROM positions WHERE session = ? AND id = ?";
     const [json] = this.#database.column<string | null>(sql, this.#key, id);
     if (!json) return undefined;
     position = { id, ...JSON.parse(json) } as Position;

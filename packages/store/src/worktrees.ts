@@ -1,5 +1,6 @@
 import type { Hash } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Memo } from "./memo.ts";
 
 /** A checkout that Respool made for one agent, and may delete. */
 export interface WorktreeRow {
@@ -17,9 +18,11 @@ export interface WorktreeRow {
 /** Worktrees, and the folders in which new ones are being written. Writes belong in a transaction. */
 export class Worktrees {
   readonly #database: Database;
+  readonly #byFolder: Memo<WorktreeRow | undefined>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#byFolder = new Memo(database, "worktrees", (folder) => this.#select("WHERE folder = ?", folder)[0]);
   }
 
   all(): WorktreeRow[] {
@@ -27,7 +30,7 @@ export class Worktrees {
   }
 
   in(folder: string): WorktreeRow | undefined {
-    return this.#select("WHERE folder = ?", folder)[0];
+    return this.#byFolder.get(folder);
   }
 
   add({ folder, session, name, origin, settings, unflushedSince }: WorktreeRow): void {
