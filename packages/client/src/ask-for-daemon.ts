@@ -1,5 +1,5 @@
 import { type DaemonInfo, readDaemonInfo } from "./home.ts";
-import type { Transport } from "./transport.ts";
+import { readText, type Transport } from "./transport.ts";
 
 /** The daemon that serves this home, if one answers. It rejects only if `signal` aborts. */
 export async function askForDaemon(
@@ -13,9 +13,7 @@ export async function askForDaemon(
   const url = `${info.url}/health?home=${encodeURIComponent(home)}`;
   try {
     const { status, body } = await transport({ method: "GET", url, headers: {}, signal });
-    let text = "";
-    for await (const chunk of body) text += chunk;
-    return status === 200 && text.includes(`"pid":${info.pid}`) ? info : undefined;
+    return status === 200 && (await readText(body)).includes(`"pid":${info.pid}`) ? info : undefined;
   } catch (error) {
     if (signal?.aborted) throw error;
     return undefined;

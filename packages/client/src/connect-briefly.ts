@@ -6,10 +6,9 @@ import { socketTransport } from "./socket-transport.ts";
 
 /** A way to a running daemon that loads next to nothing, for a process that bounds its own wait and ends after one report. */
 export async function connectBriefly(home: string): Promise<Pick<Client, "record"> | undefined> {
-  const transport = socketTransport();
-  const info = await askForDaemon(home, transport);
+  const info = await askForDaemon(home, socketTransport);
   if (!info) return undefined;
-  const connection = new Connection({ ...info, transport });
+  const connection = new Connection({ ...info, transport: socketTransport });
   const record = (body: RecordBody, options?: CallOptions): Promise<RecordReply> =>
     connection.json("POST", "/v1/recordings", { ...options, body });
   return { record };

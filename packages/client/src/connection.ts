@@ -1,6 +1,6 @@
 import { type Failure, messageOf, RespoolError } from "@respool/model/errors";
 import type { Progress, ProgressReply } from "./api/index.ts";
-import { fetchTransport, readText, type Transport } from "./transport.ts";
+import { fetchTransport, type HttpReply, readText, type Transport } from "./transport.ts";
 
 export interface ConnectionOptions {
   url: string;
@@ -38,28 +38,38 @@ export class Connection {
   }
 
   async json<T>(method: string, path: string, call: Call = {}): Promise<T> {
-    const body = await this.open(method, path, call);
-    return JSON.parse(await readText(body)) as T;
+    const { status, body } = await this.#send(method, path, call, false);
+    const text = await readText(body instanceof Uint8Array ? body : this.#guarded(body, call.signal));
+    if (status >= 300) throw this.#refusal(status, text);
+    return JSON.parse(text) as T;
   }
 
   /** The body of a successful reply, as it arrives. */
   async open(method: string, path: string, call: Call = {}): Promise<AsyncIterable<Uint8Array>> {
-    const headers: Record<string, string> = { authorization: `Bearer ${this.#token}` };
-    if (call.body) headers["content-type"] = "application/json";
-    if (call.idempotencyKey) headers["idempotency-key"] = call.idempotencyKey;
-    const stopPolling = call.onProgress && this.#pollProgress(headers, call.onProgress);
-    const url = this.url + path + queryString(call.query ?? {});
-    const reply = await this.#transport({ method, url, headers, body: JSON.stringify(call.body), signal: call.signal })
-      .catch((cause: unknown) => Promise.reject(this.#interrupted(cause, call.signal)))
-      .finally(stopPolling);
+    const reply = await this.#send(method, path, call, true);
     const body = this.#guarded(reply.body, call.signal);
     if (reply.status >= 300) throw this.#refusal(reply.status, await readText(body));
     return body;
   }
 
-  async *#guarded(body: AsyncIterable<Uint8Array>, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+  async #send(method: string, path: string, call: Call, streams: boolean): Promise<HttpReply> {
+    const headers: Record<string, string> = { authorization: `Bearer ${this.#token}` };
+    if (call.body) headers["content-type"] = "application/json";
+    if (call.idempotencyKey) headers["idempotency-key"] = call.idempotencyKey;
+    const [url, body] = [this.url + path + queryString(call.query ?? {}), JSON.stringify(call.body)];
+    const stopPolling = call.onProgress && this.#pollProgress(headers, call.onProgress);
     try {
-      yield* body;
+      return await this.#transport({ method, url, headers, body, signal: call.signal, streams });
+    } catch (cause) {
+      throw this.#interrupted(cause, call.signal);
+    } finally {
+      stopPolling?.();
+    }
+  }
+
+  async *#guarded(body: HttpReply["body"], signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+    try {
+      yield* body instanceof Uint8Array ? [body] : body;
     } catch (cause) {
       throw this.#interrupted(cause, signal);
     }

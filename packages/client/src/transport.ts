@@ -4,19 +4,22 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
+  /** The reply may be long or endless, so it must be passed on as it arrives. */
+  streams?: boolean;
 }
 
 export interface HttpReply {
   status: number;
-  body: AsyncIterable<Uint8Array>;
+  /** Whole, or as it arrives. */
+  body: Uint8Array | AsyncIterable<Uint8Array>;
 }
 
 /** Sends one request. It rejects only when no reply came. */
 export type Transport = (request: HttpRequest) => Promise<HttpReply>;
 
 /** Works wherever `fetch` does, browsers included. */
-export async function fetchTransport({ url, ...init }: HttpRequest): Promise<HttpReply> {
-  const reply = await fetch(url, init);
+export async function fetchTransport({ url, method, headers, body, signal }: HttpRequest): Promise<HttpReply> {
+  const reply = await fetch(url, { method, headers, body, signal });
   return { status: reply.status, body: chunksOf(reply) };
 }
 
@@ -30,7 +33,9 @@ async function* chunksOf(reply: Response): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {
+export async function readText(body: HttpReply["body"]): Promise<string> {
+  // Node's own `Buffer` decodes without the cost of making a decoder.
+  if (body instanceof Uint8Array) return "utf8Slice" in body ? body.toString() : new TextDecoder().decode(body);
   const decoder = new TextDecoder();
   let text = "";
   for await (const chunk of body) text += decoder.decode(chunk, { stream: true });
