@@ -1,6 +1,8 @@
 import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { messageOf, RespoolError, systemCode } from "@respool/model";
 
+export const IF_PRESENT = { throwIfNoEntry: false } as const;
+
 /** Whether an error means that nothing is at the path, or that nothing can be. */
 export function isAbsence(error: unknown): boolean {
   const code = systemCode(error);
@@ -14,7 +16,7 @@ export function isDenial(error: unknown): boolean {
 
 export function lstatOrNull(path: string): Stats | null {
   try {
-    return lstatSync(path, { throwIfNoEntry: false }) ?? null;
+    return lstatSync(path, IF_PRESENT) ?? null;
   } catch (error) {
     if (isAbsence(error)) return null;
     throw error;
@@ -27,7 +29,7 @@ function isUnusable(error: unknown): boolean {
 
 function statOrNull(path: string): Stats | null {
   try {
-    return statSync(path, { throwIfNoEntry: false }) ?? null;
+    return statSync(path, IF_PRESENT) ?? null;
   } catch (error) {
     if (isUnusable(error)) return null;
     throw error;

@@ -10,8 +10,8 @@ import { Noise } from "./capture/noise.ts";
 import type { Reader } from "./capture/read-entry.ts";
 import { ruleFor, shapesRules } from "./capture/rules.ts";
 import { Scan, type ScanParts } from "./capture/scan.ts";
-import { Seals } from "./capture/seals.ts";
-import { StatCache } from "./capture/stat-cache.ts";
+import { Seals, sealTree } from "./capture/seals.ts";
+import { isSettled, StatCache } from "./capture/stat-cache.ts";
 import { Survey } from "./capture/survey.ts";
 import { Watcher } from "./capture/watcher.ts";
 import { lstatOrNull, readFailed, rollBackFailed } from "./disk.ts";
@@ -24,8 +24,8 @@ import { writeSteps } from "./move/write.ts";
 import type { Written } from "./worktree/fill.ts";
 import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
-/** A scan that learnt about more folders than this saves its stats at once; less waits for an idle moment. */
-const SAVE_STATS_AFTER = 50;
+/** A scan that learnt about more files and folders than this saves it at once; less waits for an idle moment. */
+const SAVE_STATS_AFTER = 2000;
 
 export interface FolderOptions {
   barrier: Barrier;
@@ -43,7 +43,9 @@ export class Folder {
   #row: FolderRow;
   /** Paths that were found to differ, and are looked at again until a capture records them. */
   #uncaptured = new Set<string>();
-  #rootId = "";
+  #rootSeen: Stats | undefined;
+  /** False while the store is known to hold no intent for this folder. */
+  #mayBeMoving = true;
   /** Why the last moves left paths unwritten. */
   readonly #unwritten = new Map<string, string>();
 
@@ -54,16 +56,18 @@ export class Folder {
     this.#row = row;
     this.#maxFileSize = maxFileSize;
     const watcher = new Watcher(barrier);
-    const isWorktree = store.worktrees.in(row.id) !== undefined;
+    const survey = new Survey(row.dir, watcher);
+    survey.isWorktree = store.worktrees.in(row.id) !== undefined;
+    const seals = new Seals(store, this);
     this.#parts = {
       root: row.dir,
       trees: store.trees,
       watcher,
-      survey: new Survey(row.dir, watcher),
-      stats: new StatCache(store, row.id, isWorktree ? new Seals(store, this) : undefined),
+      survey,
+      seals,
+      stats: new StatCache(store, row.id, seals),
       leftAlone: new LeftAlone(store, row.id),
       links: new HardLinks(),
-      isWorktree,
     };
   }
 
@@ -95,21 +99,24 @@ export class Folder {
   /** Finds the tree that is on disk now, and stores its content. Nothing is recorded until `advance`. */
   async observe(work: Work, scan = false): Promise<Hash> {
     const { watcher, survey, stats } = this.#parts;
-    await this.recover();
+    if (this.#mayBeMoving) await this.recover();
     try {
       if (scan) watcher.retry();
       const marks = await watcher.take();
-      const root = this.#root();
-      const rootId = `${root.dev} ${root.ino} ${root.birthtimeMs}`;
-      const paths =
-        marks && !scan && rootId === this.#rootId ? [...marks, ...this.#uncaptured, ...survey.staleByGit()] : [""];
-      this.#rootId = rootId;
-      if (paths.length === 0) return this.tree;
+      const [root, seen] = [this.#root(), this.#rootSeen];
+      const isSameRoot = root.ino === seen?.ino && root.dev === seen.dev && root.birthtimeMs === seen.birthtimeMs;
+      this.#rootSeen = root;
+      const paths = marks && !scan && isSameRoot ? marks : new Set([""]);
+      if (paths === marks) {
+        for (const path of this.#uncaptured) paths.add(path);
+        for (const path of survey.staleByGit()) paths.add(path);
+      }
+      if (paths.size === 0) return this.tree;
       work.begin("Capturing files");
       const pass = new Scan(this.#parts, this.#reader(work), this.tree);
       const tree = await pass.run(paths, root);
       this.#uncaptured = pass.differing;
-      if (stats.unsaved > SAVE_STATS_AFTER) stats.save();
+      if (stats.unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
       return tree;
     } catch (error) {
       watcher.distrust();
@@ -126,6 +133,7 @@ export class Folder {
     this.#store.database.afterCommit(() => {
       this.#noise.captured(this.#uncaptured);
       this.#uncaptured = new Set();
+      this.#parts.stats.captured();
     });
     if (tree === before.tree && before.captured > 0) return;
     this.#row = { ...before, tree, captured: before.captured + 1 };
@@ -138,11 +146,13 @@ export class Folder {
    * each counts as read then. Call in a transaction.
    */
   adopt(tree: Hash, written: readonly Written[], hiddenUntil: number): void {
-    const stats = new StatCache(this.#store, this.id, new Seals(this.#store, this));
-    Object.assign(this.#parts, { stats, isWorktree: true });
+    const { survey, stats, seals, trees } = this.#parts;
+    survey.isWorktree = true;
     this.#store.database.onRollback(() => stats.forget());
     this.advance(tree);
-    for (const file of written) stats.set(file.path, file.stats, file.hash, hiddenUntil);
+    const settled = written.filter((file) => isSettled(file.stats, hiddenUntil));
+    for (const file of settled) stats.note(file.path, file.stats, file.hash);
+    seals.add(tree, sealTree(trees, tree, new Map(settled.map((file) => [file.path, file.stats]))));
     stats.save();
   }
 
@@ -150,7 +160,7 @@ export class Folder {
   holds(path: string, hash: Hash): boolean {
     try {
       const stats = lstatOrNull(this.dir + sep + path);
-      return stats !== null && this.#parts.stats.get(path, stats)?.hash === hash;
+      return stats !== null && this.#parts.stats.holds(path, stats, hash);
     } catch {
       return false;
     }
@@ -190,6 +200,7 @@ export class Folder {
 
     const steps = plan.steps.map(({ path, before, after }) => ({ path, before, after }));
     const intent: Intent = { id: randomBytes(8).toString("hex"), steps };
+    this.#mayBeMoving = true;
     store.transaction(() => {
       begin();
       store.folders.setIntent(this.id, JSON.stringify(intent));
@@ -211,6 +222,7 @@ export class Folder {
   /** Rolls back a move that an error or a crash left unfinished. If it cannot, the intent stays for the next call. */
   async recover(): Promise<void> {
     const intent = this.#store.folders.intent(this.id);
+    this.#mayBeMoving = intent !== undefined;
     if (intent === undefined) return;
     this.#root();
     try {
@@ -248,8 +260,11 @@ export class Folder {
 
   /** Upkeep for an idle moment. Unlike the other methods, it may run beside them. */
   async tidy(work: Work): Promise<void> {
-    this.#parts.stats.save();
-    if (this.scanReason === undefined) await audit(this.#parts, this.tree, work);
+    const { stats, seals } = this.#parts;
+    await stats.saveGently(work);
+    if (this.scanReason === undefined) await audit(this.#parts, this, work);
+    seals.catchUp();
+    stats.save();
   }
 
   /** Makes the next capture read every file. */
@@ -261,6 +276,8 @@ export class Folder {
   close(): void {
     this.#parts.watcher.close();
     try {
+      if (this.captured === 0) return;
+      this.#parts.seals.catchUp();
       this.#parts.stats.save();
     } catch {
       // Only a cache: the next start reads those files again.
@@ -283,6 +300,7 @@ export class Folder {
   #rethrow(error: unknown): never {
     if (error instanceof FileChanged) {
       this.#parts.stats.delete(error.path);
+      this.#parts.seals.drop(parentPath(error.path));
       this.#parts.watcher.distrust();
     }
     throw error;

@@ -1,3 +1,4 @@
+import { parentPath } from "@respool/model";
 import type { Store } from "@respool/store";
 import type { Verdict } from "./capture/rules.ts";
 
@@ -10,6 +11,8 @@ export class LeftAlone {
   readonly #folder: string;
   readonly #paths: Map<string, boolean>;
   readonly #released = new Set<string>();
+  /** Every folder with a held path in it, and perhaps some that had one. */
+  #holding: Set<string> | undefined;
 
   constructor(store: Store, folder: string) {
     this.#store = store;
@@ -23,6 +26,13 @@ export class LeftAlone {
 
   held(): string[] {
     return [...this.#paths].filter(([, held]) => held).map(([path]) => path);
+  }
+
+  /** Whether a path directly in this folder is held. */
+  holdsIn(folder: string): boolean {
+    if (this.#paths.size === 0) return false;
+    this.#holding ??= new Set(this.held().map(parentPath));
+    return this.#holding.has(folder);
   }
 
   /** Whether a hold keeps this path out. The user's `!` rule ends it, and so does the return of a rule that ignores it. */
@@ -50,6 +60,7 @@ export class LeftAlone {
     if (before === true || before === held) return;
     this.#store.folders.setLeftAlone(this.#folder, path, held);
     this.#paths.set(path, held);
+    this.#holding = undefined;
     this.#store.database.onRollback(() =>
       before === undefined ? this.#paths.delete(path) : this.#paths.set(path, before),
     );

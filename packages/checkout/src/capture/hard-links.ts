@@ -11,6 +11,10 @@ export class HardLinks {
   readonly #byInode = new Map<string, Linked>();
   readonly #byPath = new Map<string, Linked>();
 
+  get isEmpty(): boolean {
+    return this.#byPath.size === 0;
+  }
+
   /** Notes one name of a file. False if the file has gained a link, whose name only a scan can find. */
   note(path: string, { dev, ino, nlink }: Stats): boolean {
     this.#byPath.delete(path);

@@ -7,8 +7,9 @@ export class Noise {
   #streaks = new Map<string, number>();
 
   captured(changed: Iterable<string>): void {
-    const paths = [...changed].slice(0, MAX_TRACKED);
-    this.#streaks = new Map(paths.map((path) => [path, 1 + (this.#streaks.get(path) ?? 0)]));
+    const streaks = new Map<string, number>();
+    for (const path of changed) if (streaks.set(path, 1 + (this.#streaks.get(path) ?? 0)).size === MAX_TRACKED) break;
+    this.#streaks = streaks;
   }
 
   paths(): string[] {

@@ -5,7 +5,7 @@ import {
   afterEdit,
   type Child,
   childPath,
-  compareText,
+  type Edit,
   EMPTY_FOLDER,
   type Entry,
   editTree,
@@ -18,14 +18,16 @@ import {
   systemCode,
   type Trees,
 } from "@respool/model";
-import { isAbsence, isDenial, lstatOrNull, readFailed } from "../disk.ts";
+import { IF_PRESENT, isAbsence, isDenial, lstatOrNull, readFailed } from "../disk.ts";
 import type { LeftAlone } from "../left-alone.ts";
 import { isStagedName } from "../move/stage.ts";
 import { Spellings } from "../spelling.ts";
 import type { HardLinks } from "./hard-links.ts";
-import { type Found, type Reader, readEntry, UNREADABLE } from "./read-entry.ts";
+import { listFiles } from "./listing.ts";
+import { modeOf, type Reader, readEntry, sameStats, UNREADABLE } from "./read-entry.ts";
 import { shapesRules } from "./rules.ts";
-import type { StatCache } from "./stat-cache.ts";
+import { type Seal, type Seals, sealOf } from "./seals.ts";
+import { isSettled, type StatCache } from "./stat-cache.ts";
 import type { Survey, Surveyed } from "./survey.ts";
 import type { Watcher } from "./watcher.ts";
 
@@ -38,10 +40,9 @@ export interface ScanParts {
   survey: Survey;
   watcher: Watcher;
   stats: StatCache;
+  seals: Seals;
   leftAlone: LeftAlone;
   links: HardLinks;
-  /** A worktree has no git index, so what its tree holds counts as tracked. */
-  isWorktree: boolean;
 }
 
 /** One comparison of the disk with `base`, the tree that was last read or written. A path that is left out keeps its entry. */
@@ -52,7 +53,8 @@ export class Scan {
   readonly #reader: Reader;
   readonly #base: Hash;
   readonly #edits = new Map<string, Entry | null>();
-  readonly #scanned = new Set<string>();
+  /** The folders that were listed, with the new seal of each that needs one. */
+  readonly #scanned = new Map<string, Seal | undefined>();
   /** Folders that were known before, and whose contents were looked at afresh. */
   readonly #revisited = new Set<string>();
   /** Whether a file was met that may have other names, which nothing has marked. */
@@ -65,112 +67,175 @@ export class Scan {
   }
 
   /** Looks at the marked paths, a folder with all that is in it, and gives the tree on disk. The root is `""`. */
-  async run(marks: Iterable<string>, root: Stats): Promise<Hash> {
-    const { survey, trees, leftAlone, links } = this.#parts;
-    const paths = new Set(marks);
-    const spellings = new Spellings(this.#parts.root);
-    for (const path of paths) {
-      if (shapesRules(nameOf(path)) && survey.rulesChanged(parentPath(path))) paths.add(parentPath(path));
-      // After a change of case the old name may still find the file. Only its folder's listing can tell.
-      if (survey.folder(parentPath(path)) && spellings.isMisspelt(path)) paths.add(parentPath(path));
-    }
-    if (!paths.has("")) {
-      for (const path of [...paths]) for (const name of links.namesOf(path, !!survey.folder(path))) paths.add(name);
-      await this.#visitMarked(paths);
-    }
+  async run(paths: Set<string>, root: Stats): Promise<Hash> {
+    const { trees, leftAlone, seals } = this.#parts;
+    this.#widen(paths);
+    if (!paths.has("")) await this.#visitMarked(paths);
     if (paths.has("") || this.#metNewLink) await this.#visitRoot(root);
     if (this.#revisited.size > 0) leftAlone.releaseAll((path) => this.#hasGone(path));
-    const tree = editTree(
-      trees,
-      this.#base,
-      [...this.#edits].map(([path, after]) => ({ path, after })),
-    );
-    return editTree(
-      trees,
-      tree,
-      this.#emptied(tree, paths).map((path) => ({ path, after: EMPTY_FOLDER })),
-    );
+    const edits: Edit[] = [];
+    for (const [path, after] of this.#edits) edits.push({ path, after });
+    let tree = editTree(trees, this.#base, edits);
+    const emptied = this.#emptied(tree, paths);
+    if (emptied.length > 0) tree = editTree(trees, tree, emptied);
+    if (this.#scanned.size > 0) seals.add(tree, this.#newSeals());
+    return tree;
+  }
+
+  /** Adds the paths that may have changed with those that were marked. */
+  #widen(paths: Set<string>): void {
+    const { root, survey, links } = this.#parts;
+    const spellings = new Spellings(root);
+    for (const path of paths) {
+      if (path === "") return;
+      const folder = parentPath(path);
+      if (shapesRules(nameOf(path)) && survey.rulesChanged(folder)) paths.add(folder);
+      // After a change of case the old name may still find the file. Only its folder's listing can tell.
+      if (survey.folder(folder) && spellings.isMisspelt(path)) paths.add(folder);
+    }
+    if (links.isEmpty) return;
+    for (const path of [...paths]) for (const name of links.namesOf(path, !!survey.folder(path))) paths.add(name);
   }
 
   #visitRoot(root: Stats): Promise<void> {
     this.#edits.clear();
+    this.#scanned.clear();
     this.#revisited.add("");
     this.#parts.survey.forget("");
     this.#parts.links.clear();
-    return this.#scanFolder("", root, { type: "tree", hash: this.#base, count: 0, conflicts: 0 });
+    return this.#scanFolder("", root);
   }
 
   async #visitMarked(paths: ReadonlySet<string>): Promise<void> {
-    const { survey, trees } = this.#parts;
-    for (const path of [...paths].sort(compareText)) {
-      const parent = survey.folder(parentPath(path));
-      if (parent && !this.#scanned.has(parentPath(path))) await this.#visit(parent, path, trees.find(this.#base, path));
+    for (const path of [...paths].sort()) {
+      const folder = parentPath(path);
+      const parent = this.#parts.survey.folder(folder);
+      if (parent && !this.#scanned.has(folder)) await this.#visit(parent, path);
     }
   }
 
-  async #visit(parent: Surveyed, path: string, known: Child | null): Promise<void> {
+  /** Compares one path with the tree. True if the new tree holds the file as it was at `listed`, a settled stat. */
+  async #visit(parent: Surveyed, path: string, listed?: Stats): Promise<boolean> {
     const { survey, leftAlone } = this.#parts;
     const name = nameOf(path);
-    if (NEVER_CAPTURED.has(name) || isStagedName(name)) return;
     if (survey.folder(path) || parent.ignored.get(name)) this.#revisited.add(path);
     survey.forget(path);
+    if (NEVER_CAPTURED.has(name) || isStagedName(name)) return false;
     await this.#reader.work.advance();
     try {
-      const stats = lstatSync(this.#file(path), { throwIfNoEntry: false });
-      if (!stats) return this.#absent(path, known);
-      const verdict = parent.rules.verdict(name, stats.isDirectory(), this.#parts.isWorktree && known !== null);
-      if (leftAlone.holds(path, verdict) || verdict === "ignored") parent.ignored.set(name, stats.isDirectory());
+      const stats = listed ?? lstatSync(this.#file(path), IF_PRESENT);
+      if (!stats) {
+        this.#absent(path);
+        return false;
+      }
+      const isFolder = stats.isDirectory();
+      const verdict = parent.rules.verdict(name, isFolder, survey.isWorktree && this.#known(path) !== null);
+      if (leftAlone.holds(path, verdict) || verdict === "ignored") parent.ignored.set(name, isFolder);
       else if (!isSafeName(name)) survey.skipped.set(path, "its name could pass for `..` or a version control folder");
       else if (Buffer.byteLength(path) > MAX_PATH_BYTES) survey.skipped.set(path, "its path is too long");
-      else await this.#take(path, await this.#read(path, stats, known), known);
+      else if (isFolder) await this.#scanFolder(path, stats);
+      else return await this.#read(path, stats);
     } catch (error) {
       if (systemCode(error) === "ENAMETOOLONG") survey.skipped.set(path, "its path is too long");
-      else if (isAbsence(error)) this.#absent(path, known);
+      else if (isAbsence(error)) this.#absent(path);
       else if (isDenial(error)) survey.skipped.set(path, UNREADABLE);
       else throw readFailed(path, error);
     }
+    return false;
   }
 
-  async #read(path: string, stats: Stats, known: Child | null): Promise<Found> {
-    if (stats.isFile() && !this.#parts.links.note(path, stats)) this.#metNewLink = true;
-    const entry =
-      stats.isFile() && stats.size <= this.#reader.maxFileSize ? this.#parts.stats.get(path, stats) : undefined;
-    // Content that is about to be recorded must be in the store, whatever the cache remembers.
-    if (entry && ((known?.type === "file" && known.hash === entry.hash) || this.#reader.objects.has(entry.hash))) {
-      return { kind: "entry", entry, stats };
-    }
+  async #read(path: string, stats: Stats): Promise<boolean> {
+    const known = this.#known(path);
     const readAt = Date.now();
+    if (stats.isFile()) {
+      if (!this.#parts.links.note(path, stats)) this.#metNewLink = true;
+      const hash = isSettled(stats, readAt) ? this.#cached(path, stats, known) : undefined;
+      if (hash !== undefined) {
+        this.#found(path, known, { type: "file", hash, size: stats.size, mode: modeOf(stats) });
+        return true;
+      }
+    }
     const found = await readEntry(this.#reader, this.#file(path), stats);
-    if (found.kind === "entry" && found.entry.type === "file")
-      this.#parts.stats.set(path, found.stats, found.entry.hash, readAt);
-    return found;
+    if (found.kind === "absent") this.#absent(path);
+    else if (found.kind === "skipped") this.#parts.survey.skipped.set(path, found.reason);
+    else if (found.kind === "folder") await this.#scanFolder(path, found.stats);
+    else {
+      this.#found(path, known, found.entry);
+      if (found.entry.type === "file" && this.#parts.stats.set(path, found.stats, found.entry.hash, readAt))
+        return sameStats(stats, found.stats) && stats.ctimeMs === found.stats.ctimeMs;
+    }
+    return false;
   }
 
-  async #take(path: string, found: Found, known: Child | null): Promise<void> {
-    if (found.kind === "absent") this.#absent(path, known);
-    else if (found.kind === "skipped") this.#parts.survey.skipped.set(path, found.reason);
-    else if (found.kind === "folder") await this.#scanFolder(path, found.stats, known);
-    else if (known?.type === "tree" || !sameContent(known, found.entry)) this.#replace(path, known, found.entry);
+  /** What a file holds, if its stat tells. */
+  #cached(path: string, stats: Stats, known: Child | null): Hash | undefined {
+    const cache = this.#parts.stats;
+    const recorded = known?.type === "file" && known.size === stats.size ? known.hash : undefined;
+    const hash = cache.lastRead(path) ?? recorded;
+    if (hash === undefined || stats.size > this.#reader.maxFileSize || !cache.holds(path, stats, hash))
+      return undefined;
+    // Content that is about to be recorded must be in the store, whatever the cache remembers.
+    return hash === recorded || this.#reader.objects.has(hash) ? hash : undefined;
   }
 
   /** A folder that holds only what is left out is no entry of its own, unless it was one already. */
-  async #scanFolder(path: string, stats: Stats, known: Child | null): Promise<void> {
-    const { survey, watcher, trees } = this.#parts;
-    this.#scanned.add(path);
-    watcher.watch(path, this.#file(path), stats.dev);
-    const names = new Set(readdirSync(this.#file(path)));
-    const folder = survey.add(path, names);
-    if (names.size === 0 && path !== "") {
-      if (known?.type !== "folder") this.#replace(path, known, EMPTY_FOLDER);
+  async #scanFolder(path: string, stats: Stats): Promise<void> {
+    const { survey, watcher, seals, leftAlone } = this.#parts;
+    const { work, maxFileSize } = this.#reader;
+    const dir = this.#file(path);
+    this.#scanned.set(path, undefined);
+    watcher.watch(path, dir, stats.dev);
+    const names = readdirSync(dir);
+    const present = new Set(names);
+    const folder = survey.add(path, present);
+    if (names.length === 0 && path !== "") {
+      this.#found(path, this.#known(path), EMPTY_FOLDER);
       return;
     }
-    if (known?.type === "file" || known?.type === "symlink") this.#replace(path, known, null);
-    const children = known?.type === "tree" ? trees.children(known.hash) : new Map<string, Child>();
-    for (const [name, child] of children) if (!names.has(name)) this.#absent(childPath(path, name), child);
-    for (const name of names) await this.#visit(folder, childPath(path, name), children.get(name) ?? null);
+
+    const listing = await listFiles(dir, names, work);
+    const unsealed = leftAlone.holdsIn(path) ? undefined : seals.check(path, listing);
+    for (const name of unsealed ?? this.#knownNames(path)) if (!present.has(name)) this.#absent(childPath(path, name));
+    const unheld = new Set<string>();
+    let isSealStale = !unsealed;
+    let vouched = 0;
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] as string;
+      const file = listing.files[index];
+      if (file && unsealed?.has(name) === false && file.nlink === 1 && file.size <= maxFileSize) vouched++;
+      else if (await this.#visit(folder, childPath(path, name), file)) isSealStale ||= unsealed?.has(name) === true;
+      else unheld.add(name);
+    }
+    if (isSealStale)
+      this.#scanned.set(
+        path,
+        sealOf(path, listing, (name) => !unheld.has(name)),
+      );
+    if (vouched > 0) await work.advance(vouched);
   }
 
-  #absent(path: string, known: Child | null): void {
+  /** The names that the tree has in what is now a folder. A file that stood there is removed. */
+  #knownNames(path: string): Iterable<string> {
+    const known = this.#known(path);
+    if (known?.type === "file" || known?.type === "symlink") this.#replace(path, known, null);
+    return known?.type === "tree" ? this.#parts.trees.children(known.hash).keys() : [];
+  }
+
+  #known(path: string): Child | null {
+    if (path === "") return { type: "tree", hash: this.#base, count: 0, conflicts: 0 };
+    return this.#parts.trees.find(this.#base, path);
+  }
+
+  #found(path: string, known: Child | null, entry: Entry): void {
+    if (known?.type === "tree" || !sameContent(known, entry)) this.#replace(path, known, entry);
+  }
+
+  *#newSeals(): Generator<[string, Seal]> {
+    for (const [path, seal] of this.#scanned) if (seal !== undefined) yield [path, seal];
+  }
+
+  #absent(path: string): void {
+    const known = this.#known(path);
     this.#parts.leftAlone.release(path);
     if (known) this.#replace(path, known, null);
     // Node shows a name that is not UTF-8 with U+FFFD in it, and then cannot find it.
@@ -188,19 +253,23 @@ export class Scan {
         this.#edits.set(inner, null);
         this.#parts.stats.delete(inner);
       }
-    } else if (after?.type !== "file") this.#parts.stats.delete(path);
+    } else if (known?.type === "file" && after?.type !== "file") this.#parts.stats.delete(path);
     this.#edits.set(path, known?.type === "tree" ? after : afterEdit(this.#reader.objects, known, after));
     this.differing.add(path);
   }
 
   /** Folders that have become empty without an event of their own. */
-  #emptied(tree: Hash, marks: ReadonlySet<string>): string[] {
+  #emptied(tree: Hash, marks: ReadonlySet<string>): Edit[] {
     const { survey, trees } = this.#parts;
-    const parents = new Set([...marks, ...this.differing].flatMap((path) => [...foldersOf(path)].slice(0, 1)));
-    const emptied = [...parents].filter(
-      (path) => survey.folder(path) && !trees.find(tree, path) && this.#list(path)?.length === 0,
-    );
-    for (const path of emptied) this.differing.add(path);
+    const parents = new Set<string>();
+    for (const path of marks) if (!this.#edits.get(path)) parents.add(parentPath(path));
+    for (const path of this.differing) if (!this.#edits.get(path)) parents.add(parentPath(path));
+    const emptied: Edit[] = [];
+    for (const path of parents) {
+      if (path === "" || !survey.folder(path) || trees.find(tree, path) || this.#list(path)?.length !== 0) continue;
+      emptied.push({ path, after: EMPTY_FOLDER });
+      this.differing.add(path);
+    }
     return emptied;
   }
 

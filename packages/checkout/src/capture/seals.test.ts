@@ -1,10 +1,10 @@
 import { lstatSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { editTree, hashOf } from "@respool/model";
+import { editTree, type FileEntry, hashOf } from "@respool/model";
 import { expect, test } from "vitest";
 import { write } from "../../../../test/support/files.ts";
 import { openFolder } from "../../../../test/support/folder.ts";
-import { Seals } from "./seals.ts";
+import { Seals, sealTree } from "./seals.ts";
 import { StatCache } from "./stat-cache.ts";
 
 const FILES = { "d/a": "a", "d/b": "b", "e/c": "c" };
@@ -14,15 +14,15 @@ async function sealed(racy?: string) {
   const { dir, store, capture } = await openFolder(FILES);
   for (const path of Object.keys(FILES)) utimesSync(join(dir, path), 1000, 1000);
   const checkout = { id: "worktree", dir, tree: await capture() };
-  const open = () => new StatCache(store, checkout.id, new Seals(store, checkout));
   const stat = (path: string) => lstatSync(join(dir, path));
-  const first = open();
-  for (const [path, text] of Object.entries(FILES))
-    first.set(path, stat(path), hashOf(text), stat(path).ctimeMs + (path === racy ? 1 : 5000));
+  const settled = new Map(Object.keys(FILES).flatMap((path) => (path === racy ? [] : [[path, stat(path)]])));
+  const first = new Seals(store, checkout);
+  first.add(checkout.tree, sealTree(store.trees, checkout.tree, settled));
   first.save();
   const trusted = () => {
-    const cache = open();
-    return Object.keys(FILES).filter((path) => cache.get(path, stat(path)));
+    const cache = new StatCache(store, checkout.id, new Seals(store, checkout));
+    const inTree = (path: string) => (store.trees.entry(checkout.tree, path) as FileEntry).hash;
+    return Object.keys(FILES).filter((path) => cache.holds(path, stat(path), inTree(path)));
   };
   return { dir, store, checkout, stat, trusted };
 }
@@ -44,4 +44,11 @@ test("a seal does not vouch for other content that the tree has come to name", a
   const after = { type: "file" as const, hash: hashOf("z"), size: 1, mode: 0o644 };
   checkout.tree = editTree(store.trees, checkout.tree, [{ path: "d/a", after }]);
   expect(trusted()).toEqual(["e/c"]);
+});
+
+test("seals of a tree that has been collected vouch for nothing", async () => {
+  const { store, checkout, trusted } = await sealed();
+  const seals = store.folders.stats(checkout.id, "/") ?? "";
+  store.transaction(() => store.folders.setStats(checkout.id, "/", seals.replace(checkout.tree, hashOf("gone"))));
+  expect(trusted()).toEqual([]);
 });

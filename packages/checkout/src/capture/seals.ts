@@ -1,31 +1,53 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { sep } from "node:path";
-import { childPath, compareText, type Hash } from "@respool/model";
+import { childPath, diffTrees, EMPTY_TREE, type Hash, MissingObject, parentPath, type Trees } from "@respool/model";
 import type { Store } from "@respool/store";
-import { isDenial, lstatOrNull } from "../disk.ts";
-
-export type Cached = [size: number, mtime: number, ctime: number, inode: number, mode: number, hash: Hash];
+import { fileStats, type Listing } from "./listing.ts";
 
 /** The one row of stats that holds a checkout's seals. No folder has this path. */
 const ROW = "/";
-/** In base64 characters. Two folders with one key only cost a reading; the digest has 96 bits. */
+/** In base64 characters. Two folders with one key only cost a closer look; the digest has 96 bits. */
 const KEY_LENGTH = 6;
 const DIGEST_LENGTH = 16;
+const NO_NAMES: ReadonlySet<string> = new Set();
 
-export function cachedOf({ size, mtimeMs, ctimeMs, ino, mode }: Stats, hash: Hash): Cached {
-  return [size, mtimeMs, ctimeMs, ino, mode, hash];
+/** A digest, and after it each name that it leaves out, with `/` between. */
+export type Seal = string;
+
+/** Seals a listing. `isHeld` says whether the tree holds what a file held at this stat, which must have been settled. */
+export function sealOf(folder: string, listing: Listing, isHeld: (name: string) => boolean): Seal {
+  const except = listing.names.filter((name, index) => listing.files[index] && !isHeld(name));
+  return sealExcept(folder, listing, except);
+}
+
+/** Seals each folder of a tree that is known to be on disk. `stats` are settled ones, by path; other files are left out. */
+export function* sealTree(
+  trees: Trees,
+  tree: Hash,
+  stats: ReadonlyMap<string, Stats>,
+  folder = "",
+): Generator<[folder: string, seal: Seal]> {
+  const children = trees.children(tree);
+  const names = [...children.keys()].sort();
+  const files = names.map((name) => stats.get(childPath(folder, name)));
+  const except = names.filter((name, index) => !files[index] && children.get(name)?.type === "file");
+  yield [folder, sealExcept(folder, { names, files }, except)];
+  for (const [name, child] of children)
+    if (child.type === "tree") yield* sealTree(trees, child.hash, stats, childPath(folder, name));
 }
 
 /**
- * Cached stats in about 25 bytes for each folder. A seal is a digest of the names, stats and hashes of a folder's files,
- * and the names that it leaves out. The tree gives the names and hashes back, and the disk the stats: if they make the
- * same digest, they are the ones that were cached. If anything differs, the folder's files are read again.
+ * One digest for each folder, of its names and its files' stats as they were when the tree was known to hold those
+ * files. A folder that gives the same digest again is unchanged, and neither the tree nor the rules need be asked.
+ * All seals speak of one tree. When the checkout's is another, those of the folders that differ are dropped.
  */
 export class Seals {
+  /** How many were made or dropped since the last save. */
+  unsaved = 0;
   readonly #store: Store;
   readonly #checkout: { id: string; dir: string; tree: Hash };
-  #byKey: Map<string, string> | undefined;
+  #state: { tree: Hash; byKey: Map<string, Seal> } | undefined;
 
   /** `checkout.tree` is read afresh each time. */
   constructor(store: Store, checkout: { id: string; dir: string; tree: Hash }) {
@@ -33,75 +55,127 @@ export class Seals {
     this.#checkout = checkout;
   }
 
-  /** The stats that were sealed for the files directly in `folder`, if the disk still shows every one. */
-  open(folder: string): Map<string, Cached> {
-    const [digest, ...leftOut] = this.#all().get(keyOf(folder))?.split("/") ?? [];
-    const [files, unsealed] = [new Map<string, Cached>(), new Set(leftOut)];
-    if (digest === undefined) return files;
-    try {
-      for (const [name, hash] of this.#filesIn(folder)) {
-        const stats = unsealed.has(name) ? null : lstatOrNull(this.#checkout.dir + sep + childPath(folder, name));
-        if (stats) files.set(name, cachedOf(stats, hash));
-      }
-    } catch (error) {
-      if (!isDenial(error)) throw error;
-    }
-    return digestOf([...files]) === digest ? files : new Map();
+  /**
+   * If the listing matches the folder's seal, the names that the seal leaves out. The checkout's tree then holds every
+   * other file as it is on disk, and has no other name that the listing lacks.
+   */
+  check(folder: string, listing: Listing): ReadonlySet<string> | undefined {
+    const seal = this.#for(this.#checkout.tree).get(keyOf(folder));
+    if (seal === undefined) return undefined;
+    const except = seal.length === DIGEST_LENGTH ? NO_NAMES : new Set(seal.slice(DIGEST_LENGTH + 1).split("/"));
+    return seal.startsWith(digestOf(folder, listing, except)) ? except : undefined;
   }
 
-  /** Seals those of `files` that the tree holds, and says whether that is all of them. */
-  seal(folder: string, files: ReadonlyMap<string, Cached>): boolean {
-    const [sealed, leftOut]: [[string, Cached][], string[]] = [[], []];
-    for (const [name, hash] of this.#filesIn(folder)) {
-      const cached = files.get(name);
-      if (cached?.[5] === hash) sealed.push([name, cached]);
-      else leftOut.push(name);
+  /** The files that the folder's seal vouches for now, whatever has been put beside them. */
+  *open(folder: string): Generator<[name: string, stats: Stats, hash: Hash]> {
+    const [{ trees }, { tree, dir }] = [this.#store, this.#checkout];
+    if (!this.#for(tree).has(keyOf(folder))) return;
+    const found = folder === "" ? { type: "tree" as const, hash: tree } : trees.find(tree, folder);
+    if (found?.type !== "tree") return;
+    const children = trees.children(found.hash);
+    const names = [...children.keys()].sort();
+    const files = names.map((name) => fileStats(dir + sep + childPath(folder, name)));
+    const except = this.check(folder, { names, files });
+    for (const [index, name] of except ? names.entries() : []) {
+      const [child, stats] = [children.get(name), files[index]];
+      if (child?.type === "file" && stats && !except?.has(name)) yield [name, stats, child.hash];
     }
-    if (sealed.length === 0) this.#all().delete(keyOf(folder));
-    else this.#all().set(keyOf(folder), [digestOf(sealed), ...leftOut].join("/"));
-    return sealed.length === files.size;
   }
 
-  /** Call in a transaction. */
+  /** Keeps seals, by folder, that were made for `tree`. */
+  add(tree: Hash, seals: Iterable<[folder: string, seal: Seal]>): void {
+    const byKey = this.#for(tree);
+    for (const [folder, seal] of seals) {
+      const key = keyOf(folder);
+      if (byKey.get(key) !== seal) this.unsaved++;
+      byKey.set(key, seal);
+    }
+  }
+
+  drop(folder: string): void {
+    if (this.#load().byKey.delete(keyOf(folder))) this.unsaved++;
+  }
+
+  /** Brings the seals up to the checkout's tree, which `gc` will keep, so that the next start need not. */
+  catchUp(): void {
+    if (this.#state) this.#for(this.#checkout.tree);
+  }
+
   save(): void {
-    const seals = [...this.#all()].map(([key, seal]) => key + seal);
-    this.#store.folders.setStats(this.#checkout.id, ROW, JSON.stringify(seals));
+    if (this.unsaved === 0) return;
+    const { tree, byKey } = this.#load();
+    const data = JSON.stringify([tree, ...[...byKey].map(([key, seal]) => key + seal)]);
+    this.#store.transaction(() => this.#store.folders.setStats(this.#checkout.id, ROW, data), false);
+    this.unsaved = 0;
   }
 
   forget(): void {
-    this.#byKey = undefined;
+    this.#state = undefined;
+    this.unsaved = 0;
   }
 
-  #all(): Map<string, string> {
-    this.#byKey ??= new Map(
-      (JSON.parse(this.#store.folders.stats(this.#checkout.id, ROW) ?? "[]") as string[]).map((seal) => [
-        seal.slice(0, KEY_LENGTH),
-        seal.slice(KEY_LENGTH),
-      ]),
-    );
-    return this.#byKey;
+  #load(): { tree: Hash; byKey: Map<string, Seal> } {
+    if (this.#state) return this.#state;
+    const [tree = EMPTY_TREE, ...seals] = JSON.parse(
+      this.#store.folders.stats(this.#checkout.id, ROW) ?? "[]",
+    ) as string[];
+    this.#state = { tree, byKey: new Map(seals.map((seal) => [seal.slice(0, KEY_LENGTH), seal.slice(KEY_LENGTH)])) };
+    return this.#state;
   }
 
-  #filesIn(folder: string): [name: string, hash: Hash][] {
-    const [{ trees }, { tree }] = [this.#store, this.#checkout];
-    const found = folder === "" ? { type: "tree" as const, hash: tree } : trees.find(tree, folder);
-    const files: [string, Hash][] = [];
-    for (const [name, child] of found?.type === "tree" ? trees.children(found.hash) : [])
-      if (child.type === "file") files.push([name, child.hash]);
-    return files.sort(([a], [b]) => compareText(a, b));
+  /** The seals that hold for `tree`. */
+  #for(tree: Hash): Map<string, Seal> {
+    const state = this.#load();
+    if (state.tree !== tree && state.byKey.size > 0) {
+      try {
+        for (const folder of this.#differing(state.tree, tree)) this.drop(folder);
+      } catch (error) {
+        // A tree that was never recorded may have been collected.
+        if (!(error instanceof MissingObject)) throw error;
+        state.byKey.clear();
+      }
+      this.unsaved++;
+    }
+    state.tree = tree;
+    return state.byKey;
   }
+
+  /** The paths that differ between two trees, and the folders whose own names or files do. */
+  #differing(before: Hash, after: Hash): string[] {
+    const { trees } = this.#store;
+    const isInBoth = (folder: string): boolean =>
+      folder === "" || (trees.find(before, folder)?.type === "tree" && trees.find(after, folder)?.type === "tree");
+    const paths = diffTrees(trees, before, after).map(({ path }) => path);
+    const folders = new Set(paths.map(parentPath));
+    for (const folder of folders) if (!isInBoth(folder)) folders.add(parentPath(folder));
+    return [...paths, ...folders];
+  }
+}
+
+function sealExcept(folder: string, listing: Listing, except: readonly string[]): Seal {
+  return [digestOf(folder, listing, new Set(except)), ...except].join("/");
 }
 
 function keyOf(folder: string): string {
-  return createHash("sha256").update(folder).digest("base64url").slice(0, KEY_LENGTH);
+  return hash("sha256", folder, "base64url").slice(0, KEY_LENGTH);
 }
 
-function digestOf(files: readonly [string, Cached][]): string {
-  const numbers = new Float64Array(files.length * 5);
-  let text = `${files.length}/`;
-  for (const [index, [name, [size, mtime, ctime, inode, mode, hash]]] of files.entries()) {
-    numbers.set([size, mtime, ctime, inode, mode], index * 5);
-    text += `${name}/${hash}`;
+function digestOf(folder: string, { names, files }: Listing, except: ReadonlySet<string>): string {
+  const numbers = new Float64Array(names.length * 5);
+  let at = 0;
+  for (let index = 0; index < names.length; index++) {
+    if (except.size > 0 && except.has(names[index] as string)) continue;
+    const stats = files[index];
+    if (stats) {
+      numbers[at] = stats.size;
+      numbers[at + 1] = stats.mtimeMs;
+      numbers[at + 2] = stats.ctimeMs;
+      numbers[at + 3] = stats.ino;
+      numbers[at + 4] = stats.mode;
+    }
+    at += 5;
   }
-  return createHash("sha256").update(text).update(numbers).digest("base64url").slice(0, DIGEST_LENGTH);
+  const sealed = except.size > 0 ? names.filter((name) => !except.has(name)) : names;
+  const hasher = createHash("sha256").update(`${folder}\0${sealed.join("/")}\0`);
+  return hasher.update(numbers.subarray(0, at)).digest("base64url").slice(0, DIGEST_LENGTH);
 }

@@ -12,6 +12,8 @@ export interface Surveyed {
   subfolders: Set<string>;
   /** Its ignored names, and whether each is a folder. */
   ignored: Map<string, boolean>;
+  /** Files that the tree was found to hold unchanged, so that nobody has asked the rules about them. */
+  unjudged: Set<string>;
 }
 
 /** Files outside the watchers' sight that decide what a repository's part of the checkout ignores. */
@@ -25,6 +27,8 @@ interface Outside {
 export class Survey {
   /** Paths that cannot be captured, with the reason. */
   readonly skipped = new Map<string, string>();
+  /** A worktree has no git index, so what its tree holds counts as tracked. */
+  isWorktree = false;
   /** The repository that holds the checkout's root. */
   repository: Repository | null = null;
   readonly #root: string;
@@ -45,8 +49,8 @@ export class Survey {
     return [...this.#folders.keys()];
   }
 
-  /** Reads the rules of a folder whose parent is known, and remembers it. */
-  add(path: string, names: ReadonlySet<string>): Surveyed {
+  /** Reads the rules of a folder whose parent is known, and remembers it. A name is unjudged until it is forgotten. */
+  add(path: string, names: Set<string>): Surveyed {
     const parent = path === "" ? undefined : this.#folders.get(parentPath(path));
     const around = parent ? null : Repository.around(this.#root);
     const { inherited: above, sources } = parent
@@ -59,7 +63,7 @@ export class Survey {
       const files = [...repository.configFiles, ...repository.excludeFiles, ...sources];
       this.#outside.set(path, { repository, files, stamp: files.map(stampOf).join() });
     }
-    const folder = { rules, above, subfolders: new Set<string>(), ignored: new Map<string, boolean>() };
+    const folder: Surveyed = { rules, above, subfolders: new Set(), ignored: new Map(), unjudged: names };
     this.#folders.set(path, folder);
     parent?.subfolders.add(nameOf(path));
     return folder;
@@ -68,12 +72,14 @@ export class Survey {
   /** Forgets what was known of a path and of all below it, and stops watching there. */
   forget(path: string): void {
     const parent = this.#folders.get(parentPath(path));
-    parent?.ignored.delete(nameOf(path));
-    parent?.subfolders.delete(nameOf(path));
+    const name = nameOf(path);
+    parent?.ignored.delete(name);
+    parent?.unjudged.delete(name);
     this.skipped.delete(path);
-    if (this.#folders.has(path)) {
-      for (const skipped of this.skipped.keys()) if (isWithin(skipped, path)) this.skipped.delete(skipped);
-    }
+    this.#watcher.unwatch(path);
+    if (!this.#folders.has(path)) return;
+    parent?.subfolders.delete(name);
+    for (const skipped of this.skipped.keys()) if (isWithin(skipped, path)) this.skipped.delete(skipped);
     this.#forgetFolder(path);
   }
 
@@ -87,6 +93,7 @@ export class Survey {
 
   /** Paths to look at again because git's exclude files or its index changed. */
   staleByGit(): string[] {
+    if (this.#outside.size === 0) return [];
     return [...this.#outside].flatMap(([path, { repository, files, stamp }]) => {
       if (files.map(stampOf).join() !== stamp) return [path];
       const inside = repository.retracked().map((tracked) => relative(this.#root, join(repository.dir, tracked)));
@@ -99,7 +106,8 @@ export class Survey {
     for (const at of [path, ...foldersOf(path)]) {
       const reason = this.skipped.get(at);
       if (reason !== undefined) return { path: at, reason };
-      if (this.#folders.get(parentPath(at))?.ignored.has(nameOf(at))) return { path: at };
+      const parent = this.#folders.get(parentPath(at));
+      if (parent && this.#ignores(parent, nameOf(at))) return { path: at };
     }
     return undefined;
   }
@@ -109,12 +117,17 @@ export class Survey {
     const folder = this.#folders.get(path);
     if (!folder || !above) return;
     const rules = new Rules(join(this.#root, path), above);
-    for (const [name, isFolder] of folder.ignored) {
-      if (rules.verdict(name, isFolder) === "captured") yield childPath(path, name);
+    for (const name of [...folder.ignored.keys(), ...folder.unjudged]) {
+      const isFolder = folder.ignored.get(name) ?? false;
+      if (this.#ignores(folder, name) && rules.verdict(name, isFolder) === "captured") yield childPath(path, name);
     }
     for (const name of folder.subfolders) {
       if (rules.verdict(name, true) !== "ignored") yield* this.exposed(childPath(path, name), rules.enter(name));
     }
+  }
+
+  #ignores({ ignored, unjudged, rules }: Surveyed, name: string): boolean {
+    return ignored.has(name) || (unjudged.has(name) && rules.verdict(name, false, this.isWorktree) === "ignored");
   }
 
   #forgetFolder(path: string): void {

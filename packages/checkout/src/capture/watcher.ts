@@ -59,10 +59,11 @@ export class Watcher {
 
   /** The watch ends at the next `sweep`, unless the folder is watched again first. */
   unwatch(path: string): void {
-    this.#stale.add(path);
+    if (this.#handles.has(path)) this.#stale.add(path);
   }
 
   sweep(): void {
+    if (this.#stale.size === 0) return;
     for (const path of this.#stale) {
       this.#handles.get(path)?.close();
       // Each watch that ends queues an event too.

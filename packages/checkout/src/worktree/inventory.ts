@@ -26,7 +26,7 @@ export async function takeInventory(
   const isStored = async (path: string, stats: Stats, known: Child | undefined): Promise<boolean> => {
     if (Object.hasOwn(copies, path) && hashOf(readUnfollowed(join(root, path))) === copies[path]) return true;
     if (known?.type !== "file" && known?.type !== "symlink") return false;
-    if (known.type === "file" && cache.get(path, stats)?.hash === known.hash) return true;
+    if (known.type === "file" && cache.holds(path, stats, known.hash)) return true;
     const found = await readEntry(reader, join(root, path), stats);
     return found.kind === "entry" && sameContent(known, found.entry);
   };
