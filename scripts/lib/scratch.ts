@@ -5,6 +5,8 @@ import { type Client, connect, stopDaemon } from "@respool/client";
 import { readDaemonInfo } from "@respool/client/home";
 import { ROOT } from "./programs.mjs";
 
+export const DAEMON_SCRIPT = join(ROOT, "dist/daemon.js");
+
 export interface ScratchDaemon {
   client: Client;
   home: string;
@@ -45,7 +47,7 @@ export class Scratch {
   /** Starts the built daemon in a new home. Its client keeps its connection alive. */
   async daemon(): Promise<ScratchDaemon> {
     const home = this.home();
-    const client = await connect({ home, script: join(ROOT, "dist/daemon.js") });
+    const client = await connect({ home, script: DAEMON_SCRIPT });
     const close = async (): Promise<void> => {
       await stopDaemon(home);
       remove(home);

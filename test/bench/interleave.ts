@@ -12,16 +12,26 @@ export interface Plan {
  */
 export async function interleave<T extends { name: string }>(
   contenders: readonly T[],
-  { warmUps, rounds }: Plan,
+  plan: Plan,
   turn: (contender: T, round: number) => Promise<number>,
 ): Promise<Samples[]> {
-  const runs = contenders.map((contender) => ({ contender, values: [] as number[] }));
+  const samplesOf = await interleaveMany(contenders, plan, turn);
+  return samplesOf((value) => value);
+}
+
+/** The same, where a turn measures several things. Its result gives the samples of whichever one is picked. */
+export async function interleaveMany<T extends { name: string }, Result>(
+  contenders: readonly T[],
+  { warmUps, rounds }: Plan,
+  turn: (contender: T, round: number) => Promise<Result>,
+): Promise<(pick: (result: Result) => number) => Samples[]> {
+  const runs = contenders.map((contender) => ({ contender, values: [] as Result[] }));
   for (let round = 0; round < warmUps + rounds; round++) {
     const first = round % runs.length;
     for (const { contender, values } of [...runs.slice(first), ...runs.slice(0, first)]) {
-      const ms = await turn(contender, round);
-      if (round >= warmUps) values.push(ms);
+      const result = await turn(contender, round);
+      if (round >= warmUps) values.push(result);
     }
   }
-  return runs.map(({ contender, values }) => ({ name: contender.name, values }));
+  return (pick) => runs.map(({ contender, values }) => ({ name: contender.name, values: values.map(pick) }));
 }

@@ -19,7 +19,7 @@ export interface Row {
   /** By default, time. */
   unit?: Unit;
   /** By default, the median. */
-  statistic?: "median" | "p99";
+  statistic?: keyof typeof SHARES;
   targets?: Target[];
 }
 
@@ -31,11 +31,13 @@ export interface Verdict {
   against?: Samples;
 }
 
+const SHARES = { median: 0.5, p99: 0.99, max: 1 };
+
 const WORDS = { time: ["faster", "slower"], bytes: ["smaller", "larger"], count: ["fewer", "more"] } as const;
 
 /** The one number that stands for a contender's samples. */
-export function figure({ statistic }: Row, { values }: Samples): number {
-  return quantile(values, statistic === "p99" ? 0.99 : 0.5);
+export function figure({ statistic = "median" }: Row, { values }: Samples): number {
+  return quantile(values, SHARES[statistic]);
 }
 
 export function amount(value: number, unit: Unit = "time"): string {

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Random } from "../support/random.ts";
+import type { Target } from "./row.ts";
 
 /** Files to run the benchmark on. It only ever works on copies. */
 export interface Tree {
@@ -9,6 +10,15 @@ export interface Tree {
   files: number;
   /** Fills an empty folder, the same way each time. */
   writeTo(dir: string): void;
+}
+
+/** The numbers of files at which the targets are set: those of Linux 6.1's `tools/perf`, and of all its source. */
+const TARGET_SIZES = { small: 1655, large: 78_613 };
+
+/** The targets for a tree, if it has about as many files as one that they are set for. */
+export function targetsFor({ files }: Tree, targets: { small?: Target[]; large?: Target[] }): Target[] | undefined {
+  const size = (["small", "large"] as const).find((size) => Math.abs(files / TARGET_SIZES[size] - 1) < 0.05);
+  return size && targets[size];
 }
 
 export const NO_TREE: Tree = { name: "With no tree", files: 0, writeTo: () => {} };

@@ -1,12 +1,17 @@
 import type { Scenario } from "../scenario.ts";
+import { append } from "./append.ts";
 import { checkpoint } from "./checkpoint.ts";
+import { command } from "./command.ts";
 import { firstCapture } from "./first-capture.ts";
 import { hook } from "./hook.ts";
 import { livePeers } from "./live-peers.ts";
 import { manyAgents } from "./many-agents.ts";
+import { manyChanges } from "./many-changes.ts";
 import { message } from "./message.ts";
 import { offline } from "./offline.ts";
+import { restart } from "./restart.ts";
 import { rewind } from "./rewind.ts";
+import { sameSize } from "./same-size.ts";
 import { worktree } from "./worktree.ts";
 
 /** In the order they run. Each also runs by itself. */
@@ -14,6 +19,11 @@ export const SCENARIOS: Scenario[] = [
   firstCapture,
   checkpoint,
   rewind,
+  sameSize,
+  command,
+  manyChanges,
+  restart,
+  append,
   worktree,
   hook,
   message,

@@ -5,7 +5,8 @@ import { timed } from "../../../scripts/lib/figures.ts";
 import { edit } from "../edit.ts";
 import { interleave } from "../interleave.ts";
 import type { Scenario } from "../scenario.ts";
-import { flushDisk } from "../settle.ts";
+import { shadowGit } from "../tools/shadow-git.ts";
+import { targetsFor } from "../trees.ts";
 
 /** Edits one file, and at once goes back to before the edit. Storing the edit is part of the timed work. */
 export const rewind: Scenario = {
@@ -17,12 +18,13 @@ export const rewind: Scenario = {
     const samples = await interleave(contenders, plan, async ({ name, dir, recorder }, round) => {
       const path = fileFor(round);
       const point = await recorder.checkpoint();
-      await flushDisk(dir);
+      await bench.beforeTurn();
       const { before } = edit(dir, path);
       const { ms } = await timed(() => recorder.rewind(point));
       assert.ok(before.equals(readFileSync(join(dir, path))), `${name} did not restore ${path}.`);
       return ms;
     });
-    return [{ work: "Rewind of one edit", samples }];
+    const targets = targetsFor(bench.tree, { large: [{ timesBetter: 100, than: shadowGit.name }] });
+    return [{ work: "Rewind of one edit", samples, targets }];
   },
 };

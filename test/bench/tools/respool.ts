@@ -1,12 +1,15 @@
+import { stopDaemon } from "@respool/client";
 import type { Tool } from "./tool.ts";
 
 /** The built daemon with its default settings, so every reply is durable, called over HTTP through the SDK. */
 export const respool: Tool = {
   name: "Respool",
+  needs: [],
   async open(dir, scratch) {
-    const { client, close } = await scratch.daemon();
+    const { client, home } = await scratch.daemon();
     let session = client.session("current", { cwd: dir });
     return {
+      store: home,
       async firstCapture() {
         session = client.session((await client.init({ dir })).session);
       },
@@ -25,7 +28,7 @@ export const respool: Tool = {
         return paths;
       },
       read: (point, path) => session.file(path, { at: point }),
-      close,
+      close: async () => void (await stopDaemon(home)),
     };
   },
 };
