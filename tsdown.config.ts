@@ -19,6 +19,7 @@ export default defineConfig([
     entry: {
       cli: "apps/cli/src/main.ts",
       daemon: "apps/daemon/src/main.ts",
+      "automerge-worker": "packages/sync/src/automerge-worker.ts",
       mcp: "apps/mcp/src/main.ts",
       opencode: "packages/agents/src/opencode/plugin.ts",
       client: "packages/client/src/index.ts",

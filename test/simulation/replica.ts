@@ -77,10 +77,15 @@ export class Replica {
   fetchFrom(peer: Replica): void {
     const [ours, theirs] = [this.store.objects, peer.store.objects];
     for (;;) {
-      const wanted = this.log.waitingForObjects().filter(({ needs }) => theirs.has(needs));
+      const wanted = [...this.log.waitingForObjects()].filter(({ needs }) => theirs.has(needs));
       if (wanted.length === 0) return;
       for (const { needs } of wanted) ours.put(theirs.get(needs));
-      const problems = this.store.transaction(() => this.log.retry(this.#lacks));
+      const problems = this.store.transaction(() =>
+        this.log.receive(
+          wanted.flatMap(({ id }) => this.log.stopWaiting(id)),
+          this.#lacks,
+        ),
+      );
       assert.deepEqual(problems, [], "an op was invalid");
     }
   }

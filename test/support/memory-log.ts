@@ -10,7 +10,6 @@ import {
   effectBetween,
   foldOp,
   type Header,
-  MemoryHistory,
   MemoryObjects,
   messagesOf,
   type Op,
@@ -21,6 +20,7 @@ import {
   writeJoin,
   writeOp,
 } from "@respool/model";
+import { MemoryHistory } from "./memory-history.ts";
 
 /** A log in memory, for tests of the pure model. Each method takes the parent, and gives the new op's id. */
 export class MemoryLog {

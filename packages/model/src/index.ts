@@ -24,7 +24,6 @@ export * from "./log/fold.ts";
 export * from "./log/graph.ts";
 export * from "./log/history.ts";
 export * from "./log/lineage.ts";
-export * from "./log/memory-history.ts";
 export * from "./log/op.ts";
 export * from "./log/op-text.ts";
 export * from "./log/prompt.ts";

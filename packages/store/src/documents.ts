@@ -34,26 +34,63 @@ export class Documents {
 
   /** A session's documents in the order that this home learnt of them, so the root comes first. */
   of(session: string): DocumentRow[] {
-    return this.#database.all("SELECT * FROM documents WHERE session = ? ORDER BY rowid", session);
+    return this.#database.all("SELECT id, session, heads FROM documents WHERE session = ? ORDER BY rowid", session);
+  }
+
+  root(session: string): string | undefined {
+    return this.#database.column<string>(
+      "SELECT id FROM documents WHERE session = ? ORDER BY rowid LIMIT 1",
+      session,
+    )[0];
+  }
+
+  /** The last of a session's documents of which anything has arrived. */
+  newest(session: string): string | undefined {
+    const sql = "SELECT id FROM documents WHERE session = ? AND heads != '' ORDER BY rowid DESC LIMIT 1";
+    return this.#database.column<string>(sql, session)[0];
+  }
+
+  /** The documents that may hold ops which the log has not taken in yet. */
+  unread(): DocumentRow[] {
+    return this.#database.all("SELECT id, session, heads FROM documents INDEXED BY unread_documents WHERE unread");
+  }
+
+  setUnread(id: string, isUnread: boolean): void {
+    this.#database.run("UPDATE documents SET unread = ? WHERE id = ?", Number(isUnread), id);
   }
 
   find(id: string): DocumentRow | undefined {
-    return this.#database.get("SELECT * FROM documents WHERE id = ?", id);
+    return this.#database.get("SELECT id, session, heads FROM documents WHERE id = ?", id);
   }
 
   put({ id, session, heads }: DocumentRow): void {
-    const sql = "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET heads = excluded.heads";
+    const sql =
+      "INSERT INTO documents (id, session, heads) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET heads = excluded.heads";
     this.#database.run(sql, id, session, heads);
   }
 
-  chunks(prefix: string): { key: string; data: Uint8Array }[] {
-    const sql = "SELECT key, data FROM document_chunks WHERE key >= ? AND key < ? ORDER BY rowid";
-    return this.#database.all(sql, prefix, `${prefix}\uffff`);
+  /** A document's bytes: all of it as it once was, then each change since. */
+  pieces(id: string): Uint8Array[] {
+    return this.#database.column(`SELECT data FROM document_chunks WHERE ${piecesOf("?1")} ORDER BY key`, id);
   }
 
-  /** `null` removes the chunk. */
-  putChunk(key: string, data: Uint8Array | null): void {
-    if (data) this.#database.run("INSERT OR REPLACE INTO document_chunks VALUES (?, ?)", key, data);
-    else this.#database.run("DELETE FROM document_chunks WHERE key = ?", key);
+  addPiece(id: string, data: Uint8Array): void {
+    const number = `(SELECT count(*) FROM document_chunks WHERE ${piecesOf("?1")})`;
+    this.#database.run(`INSERT INTO document_chunks VALUES (format('%s/%04d', ?1, ${number}), ?2)`, id, data);
   }
+
+  removePieces(id: string): void {
+    this.#database.run(`DELETE FROM document_chunks WHERE ${piecesOf("?1")}`, id);
+  }
+
+  /** The ids of a session's documents that are stored as more than one piece. */
+  inPieces(session: string): string[] {
+    const sql = "SELECT id FROM documents JOIN document_chunks ON key = id || '/0001' WHERE session = ?";
+    return this.#database.column(sql, session);
+  }
+}
+
+/** A piece's key is its document's id, a slash and its number. `0` is the character after the slash. */
+function piecesOf(id: string): string {
+  return `key > ${id} || '/' AND key < ${id} || '0'`;
 }

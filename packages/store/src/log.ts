@@ -139,26 +139,27 @@ export class Log extends EventEmitter<{ grew: [] }> {
           const point = known ?? this.#foldOrWait(op, lacks);
           if (!known && point?.problem) problems.push(`Op ${op.id} is invalid: ${point.problem}.`);
           anyWaits ||= !point;
-          if (point && anyWaits) for (const released of this.#release(op.id)) queue.push(released);
+          if (point && anyWaits) for (const released of this.release(op.id)) queue.push(released);
         }
       }
     }
     return problems;
   }
 
-  /** The ops that wait for an object, with the one that each was last found to lack. */
-  waitingForObjects(): { id: OpId; text: string; needs: Hash }[] {
-    return this.#database.all(
-      "SELECT id, text, needs FROM waiting WHERE session = ? AND isObject ORDER BY rowid",
-      this.#key,
-    );
+  /** The ops that wait for an object, with the one that each was last found to lack. They are read a page at a time. */
+  *waitingForObjects(): Generator<{ id: OpId; text: string; needs: Hash }> {
+    const sql = `SELECT rowid, id, text, needs FROM waiting INDEXED BY waiting_for_objects
+      WHERE session = ? AND isObject AND rowid > ? ORDER BY rowid LIMIT 100`;
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const page: { rowid: number; id: OpId; text: string; needs: Hash }[] = this.#database.all(sql, this.#key, after);
+      yield* page;
+      after = page.at(-1)?.rowid;
+    }
   }
 
-  /** Receives again the ops that wait for an object. Call in a transaction. */
-  retry(lacks: Lacks): string[] {
-    const texts = this.waitingForObjects().map(({ text }) => text);
-    this.#database.run("DELETE FROM waiting WHERE session = ? AND isObject", this.#key);
-    return this.receive(texts, lacks);
+  /** Takes the text of an op, if it waits. It must be received again in the same transaction. */
+  stopWaiting(id: OpId): string[] {
+    return this.#database.column("DELETE FROM waiting WHERE session = ? AND id = ? RETURNING text", this.#key, id);
   }
 
   waitingCount(): number {
@@ -180,7 +181,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
 
   /** Adds whatever of `texts`, the whole log, the index lacks. With `afresh` it first discards every derived row. Call in a transaction. */
   derive(texts: Iterable<string>, afresh: boolean): void {
-    const waiting = new Map(this.waitingForObjects().map(({ id, needs }) => [id, needs]));
+    const waiting = new Map([...this.waitingForObjects()].map(({ id, needs }) => [id, needs]));
     if (afresh) {
       for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
       this.#cache.clear();
@@ -227,8 +228,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return undefined;
   }
 
-  /** Takes the texts of the ops that waited for `arrived`. */
-  #release(arrived: string): string[] {
+  /** Takes the texts of the ops that waited for `arrived`. They must be received again in the same transaction. */
+  release(arrived: string): string[] {
     return this.#database.column(
       "DELETE FROM waiting WHERE session = ? AND needs = ? RETURNING text",
       this.#key,

@@ -9,7 +9,8 @@ CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size
 CREATE TABLE packs (name TEXT NOT NULL, bytes INTEGER NOT NULL, dense INTEGER NOT NULL);
 CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE, branch TEXT) WITHOUT ROWID;
 CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
-CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, heads TEXT NOT NULL);
+CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, heads TEXT NOT NULL, unread INTEGER NOT NULL DEFAULT 0);
+CREATE INDEX unread_documents ON documents (session) WHERE unread;
 CREATE INDEX documents_of_session ON documents (session);
 CREATE TABLE document_chunks (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
 CREATE TABLE folders (id TEXT PRIMARY KEY, dir TEXT NOT NULL UNIQUE, tree TEXT NOT NULL, captured INTEGER NOT NULL) WITHOUT ROWID;
@@ -80,6 +81,7 @@ CREATE TABLE branches (
 ) WITHOUT ROWID;
 CREATE TABLE waiting (session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL, needs TEXT NOT NULL, isObject INTEGER NOT NULL, UNIQUE (session, id));
 CREATE INDEX waiting_by_need ON waiting (session, needs);
+CREATE INDEX waiting_for_objects ON waiting (session) WHERE isObject;
 CREATE TABLE listed (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL);
 CREATE TABLE stats (folder TEXT NOT NULL, path TEXT NOT NULL, data TEXT NOT NULL, UNIQUE (folder, path));
 `;

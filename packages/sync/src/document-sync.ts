@@ -1,20 +1,8 @@
-import {
-  decodeSyncMessage,
-  generateSyncMessage,
-  getHeads,
-  hasHeads,
-  initSyncState,
-  receiveSyncMessage,
-  type SyncState,
-} from "@automerge/automerge";
-import { isValidAutomergeUrl, parseAutomergeUrl } from "@automerge/automerge-repo";
-import { messageOf, RespoolError } from "@respool/model";
-import type { Lacks, Log, Store } from "@respool/store";
+import { messageOf } from "@respool/model";
+import type { Log, Store } from "@respool/store";
 import type { FrameOf } from "./frames.ts";
-import type { Insertions } from "./log-document.ts";
 import { isLiveDaemon, type Peer } from "./peer.ts";
-import type { SessionDocuments } from "./session-documents.ts";
-import type { Handle } from "./shelf.ts";
+import type { Hearer, SessionDocuments } from "./session-documents.ts";
 
 /** Our own segments are far smaller. A larger document goes by the sync protocol. */
 const MAX_SAVED = 8 * 1024 * 1024;
@@ -24,7 +12,6 @@ export interface DocumentSyncParts {
   log: Log;
   documents: SessionDocuments;
   peers: ReadonlySet<Peer>;
-  lacks: Lacks;
   report(peer: string, message: string): void;
 }
 
@@ -49,7 +36,7 @@ export class DocumentSync {
   /** Tells a daemon which documents we have, so that only those that differ need loading. */
   list(peer: Peer): void {
     const { store, log } = this.#parts;
-    peer.syncs.clear();
+    peer.syncs = new Map();
     peer.fetches.clear();
     peer.listed = new Map(store.documents.of(log.id).map(({ id, heads }) => [id, heads]));
     peer.link.send({ type: "respool.documents", documents: [...peer.listed] });
@@ -76,9 +63,7 @@ export class DocumentSync {
   async take(peer: Peer, { documentId, data }: FrameOf<"respool.saved">): Promise<void> {
     if (!peer.fetches.answered(documentId)) return;
     const named: string[] = [];
-    const isTaken = await this.#parts.documents.adopt(documentId, data, (insertions) =>
-      named.push(...this.#index(peer, insertions)),
-    );
+    const isTaken = await this.#parts.documents.adopt(documentId, data, this.#hearer(peer, named));
     await this.#offer(documentId, isTaken ? this.#listeners(documentId).filter((other) => other !== peer) : [peer]);
     await this.#seek(named, peer);
   }
@@ -91,11 +76,7 @@ export class DocumentSync {
       return;
     }
     const named: string[] = [];
-    await documents.update(
-      documentId,
-      (handle) => this.#apply(peer, handle, data),
-      (insertions) => named.push(...this.#index(peer, insertions)),
-    );
+    await documents.receive(documentId, peer, new Uint8Array(data), this.#hearer(peer, named));
     this.#sendSoon(peer, documentId);
     await this.#seek(named, peer);
   }
@@ -118,43 +99,29 @@ export class DocumentSync {
     return [...this.#parts.peers].filter((peer) => isLiveDaemon(peer) || peer.syncs.has(id));
   }
 
-  #apply(peer: Peer, handle: Handle, data: Uint8Array): void {
-    try {
-      if (peer.readOnly && !hasHeads(handle.doc(), decodeSyncMessage(data).heads)) {
-        this.#parts.report(peer.name, "It made changes, which were refused: its invite is read-only.");
-      }
-      // Outside `handle.update`, where an error would stop the handle's state machine and go unhandled.
-      const [document, state] = receiveSyncMessage(handle.doc(), this.#stateOf(peer, handle), data);
-      handle.update(() => document);
-      peer.syncs.set(handle.documentId, state);
-    } catch (cause) {
-      if (cause instanceof RespoolError) throw cause;
-      throw new TypeError(`it sent a sync message that Automerge refuses (${messageOf(cause)})`, { cause });
-    }
-  }
-
-  /** Takes a peer's insertions into the log, and gives the segments that are new. Runs in the transaction that saves them. */
-  #index(peer: Peer, { ops, segments, erasures }: Insertions): string[] {
-    const { store, log, lacks, report } = this.#parts;
-    if (erasures > 0)
-      report(peer.name, "It deleted or overwrote entries of the log. The log only grows, so that changed nothing.");
-    for (const problem of log.receive(ops, lacks).slice(0, 5)) report(peer.name, problem);
-    return segments.flatMap((url) => {
-      const id = isValidAutomergeUrl(url) ? parseAutomergeUrl(url).documentId : undefined;
-      const known = id && store.documents.find(id);
-      if (!id || (known && known.session !== log.id))
-        report(peer.name, "It named a segment that is no document of this session.");
-      if (!id || known) return [];
-      store.documents.put({ id, session: log.id, heads: "" });
-      return [id];
-    });
+  /** Notes the segments that a peer's changes name, and adds those that are new to `named`. */
+  #hearer(peer: Peer, named: string[]): Hearer {
+    const { store, log } = this.#parts;
+    const report = (problem: string): void => this.#parts.report(peer.name, problem);
+    return {
+      report,
+      saving: ({ segments, erasures }) => {
+        if (erasures > 0)
+          report("It deleted or overwrote entries of the log. The log only grows, so that changed nothing.");
+        for (const id of segments) {
+          const known = id && store.documents.find(id);
+          if (!id || (known && known.session !== log.id))
+            report("It named a segment that is no document of this session.");
+          if (!id || known) continue;
+          store.documents.put({ id, session: log.id, heads: "" });
+          named.push(id);
+        }
+      },
+    };
   }
 
   async #offer(id: string, peers: Peer[]): Promise<void> {
-    if (peers.length === 0) return;
-    await this.#parts.documents.view(id, (handle) => {
-      for (const peer of peers) this.#send(peer, handle);
-    });
+    await Promise.all(peers.map((peer) => this.#parts.documents.offer(id, peer)));
   }
 
   /** One message answers all that came or changed in a turn of the event loop. With one for each, every reply draws another. */
@@ -171,21 +138,5 @@ export class DocumentSync {
       });
     }
     this.#due.clear();
-  }
-
-  #send(peer: Peer, handle: Handle): void {
-    if (peer.state !== "live") return;
-    const [state, data] = generateSyncMessage(handle.doc(), this.#stateOf(peer, handle));
-    peer.syncs.set(handle.documentId, state);
-    if (data)
-      peer.link.send({
-        type: getHeads(handle.doc()).length > 0 ? "sync" : "request",
-        documentId: handle.documentId,
-        data,
-      });
-  }
-
-  #stateOf(peer: Peer, { documentId }: Handle): SyncState {
-    return peer.syncs.get(documentId) ?? initSyncState({ readOnly: peer.readOnly });
   }
 }

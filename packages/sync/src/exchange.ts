@@ -54,10 +54,13 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.log = log;
     this.store = store;
     this.documents = documents;
-    this.puller = new Puller(store, log, this.peers, report);
-    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, lacks: this.puller.lacks, report });
+    this.puller = new Puller(store, log, documents.intake, this.peers, report);
+    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, report });
+    documents.intake.onIdle = () => this.emit("changed");
     log.on("grew", this.#grew);
     this.refresh();
+    // The last daemon may have ended with ops that had all they need.
+    this.puller.poke();
   }
 
   get isPaused(): boolean {
@@ -119,9 +122,10 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     return heads.every((head) => (this.log.index.seqOf(head) ?? 0) > 0);
   }
 
-  /** Resolves once no whole document is on its way, or soon anyway: a peer may never send what it was asked for. */
+  /** Resolves once no backlog is on its way in, or soon anyway: a peer may never send what it was asked for. */
   async fetched(): Promise<void> {
-    const isFetching = (): boolean => [...this.peers].some((peer) => isLiveDaemon(peer) && !peer.fetches.isIdle);
+    const isFetching = (): boolean =>
+      !this.documents.intake.isIdle || [...this.peers].some((peer) => isLiveDaemon(peer) && !peer.fetches.isIdle);
     if (!isFetching()) return;
     const signal = AbortSignal.timeout(FETCH_PATIENCE);
     while (isFetching() && !signal.aborted) await once(this, "changed", { signal }).catch(() => {});
@@ -250,7 +254,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         peer.link.send({
           type: "respool.objects",
           id: frame.id,
-          objects: objectsToSend(this.store, this.log, frame.hashes),
+          objects: await objectsToSend(this.store, this.log, frame.hashes),
         });
         break;
       case "respool.ask":

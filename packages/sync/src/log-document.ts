@@ -1,5 +1,5 @@
+import { hash } from "node:crypto";
 import { change, type DecodedChange, ImmutableString, init, save } from "@automerge/automerge";
-import { hashOf, type OpId } from "@respool/model";
 
 export const DOCUMENT_FORMAT = 1;
 const MAX_SEGMENT_OPS = 1000;
@@ -21,8 +21,8 @@ export function newSegment(): LogDocument {
  * A new root document's id and saved content. Both follow from the session's first op, so that copies of a home that
  * had not made the document yet still make the same one.
  */
-export function newRoot(first: OpId): { id: Uint8Array; content: Uint8Array } {
-  const seed = hashOf(`root document ${first}`);
+export function newRoot(first: string): { id: Uint8Array; content: Uint8Array } {
+  const seed = hash("sha256", `root document ${first}`);
   const document = change(init<LogDocument>({ actor: seed.slice(32) }), { time: 0 }, (root) => {
     Object.assign(root, newSegment(), { segments: [] });
   });

@@ -1,13 +1,12 @@
-import { setTimeout } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import * as Automerge from "@automerge/automerge";
 import { hashOf } from "@respool/model";
 import type { Store } from "@respool/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { appendMessages, openStore, startLog } from "../../../test/support/store.ts";
+import { AutomergeThread } from "./automerge-thread.ts";
 import { insertionsOf } from "./log-document.ts";
 import { Replica } from "./replica.ts";
+import { SessionDocuments } from "./session-documents.ts";
 
 type Plain = { format: number; ops: Automerge.ImmutableString[]; segments?: string[] };
 
@@ -21,7 +20,7 @@ function openReplica(store: Store) {
 function savedDocuments(store: Store, session: string) {
   const { documents } = openStore(store.database.path);
   return documents.of(session).map(({ id }) => {
-    const bytes = Buffer.concat(documents.chunks(`${id}/`).map(({ data }) => data));
+    const bytes = Buffer.concat(documents.pieces(id));
     return { url: `automerge:${id}`, ...Automerge.loadIncremental(Automerge.init<Plain>(), bytes) };
   });
 }
@@ -99,8 +98,6 @@ test("a document that was closed while idle is whole when it is next written", a
     ids.push(...appendMessages(store, log, [text]));
     await documents.fold();
     await documents.close();
-    // Timers fire in order, so any save that the library has put off runs first.
-    await setTimeout(1);
   }
   expect(idsIn(savedDocuments(store, log.id))).toEqual(ids);
 });
@@ -122,20 +119,76 @@ test("an entry stays in the log when it is deleted or overwritten, even in the c
   });
 });
 
-test("closed documents do not stay in memory", async () => {
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc");
+function onOwnThread(store: Store, session: string) {
+  const thread = new AutomergeThread();
+  onTestFinished(() => thread.end());
+  return { thread, documents: new SessionDocuments(store, thread, session) };
+}
+
+test("closed documents do not stay in memory, and a thread that has ended loses nothing", async () => {
   const store = openStore();
-  const { log } = startLog(store);
-  const documents = await openReplica(store).documentsOf(log.id);
+  const { log, root } = startLog(store);
+  const { thread, documents } = onOwnThread(store, log.id);
   await documents.fold();
+  const id = store.documents.root(log.id) ?? "";
+  expect(await thread.call("ops", id)).toEqual([root.text]);
   await documents.close();
-  const loaded: WeakRef<object>[] = [];
-  await documents.view(store.documents.of(log.id)[0]?.id ?? "", (handle) => loaded.push(new WeakRef(handle)));
-  await documents.close();
-  const inMemory = () => {
-    collect();
-    return loaded.map((handle) => handle.deref() !== undefined);
+  await expect(thread.call("ops", id)).rejects.toThrow("is not open");
+
+  const ids = appendMessages(store, log, ["a"]);
+  await documents.fold();
+  await thread.end();
+  ids.push(...appendMessages(store, log, ["b"]));
+  await documents.fold();
+  expect(idsIn(savedDocuments(store, log.id))).toEqual([root.id, ...ids]);
+});
+
+test("a document is stored as one compressed piece once it is full, and once it is put away", async () => {
+  const store = openStore();
+  const { log, root } = startLog(store);
+  const replica = openReplica(store);
+  const ids = [root.id];
+  const pieces = () => store.documents.of(log.id).map(({ id }) => store.documents.pieces(id).length);
+  const bytes = () => Buffer.concat(store.documents.of(log.id).flatMap(({ id }) => store.documents.pieces(id))).length;
+  const foldMore = async (count: number) => {
+    ids.push(...appendMessages(store, log, Array.from({ length: count }, String)));
+    await replica.fold();
+    return pieces();
   };
-  await expect.poll(inMemory, { timeout: 10_000 }).toEqual([false]);
+  expect([await foldMore(1), await foldMore(1), await foldMore(997)]).toEqual([[1], [2], [1]]);
+  for (let round = 0; round < 20; round++) await foldMore(1);
+  const loose = bytes();
+  expect(pieces()).toEqual([2, 20]);
+  await replica.close();
+  expect(pieces()).toEqual([1, 1]);
+  expect(bytes()).toBeLessThan(loose);
+  expect(idsIn(savedDocuments(store, log.id))).toEqual(ids);
+});
+
+test("a peer's long segment goes into the log in many commits, and the next process takes up what a failure left", async () => {
+  const source = openStore();
+  const { log: theirs } = startLog(source);
+  const ids = appendMessages(source, theirs, Array.from({ length: 999 }, String));
+  await openReplica(source).fold();
+  const id = source.documents.root(theirs.id) ?? "";
+
+  const store = openStore();
+  const log = store.transaction(() => {
+    store.documents.put({ id, session: theirs.id, heads: "" });
+    return store.sessions.create(theirs.id);
+  });
+  store.database.exec(
+    "CREATE TRIGGER full BEFORE INSERT ON ops WHEN new.generation = 990 BEGIN SELECT RAISE(ABORT, 'disk full'); END",
+  );
+  const hearer = { saving() {}, report: expect.unreachable };
+  const adopting = onOwnThread(store, log.id).documents.adopt(id, Buffer.concat(source.documents.pieces(id)), hearer);
+  await expect(adopting).rejects.toThrow("disk full");
+  expect(log.index.count()).toBeGreaterThan(0);
+  expect(log.index.count()).toBeLessThan(990);
+
+  store.database.exec("DROP TRIGGER full");
+  const restarted = openStore(store.database.path);
+  await openReplica(restarted).fold();
+  expect(restarted.sessions.get(log.id).heads()).toEqual(ids.slice(-1));
+  expect(restarted.documents.unread()).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import type { Store } from "@respool/store";
+import { AutomergeThread } from "./automerge-thread.ts";
 import type { ReplicaName } from "./frames.ts";
 import type { Network } from "./network.ts";
-import type { SessionDocuments } from "./session-documents.ts";
+import { SessionDocuments } from "./session-documents.ts";
 
 /** Long enough to gather a batch, and well within the second that the journal may lag. */
 const FOLD_DELAY = 500;
@@ -14,7 +15,7 @@ export class Replica {
   readonly #store: Store;
   readonly #name: ReplicaName;
   readonly #sessions = new Map<string, { documents: SessionDocuments; idle: NodeJS.Timeout }>();
-  #create: Promise<(session: string) => SessionDocuments> | undefined;
+  readonly #thread = new AutomergeThread();
   #network: Promise<Network> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
@@ -23,23 +24,22 @@ export class Replica {
     this.#name = name;
     this.#store = store;
     store.sessions.on("grew", () => this.#foldSoon());
-    if (store.documents.journaledSessions().length > 0) this.#foldSoon();
+    if (this.#unfinished().size > 0) this.#foldSoon();
   }
 
   async documentsOf(session: string): Promise<SessionDocuments> {
-    this.#create ??= loadAutomerge(this.#store);
-    const create = await this.#create;
     let entry = this.#sessions.get(session);
     if (!entry) {
-      const documents = create(session);
-      entry = { documents, idle: setTimeout(() => documents.close(), CLOSE_AFTER).unref() };
+      const documents = new SessionDocuments(this.#store, this.#thread, session);
+      const idle = setTimeout(() => putAway(documents), CLOSE_AFTER).unref();
+      documents.onUsed = () => idle.refresh();
+      entry = { documents, idle };
       this.#sessions.set(session, entry);
     }
-    entry.idle.refresh();
     return entry.documents;
   }
 
-  /** The connections to peers. Asking for them loads Automerge. */
+  /** The connections to peers. Asking for them loads their code. */
   network(): Promise<Network> {
     this.#network ??= import("./network.ts").then(
       ({ Network }) => new Network(this.#store, this.#name, (session) => this.documentsOf(session)),
@@ -47,7 +47,7 @@ export class Replica {
     return this.#network;
   }
 
-  /** Resolves once a backlog that a peer is sending is in, or soon anyway. It never rejects, and never loads Automerge. */
+  /** Resolves once a backlog that a peer is sending is in, or soon anyway. It never rejects, and loads nothing. */
   async fetched(session: string): Promise<void> {
     await this.#network?.then((network) => network.fetched(session)).catch(() => {});
   }
@@ -55,11 +55,21 @@ export class Replica {
   /** Empties the journal into the documents. One session's failure does not hold up the others. */
   async fold(): Promise<void> {
     const failures: unknown[] = [];
-    for (const session of this.#store.documents.journaledSessions()) {
+    for (const session of this.#unfinished()) {
       await (await this.documentsOf(session)).fold().catch((error: unknown) => failures.push(error));
     }
     this.failure = failures[0];
     if (failures.length > 0) throw failures[0];
+  }
+
+  /** Folds, and then stores every document in as few bytes as it can take. */
+  async compact(): Promise<void> {
+    await this.fold();
+    for (const { id } of this.#store.sessions.byActivity()) {
+      if (this.#store.documents.inPieces(id).length === 0) continue;
+      const documents = await this.documentsOf(id);
+      await documents.compact().finally(() => documents.close());
+    }
   }
 
   async close(): Promise<void> {
@@ -70,8 +80,15 @@ export class Replica {
     await this.fold().catch(() => {});
     for (const { documents, idle } of this.#sessions.values()) {
       clearTimeout(idle);
-      await documents.close();
+      await putAway(documents);
     }
+    await this.#thread.end();
+  }
+
+  /** The sessions with ops in the journal, or in a document and not yet in the log. */
+  #unfinished(): Set<string> {
+    const { documents } = this.#store;
+    return new Set([...documents.journaledSessions(), ...documents.unread().map(({ session }) => session)]);
   }
 
   #foldSoon(): void {
@@ -83,9 +100,8 @@ export class Replica {
   }
 }
 
-/** Automerge takes long to load, so the daemon answers its first request without it. */
-async function loadAutomerge(store: Store): Promise<(session: string) => SessionDocuments> {
-  const [{ Shelf }, { SessionDocuments }] = await Promise.all([import("./shelf.ts"), import("./session-documents.ts")]);
-  const shelf = new Shelf(store);
-  return (session) => new SessionDocuments(store, shelf, session);
+/** A document that cannot be compacted now is only larger. */
+async function putAway(documents: SessionDocuments): Promise<void> {
+  await documents.compact().catch(() => {});
+  await documents.close();
 }

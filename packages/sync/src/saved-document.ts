@@ -27,13 +27,17 @@ export function readSaved(data: Uint8Array): SavedDocument | undefined {
     document = load<LogDocument>(data);
     const heads = getHeads(document);
     if (heads.length === 0 || getMissingDeps(document, []).length > 0) return undefined;
-    const insertions = untouchedEntries(document) ?? insertionsOf(getAllChanges(document).map(decodeChange));
-    return { heads, insertions };
+    return { heads, insertions: entriesOf(document) };
   } catch {
     return undefined;
   } finally {
     if (document) free(document);
   }
+}
+
+/** Every entry ever inserted in a document. */
+export function entriesOf(document: Doc<LogDocument>): Insertions {
+  return untouchedEntries(document) ?? insertionsOf(getAllChanges(document).map(decodeChange));
 }
 
 /**

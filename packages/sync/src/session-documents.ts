@@ -1,27 +1,42 @@
-import { decodeChange, getAllChanges, getChangesSince, getHeads } from "@automerge/automerge";
 import { hashOf, Queue } from "@respool/model";
 import type { Store } from "@respool/store";
-import { type Insertions, insertionsOf, newRoot, newSegment, pushOps, pushSegment, roomFor } from "./log-document.ts";
-import { readSaved } from "./saved-document.ts";
-import type { Handle, Shelf } from "./shelf.ts";
+import type { AutomergeThread } from "./automerge-thread.ts";
+import { firstFew, Intake, type Report } from "./intake.ts";
+import type { News, Piece } from "./open-documents.ts";
+import type { Peer } from "./peer.ts";
 
 const BATCH = 1000;
-const MAX_OPEN = 8;
+const MAX_OPEN = 4;
 
-/** One session's Automerge documents: a root, and the segments that it names. Work on them takes turns. */
+/** Hears of a peer's changes. */
+export interface Hearer {
+  /** Runs in the transaction that saves them. */
+  saving(news: News): void;
+  report: Report;
+}
+
+/**
+ * One session's Automerge documents: a root, and the segments that it names. Work on them takes turns. Automerge runs
+ * on its own thread, and its bytes are stored from here.
+ */
 export class SessionDocuments {
-  /** Called with each document that has changed, once the change is durable. */
+  /** Called with each document that has changed, once the change is stored. */
   onSaved: (id: string) => void = () => {};
+  /** Called as each piece of work on the documents begins. */
+  onUsed: () => void = () => {};
+  readonly intake: Intake;
   readonly #store: Store;
-  readonly #shelf: Shelf;
+  readonly #thread: AutomergeThread;
   readonly #session: string;
   readonly #queue = new Queue();
   /** The documents in memory, least recently used first. */
   readonly #open = new Set<string>();
+  #mayBeUnread = true;
 
-  constructor(store: Store, shelf: Shelf, session: string) {
+  constructor(store: Store, thread: AutomergeThread, session: string) {
+    this.intake = new Intake(store, store.sessions.get(session));
     this.#store = store;
-    this.#shelf = shelf;
+    this.#thread = thread;
     this.#session = session;
   }
 
@@ -30,60 +45,78 @@ export class SessionDocuments {
     while (await this.#turn(() => this.#foldBatch()));
   }
 
-  /** Gives `use` the whole log, read afresh: every entry ever inserted in any of the documents, then the journal. */
-  read<T>(use: (texts: string[]) => T): Promise<T> {
+  /**
+   * Reads the whole log afresh. `each` gets every entry ever inserted in one document at a time. `last` gets the
+   * journal, and nothing is added to the log before it returns.
+   */
+  read<T>(each: (texts: string[]) => Promise<void>, last: (journal: string[]) => T): Promise<T> {
     return this.#turn(async () => {
       this.#trim(0);
-      const texts: string[][] = [];
       for (const { id } of this.#store.documents.of(this.#session)) {
-        const handle = await this.#use(id);
-        texts.push(insertionsOf(getAllChanges(handle.doc()).map(decodeChange)).ops);
+        await each(await this.#thread.call("ops", await this.#use(id)));
         this.#trim(0);
       }
-      return use([...texts.flat(), ...this.#store.documents.journal(this.#session).map(({ text }) => text)]);
+      return last(this.#store.documents.journal(this.#session).map(({ text }) => text));
     });
   }
 
-  /** Runs `use` on one of the session's documents, while nothing else changes it. */
-  view(id: string, use: (handle: Handle) => void): Promise<void> {
-    return this.#turn(async () => use(await this.#use(id)));
-  }
-
-  /**
-   * Lets `apply` bring a peer's changes into a document. They are saved in one transaction with `index`, which gets
-   * what they add to the log, and only then does anyone hear of them.
-   */
-  update(id: string, apply: (handle: Handle) => void, index: (insertions: Insertions) => void): Promise<void> {
+  /** Sends a live peer the sync message that it is owed, if any. */
+  offer(id: string, peer: Peer): Promise<void> {
     return this.#turn(async () => {
-      const handle = await this.#use(id);
-      const before = getHeads(handle.doc());
-      apply(handle);
-      const changes = getChangesSince(handle.doc(), before);
-      if (changes.length > 0) await this.#save([handle], () => index(insertionsOf(changes.map(decodeChange))));
+      if (peer.state !== "live") return;
+      const { syncs, readOnly } = peer;
+      const owed = await this.#thread.call("generate", await this.#use(id), { state: syncs.get(id), readOnly });
+      // The exchange may have been paused, or begun again, meanwhile.
+      if (peer.state !== "live" || peer.syncs !== syncs) return;
+      syncs.set(id, owed.state);
+      if (owed.message) peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data: owed.message });
     });
   }
 
-  /** The durable bytes of one of the session's documents. Empty for any other id. */
+  /** Applies a peer's sync message. Its changes are durable, and in the log, before anyone hears of them. */
+  receive(id: string, peer: Peer, message: Uint8Array, hearer: Hearer): Promise<void> {
+    return this.#turn(async () => {
+      const { syncs, readOnly } = peer;
+      const progress = { state: syncs.get(id), readOnly };
+      const { state, refused, changed } = await this.#thread.call("receive", await this.#use(id), progress, message);
+      syncs.set(id, state);
+      if (refused) hearer.report("It made changes, which were refused: its invite is read-only.");
+      if (!changed) return;
+      await this.#takeIn(changed.piece, changed.news, hearer);
+      this.onSaved(id);
+    });
+  }
+
+  /** The stored bytes of one of the session's documents. Empty for any other id. */
   saved(id: string): Uint8Array {
-    return this.#store.documents.find(id)?.session === this.#session ? this.#shelf.saved(id) : new Uint8Array();
+    const { documents } = this.#store;
+    return Buffer.concat(documents.find(id)?.session === this.#session ? documents.pieces(id) : []);
   }
 
   /**
-   * Stores a peer's saved bytes as a document of which nothing has arrived yet, in one transaction with `index`.
+   * Stores a peer's saved bytes as a document of which nothing has arrived yet.
    * False, with nothing changed, if some of it has arrived or the bytes are not one whole document.
    */
-  adopt(id: string, data: Uint8Array, index: (insertions: Insertions) => void): Promise<boolean> {
+  adopt(id: string, data: Uint8Array, hearer: Hearer): Promise<boolean> {
     return this.#turn(async () => {
       const row = this.#store.documents.find(id);
-      const saved = row?.session === this.#session && row.heads === "" ? readSaved(data) : undefined;
+      const isEmpty = row?.session === this.#session && row.heads === "";
+      const saved = isEmpty ? await this.#thread.call("check", new Uint8Array(data)) : undefined;
       if (!saved) return false;
-      this.#open.delete(id);
-      await this.#shelf.saveBytes(id, data, () => {
-        this.#noteHeads(id, saved.heads);
-        index(saved.insertions);
-      });
+      this.#close(id);
+      await this.#takeIn({ id, heads: saved.heads, data, isWhole: true }, saved.news, hearer);
       return true;
     });
+  }
+
+  /** Saves whole, and so compressed, each document that is stored in pieces. */
+  async compact(): Promise<void> {
+    for (const id of this.#store.documents.inPieces(this.#session)) {
+      await this.#turn(async () => {
+        const piece = await this.#thread.call("whole", await this.#use(id));
+        this.#store.transaction(() => this.#save(piece), false);
+      });
+    }
   }
 
   /** Frees the memory that the documents take. */
@@ -91,71 +124,109 @@ export class SessionDocuments {
     return this.#queue.run(() => this.#trim(0));
   }
 
-  /** After a failure, memory may be ahead of the store: forget it, so that the next turn starts from what is durable. */
+  /** After a failure, memory may be ahead of the store: forget it, so that the next turn starts from what is stored. */
   #turn<T>(work: () => Promise<T>): Promise<T> {
     return this.#queue.run(async () => {
       try {
+        this.onUsed();
+        if (this.#mayBeUnread) await this.#readAgain();
         const result = await work();
         this.#trim(MAX_OPEN);
         return result;
       } catch (error) {
+        this.#mayBeUnread = true;
         this.#trim(0);
         throw error;
       }
     });
   }
 
+  /** Whether there may be more. */
   async #foldBatch(): Promise<boolean> {
     const { documents } = this.#store;
     const rows = documents.journal(this.#session, BATCH);
     if (rows.length === 0) return false;
     const texts = rows.map(({ text }) => text);
-    const known = documents.of(this.#session);
-    const newest = known.findLast(({ heads }) => heads !== "");
-    let segment = newest
-      ? await this.#use(newest.id)
-      : this.#keepOpen(this.#shelf.createAs(newRoot(hashOf(texts[0] ?? ""))));
-    const rootId = known[0]?.id ?? segment.documentId;
-    const changed = [segment];
-    if (roomFor(segment.doc(), texts) === 0) {
-      const root = await this.#use(rootId);
-      segment = this.#keepOpen(this.#shelf.create(newSegment()));
-      root.change((document) => pushSegment(document, segment.url));
-      changed.splice(0, 1, root, segment);
+    const newest = documents.newest(this.#session);
+    let id = newest
+      ? await this.#use(newest)
+      : this.#keepOpen(await this.#thread.call("startRoot", hashOf(texts[0] ?? "")));
+    const pieces: Piece[] = [];
+    let pushed = await this.#thread.call("push", id, texts);
+    while (!pushed) {
+      const started = await this.#thread.call("startSegment", await this.#use(documents.root(this.#session) ?? id));
+      id = this.#keepOpen(started.id);
+      pieces.push(started.root);
+      pushed = await this.#thread.call("push", id, texts);
     }
-    const room = roomFor(segment.doc(), texts);
-    segment.change((document) => pushOps(document, texts.slice(0, room)));
-    await this.#save(changed, () => documents.clearJournal(this.#session, rows[room - 1]?.seq ?? 0));
-    return true;
+    pieces.push(pushed.piece);
+    const upTo = rows[pushed.count - 1]?.seq ?? 0;
+    // It need not wait for the disk: if this commit is lost, the journal rows are still there.
+    this.#store.transaction(() => {
+      for (const piece of pieces) this.#save(piece);
+      documents.clearJournal(this.#session, upTo);
+    }, false);
+    for (const piece of pieces) this.onSaved(piece.id);
+    return pushed.count < rows.length || rows.length === BATCH;
   }
 
-  async #save(handles: Handle[], work: () => void): Promise<void> {
-    await this.#shelf.save(handles, () => {
-      for (const handle of handles) this.#noteHeads(handle.documentId, getHeads(handle.doc()));
-      work();
+  /** Saves a peer's changes durably. Until all their ops are in the log, the document is marked as unread. */
+  async #takeIn(piece: Piece, news: News, hearer: Hearer): Promise<void> {
+    const [texts, report] = [news.ops.values(), firstFew(hearer.report)];
+    const isRead = this.#store.transaction(() => {
+      this.#save(piece);
+      hearer.saving(news);
+      const isRead = this.intake.slice(texts, report);
+      if (!isRead) this.#store.documents.setUnread(piece.id, true);
+      return isRead;
     });
-    for (const handle of handles) this.onSaved(handle.documentId);
+    if (!isRead) await this.#finishReading(piece.id, texts, report);
   }
 
-  #noteHeads(id: string, heads: string[]): void {
-    this.#store.documents.put({ id, session: this.#session, heads: heads.toSorted().join(" ") });
+  /** Goes on with what a crash or a failure cut short. */
+  async #readAgain(): Promise<void> {
+    for (const { id, session } of this.#store.documents.unread()) {
+      if (session !== this.#session) continue;
+      const ops = await this.#thread.call("ops", await this.#use(id));
+      await this.#finishReading(id, ops.values(), () => {});
+    }
+    this.#mayBeUnread = false;
   }
 
-  #keepOpen(handle: Handle): Handle {
-    this.#open.add(handle.documentId);
-    return handle;
+  async #finishReading(id: string, texts: Iterator<string>, report: Report): Promise<void> {
+    await this.intake.take(texts, report);
+    this.#store.transaction(() => this.#store.documents.setUnread(id, false), false);
   }
 
-  async #use(id: string): Promise<Handle> {
-    const wasOpen = this.#open.delete(id);
+  #save({ id, heads, data, isWhole }: Piece): void {
+    const { documents } = this.#store;
+    documents.put({ id, session: this.#session, heads: heads.toSorted().join(" ") });
+    if (isWhole) documents.removePieces(id);
+    documents.addPiece(id, data);
+  }
+
+  #keepOpen(id: string): string {
+    this.#open.delete(id);
     this.#open.add(id);
-    return wasOpen || this.#store.documents.find(id)?.heads ? this.#shelf.open(id) : this.#shelf.openEmpty(id);
+    this.#thread.open.add(id);
+    return id;
+  }
+
+  async #use(id: string): Promise<string> {
+    if (!this.#thread.open.has(id)) {
+      const pieces = this.#store.documents.pieces(id);
+      await this.#thread.call("open", id, Buffer.concat(pieces), pieces.length);
+    }
+    return this.#keepOpen(id);
+  }
+
+  #close(id: string): void {
+    this.#open.delete(id);
+    // It fails only if the thread has ended, and the document with it.
+    if (this.#thread.open.delete(id)) this.#thread.call("close", id).catch(() => {});
   }
 
   #trim(keep: number): void {
-    for (const id of [...this.#open].slice(0, Math.max(0, this.#open.size - keep))) {
-      this.#shelf.close(id);
-      this.#open.delete(id);
-    }
+    for (const id of [...this.#open].slice(0, Math.max(0, this.#open.size - keep))) this.#close(id);
   }
 }

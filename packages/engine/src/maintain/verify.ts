@@ -1,6 +1,7 @@
-import { type Hash, hashOf, listed, messageOf, objectsOfTree, RespoolError, Trees } from "@respool/model";
+import { type Hash, messageOf, objectsOfTree, RespoolError, Trees } from "@respool/model";
 import type { Log, Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
+import { REBUILD, RESTORE, type Report, verifyDocuments } from "./verify-documents.ts";
 import { verifyPoints } from "./verify-points.ts";
 
 export interface Problem {
@@ -15,9 +16,6 @@ export interface Verified {
   objects: number;
   problems: Problem[];
 }
-
-const RESTORE = "Restore the home from a backup. Points that do not need it still work.";
-const REBUILD = "Run `respool verify --rebuild`.";
 
 /** Checks every hash and cache. With `rebuild`, it first derives everything again from the documents and objects. */
 export async function verify(engine: Engine, work: Work, { rebuild }: { rebuild?: boolean }): Promise<Verified> {
@@ -41,7 +39,7 @@ export async function verify(engine: Engine, work: Work, { rebuild }: { rebuild?
       void problems.push({ message: `Session ${log.id}: ${message}`, hint });
     try {
       work.begin(rebuild ? "Rebuilding points" : "Checking points");
-      await checkDocuments(engine, log, rebuild ?? false, report);
+      await verifyDocuments(engine, log, work, rebuild ?? false, report);
       const wrong = await verifyPoints(store, log, work);
       if (wrong) report(`${wrong}.`, REBUILD);
       counts.ops += await checkContent(engine, log, work, seen, report);
@@ -61,30 +59,6 @@ export async function verify(engine: Engine, work: Work, { rebuild }: { rebuild?
     await work.advance();
   }
   return { ok: problems.length === 0, ...counts, problems };
-}
-
-type Report = (message: string, hint: string) => void;
-
-/** Holds the index to the documents. A rebuild that would lose an op is not made. */
-async function checkDocuments({ store, replica }: Engine, log: Log, rebuild: boolean, report: Report): Promise<void> {
-  const documents = await replica.documentsOf(log.id);
-  await documents.read((texts) => {
-    const written = new Set(texts.map(hashOf));
-    const lost = [...log.index.all()].filter((id) => !written.has(id));
-    if (lost.length > 0) return report(`its documents lack ops ${listed(lost)}.`, RESTORE);
-    const before = log.index.count();
-    store.transaction(() => {
-      log.derive(texts, rebuild);
-      const gained = log.index.count() - before;
-      if (gained < 0)
-        throw new RespoolError(
-          "STORE_DAMAGED",
-          `${-gained} ops cannot be derived again, so nothing was rebuilt.`,
-          RESTORE,
-        );
-      if (gained > 0 && !rebuild) report(`its index lacked ${gained} ops, which were added.`, REBUILD);
-    });
-  });
 }
 
 /** Looks for every tree node and file of every point, and gives the number of points. */

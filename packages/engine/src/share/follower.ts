@@ -52,9 +52,10 @@ export class Follower implements Following {
   }
 
   wake(log: Log): void {
-    // After the reply of the call that made it grow.
-    if (this.#grown.size === 0) setImmediate(() => this.#followGrown());
+    if (this.#grown.has(log)) return;
     this.#grown.add(log);
+    // After the reply of the call that made it grow.
+    setImmediate(() => this.#followGrown(log));
   }
 
   async close(): Promise<void> {
@@ -69,10 +70,11 @@ export class Follower implements Following {
     return live.map(({ branch, folder }) => new Scope(this.#engine, log, branch, folders.find(folder) ?? null));
   }
 
-  #followGrown(): void {
-    // A backlog is joined once, and not after each of its documents.
-    for (const log of this.#grown) void this.#engine.replica.fetched(log.id).then(() => this.#followAll(log));
-    this.#grown.clear();
+  async #followGrown(log: Log): Promise<void> {
+    // A backlog is joined once, and not after each part of it.
+    await this.#engine.replica.fetched(log.id);
+    this.#grown.delete(log);
+    await this.#followAll(log);
   }
 
   #followAll(log: Log): Promise<void> {

@@ -1,7 +1,8 @@
 import { bodyObjectOf, type Hash, type Op, objectsOfEntry, objectsOfTree, readOp } from "@respool/model";
 import type { Log, Store, Work } from "@respool/store";
 
-const BATCH = 500;
+/** Each row goes to a page of its own, so a larger commit would hold up other sessions. */
+const BATCH = 100;
 
 /** The objects that an op needs: its body, its files, a first op's tree. Only what is `held` is opened to find more. */
 function* objectsOfOp(store: Store, op: Op, held: (hash: Hash) => boolean): Generator<Hash> {
@@ -16,11 +17,11 @@ function* objectsOfOp(store: Store, op: Op, held: (hash: Hash) => boolean): Gene
 }
 
 /**
- * What a peer has yet to send before this op can show. The test is the session's holdings and not the store,
- * so naming a hash never gives a peer another session's content.
+ * The objects that must be here before this op can show, and whether each is. The test is the session's holdings and not
+ * the store, so naming a hash never gives a peer another session's content.
  */
-export function* lackedBy(store: Store, { holdings }: Log, op: Op): Generator<Hash> {
-  for (const hash of objectsOfOp(store, op, (hash) => holdings.has(hash))) if (!holdings.has(hash)) yield hash;
+export function* objectsNeeded(store: Store, { holdings }: Log, op: Op): Generator<[hash: Hash, isHeld: boolean]> {
+  for (const hash of objectsOfOp(store, op, (hash) => holdings.has(hash))) yield [hash, holdings.has(hash)];
 }
 
 /** Adds objects that the store has to a session's holdings, with their chunks. */
@@ -31,10 +32,10 @@ export async function hold(store: Store, { holdings }: Log, hashes: Iterable<Has
       for (const hash of batch.splice(0)) holdings.add(hash);
     }, false);
   for (const hash of hashes) {
+    await work.advance();
     if (holdings.has(hash) || !store.objects.has(hash)) continue;
     for (const part of store.objects.parts(hash)) batch.push(part);
     if (batch.push(hash) >= BATCH) flush();
-    await work.advance();
   }
   if (batch.length > 0) flush();
 }

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Hash, messageOf, parseOp, Queue } from "@respool/model";
-import { type Lacks, type Log, type Progress, type Store, Work } from "@respool/store";
+import { type Hash, messageOf, type OpId, parseOp, Queue } from "@respool/model";
+import { type Log, type Progress, type Store, Work } from "@respool/store";
+import { firstFew, type Intake, UNCHECKED } from "../intake.ts";
 import { isLiveDaemon, type Peer } from "../peer.ts";
-import { lackedBy, listHoldings } from "./needs.ts";
+import { listHoldings, objectsNeeded } from "./needs.ts";
 import { BadObject, Download } from "./transfer.ts";
 
 /** How long a peer may take over one reply before the next peer is asked too. */
@@ -14,6 +15,7 @@ export class Puller {
   problem: string | undefined;
   readonly #store: Store;
   readonly #log: Log;
+  readonly #intake: Intake;
   readonly #peers: ReadonlySet<Peer>;
   readonly #report: (peer: string, message: string) => void;
   readonly #listing = new Queue();
@@ -24,15 +26,19 @@ export class Puller {
   #running = false;
   #again = false;
 
-  constructor(store: Store, log: Log, peers: ReadonlySet<Peer>, report: (peer: string, message: string) => void) {
+  constructor(
+    store: Store,
+    log: Log,
+    intake: Intake,
+    peers: ReadonlySet<Peer>,
+    report: (peer: string, message: string) => void,
+  ) {
     this.#store = store;
     this.#log = log;
+    this.#intake = intake;
     this.#peers = peers;
     this.#report = report;
   }
-
-  /** An op shows only once its content is here, so every point that is visible can be put on disk. */
-  readonly lacks: Lacks = (op) => lackedBy(this.#store, this.#log, op).next().value;
 
   get progress(): Progress | null {
     return this.#work?.progress ?? null;
@@ -70,19 +76,27 @@ export class Puller {
     if (this.#slow.size === 0) this.#work = undefined;
   }
 
-  /** Whether anything came. A body or a tree node that came may name more. */
+  /** Whether another round may get further. A body or a tree node that came may name more. */
   async #round(work: Work): Promise<boolean> {
-    const [store, log] = [this.#store, this.#log];
-    const waiting = log.waitingForObjects();
-    if (waiting.length === 0) return false;
+    const [store, log, intake] = [this.#store, this.#log, this.#intake];
+    if (log.waitingForObjects().next().done) return false;
     await this.list();
     const wanted = new Set<Hash>();
-    for (const { text } of waiting) {
+    /** What each op has to have before it is tried again. */
+    const waiting = new Map<OpId, Hash | undefined>();
+    for (const { id, text, needs } of log.waitingForObjects()) {
       const op = parseOp(text);
-      for (const hash of "id" in op ? lackedBy(store, log, op) : []) {
-        wanted.add(hash);
+      let lacked: Hash | undefined;
+      for (const [hash, isHeld] of "id" in op ? objectsNeeded(store, log, op) : []) {
+        if (!isHeld) {
+          lacked = hash;
+          wanted.add(hash);
+        }
         await work.advance(0);
       }
+      if (needs === UNCHECKED && lacked === undefined) intake.checked.add(id);
+      waiting.set(id, lacked);
+      await work.advance(0);
     }
     if (!work.progress) work.begin("Fetching files");
 
@@ -93,17 +107,23 @@ export class Puller {
       else added += await this.#download(peer, wanted, work);
     }
     work.throwIfCancelled();
-    if (added > 0 || waiting.some(({ needs }) => log.holdings.has(needs))) {
-      store.transaction(() => {
-        for (const problem of log.retry(this.lacks).slice(0, 5)) this.#report("a peer", problem);
-      });
+    const { unchecked } = intake;
+    function* ready(): Generator<string> {
+      for (const [id, lacked] of waiting) {
+        if (work.signal?.aborted) return;
+        if (lacked === undefined || log.holdings.has(lacked)) yield* log.stopWaiting(id);
+      }
     }
-    return added > 0;
+    await intake.take(
+      ready(),
+      firstFew((problem) => this.#report("a peer", problem)),
+    );
+    return added > 0 || intake.unchecked > unchecked;
   }
 
   /** Gives how many objects came. A peer that is slow to reply is left to finish apart, so that it holds up no other. */
   async #download(peer: Peer, wanted: Set<Hash>, work: Work): Promise<number> {
-    const download = new Download(this.#store, this.#log, peer.link, work);
+    const download = new Download(this.#store, this.#log, this.#intake, peer.link, work);
     const ended = download.fetch(wanted).then(
       () => true,
       (error: unknown) => {

@@ -8,16 +8,22 @@ import {
   MAX_WHOLE_OBJECT,
   type Store,
   unpackHashes,
-  type Work,
+  Work,
 } from "@respool/store";
 import { MAX_WANTED } from "../frames.ts";
+import type { Intake } from "../intake.ts";
 import type { Link } from "../link.ts";
 
 const REPLY_BYTES = 2 * 1024 * 1024;
 const MAX_OBJECT_SIZE = 16 * 1024 ** 3;
 
 /** The first few of `hashes`, as the store keeps them, so that neither side compresses anything again. */
-export function objectsToSend({ objects }: Store, { holdings }: Log, hashes: readonly Hash[]): (Encoded | null)[] {
+export async function objectsToSend(
+  { objects }: Store,
+  { holdings }: Log,
+  hashes: readonly Hash[],
+): Promise<(Encoded | null)[]> {
+  const work = new Work();
   const found: (Encoded | null)[] = [];
   let bytes = 0;
   for (const hash of hashes) {
@@ -25,6 +31,7 @@ export function objectsToSend({ objects }: Store, { holdings }: Log, hashes: rea
     found.push(encoded);
     bytes += encoded?.data.length ?? 0;
     if (bytes >= REPLY_BYTES) break;
+    await work.advance();
   }
   return found;
 }
@@ -36,12 +43,14 @@ export class Download {
   replies = 0;
   readonly #store: Store;
   readonly #log: Log;
+  readonly #intake: Intake;
   readonly #link: Link;
   readonly #work: Work;
 
-  constructor(store: Store, log: Log, link: Link, work: Work) {
+  constructor(store: Store, log: Log, intake: Intake, link: Link, work: Work) {
     this.#store = store;
     this.#log = log;
+    this.#intake = intake;
     this.#link = link;
     this.#work = work;
   }
@@ -116,6 +125,7 @@ export class Download {
         this.#log.holdings.add(hash);
       }
     }, false);
+    this.#intake.hasLooseObjects = true;
     this.added += objects.length;
   }
 }

@@ -1,11 +1,17 @@
-import type { Cell } from "../chat/conversation.ts";
-import type { Position, PositionId } from "../chat/positions.ts";
-import type { Trees } from "../files/trees.ts";
-import type { Folded } from "./fold.ts";
-import { type History, type Point, present } from "./history.ts";
-import type { OpId, Reading } from "./op.ts";
+import {
+  type Cell,
+  type Folded,
+  type History,
+  type OpId,
+  type Point,
+  type Position,
+  type PositionId,
+  present,
+  type Reading,
+  type Trees,
+} from "@respool/model";
 
-/** A history held in memory, to check a stored one against. */
+/** A history held in memory. */
 export class MemoryHistory implements History {
   readonly trees: Trees;
   readonly #folded = new Map<OpId, Folded>();

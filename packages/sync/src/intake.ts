@@ -1,0 +1,95 @@
+import { setImmediate } from "node:timers/promises";
+import type { Hash, Op, OpId } from "@respool/model";
+import type { Log, Store } from "@respool/store";
+import { objectsNeeded } from "./objects/needs.ts";
+
+/** How long one transaction folds ops, in milliseconds. Its commit takes about as long again. */
+const SLICE = 2;
+/** An op with more objects is left to the puller, which can rest between them. */
+const CHECKED_AT_ONCE = 100;
+/** What an op waits for when its parent came at the end of a slice. */
+export const LATER = "later";
+/** What an op waits for until the puller has looked for each of its objects. */
+export const UNCHECKED = "unchecked";
+
+export type Report = (problem: string) => void;
+
+/**
+ * Takes a peer's ops into the log, a short transaction at a time, so that a long backlog holds up no other session.
+ * An op shows only once its content is here, so every point that is visible can be put on disk.
+ */
+export class Intake {
+  /** Whether objects have been kept since the last durable commit here. An op that shows must not lose them. */
+  hasLooseObjects = true;
+  /** How many times an op has been left `UNCHECKED`. */
+  unchecked = 0;
+  /** Ops with many objects, all of which the puller has found. */
+  readonly checked = new Set<OpId>();
+  onIdle: () => void = () => {};
+  readonly #store: Store;
+  readonly #log: Log;
+  #running = 0;
+
+  constructor(store: Store, log: Log) {
+    this.#store = store;
+    this.#log = log;
+  }
+
+  get isIdle(): boolean {
+    return this.#running === 0;
+  }
+
+  /** Takes ops that are already durable. `texts` is read inside the transactions. */
+  async take(texts: Iterator<string>, report: Report): Promise<void> {
+    this.#running++;
+    try {
+      while (!this.#store.transaction(() => this.slice(texts, report), this.hasLooseObjects)) await setImmediate();
+    } finally {
+      if (--this.#running === 0) this.onIdle();
+    }
+  }
+
+  /** Takes some of `texts`, and of the ops that waited for them. True once none is left. Call in a transaction. */
+  slice(texts: Iterator<string>, report: Report): boolean {
+    const log = this.#log;
+    const end = performance.now() + SLICE;
+    let [isDone, isReleased, isPutOff] = [false, false, false];
+    function* next(): Generator<string> {
+      const putOff = log.release(LATER);
+      do {
+        const text: string | undefined = putOff.pop() ?? texts.next().value;
+        [isDone, isReleased] = [text === undefined, false];
+        if (text !== undefined) yield text;
+      } while (putOff.length > 0 || (!isDone && performance.now() < end));
+    }
+    const lacks = (op: Op): Hash | undefined => {
+      const isLate = isReleased && performance.now() >= end;
+      isReleased = true;
+      isPutOff ||= isLate;
+      return isLate ? LATER : this.#lacks(op);
+    };
+    for (const problem of log.receive(next(), lacks)) report(problem);
+    this.#store.database.afterCommit(() => (this.hasLooseObjects = false));
+    return isDone && !isPutOff;
+  }
+
+  #lacks(op: Op): Hash | undefined {
+    if (this.checked.has(op.id)) return undefined;
+    let count = 0;
+    for (const [hash, isHeld] of objectsNeeded(this.#store, this.#log, op)) {
+      if (!isHeld) return hash;
+      if (++count < CHECKED_AT_ONCE) continue;
+      this.unchecked++;
+      return UNCHECKED;
+    }
+    return undefined;
+  }
+}
+
+/** Passes on only the first few problems, since a peer may send any number. */
+export function firstFew(report: Report): Report {
+  let left = 5;
+  return (problem) => {
+    if (left-- > 0) report(problem);
+  };
+}

@@ -1,0 +1,198 @@
+import {
+  change,
+  type Doc,
+  decodeChange,
+  decodeSyncMessage,
+  free,
+  from,
+  generateSyncMessage,
+  getChangesSince,
+  getHeads,
+  hasHeads,
+  init,
+  initSyncState,
+  load,
+  receiveSyncMessage,
+  type SyncState,
+  save,
+  saveSince,
+} from "@automerge/automerge";
+import {
+  type BinaryDocumentId,
+  generateAutomergeUrl,
+  interpretAsDocumentId,
+  isValidAutomergeUrl,
+  parseAutomergeUrl,
+} from "@automerge/automerge-repo";
+import { messageOf } from "@respool/model/errors";
+import {
+  type Insertions,
+  insertionsOf,
+  type LogDocument,
+  newRoot,
+  newSegment,
+  pushOps,
+  pushSegment,
+  roomFor,
+} from "./log-document.ts";
+import { entriesOf, readSaved } from "./saved-document.ts";
+
+/** A document is saved whole again after this many pieces, since each one slows its loading. */
+const MAX_PIECES = 500;
+
+/** What to store of a document that has changed: all of it, or one more piece. */
+export interface Piece {
+  id: string;
+  heads: string[];
+  data: Uint8Array;
+  isWhole: boolean;
+}
+
+/** What a peer's changes add to the log. A segment is a document's id, or null where its URL is malformed. */
+export interface News extends Omit<Insertions, "segments"> {
+  segments: (string | null)[];
+}
+
+/** How far the exchange of one document with one peer has come. It has no `state` before the first message. */
+export interface Progress {
+  state: SyncState | undefined;
+  readOnly: boolean;
+}
+
+interface Open {
+  document: Doc<LogDocument>;
+  /** The heads that the pieces given out so far add up to. */
+  given: string[];
+  pieces: number;
+  wasFull: boolean;
+}
+
+/**
+ * The Automerge documents that are in memory, on the thread that runs Automerge. It stores nothing: each change is given
+ * back as a piece. Each document is loaded under a fresh actor id, so a copied home still merges.
+ */
+export class OpenDocuments {
+  readonly #open = new Map<string, Open>();
+
+  /** With no bytes, it is a document that the log names, and of which nothing has arrived yet. */
+  open(id: string, data: Uint8Array, pieces: number): void {
+    const document = data.length > 0 ? load<LogDocument>(data, { allowMissingChanges: true }) : init<LogDocument>();
+    this.close(id);
+    this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document) });
+  }
+
+  close(id: string): void {
+    const open = this.#open.get(id);
+    this.#open.delete(id);
+    if (open) free(open.document);
+  }
+
+  /** Opens a new root document, and gives its id. */
+  startRoot(first: string): string {
+    const { id, content } = newRoot(first);
+    return this.#start(interpretAsDocumentId(id as BinaryDocumentId), load(content));
+  }
+
+  /** Opens a new segment, and names it in the root. */
+  startSegment(root: string): { id: string; root: Piece } {
+    const url = generateAutomergeUrl();
+    const open = this.#get(root);
+    open.document = change(open.document, (document) => pushSegment(document, url));
+    return { id: this.#start(interpretAsDocumentId(url), from({ ...newSegment() })), root: this.#pieceOf(root) };
+  }
+
+  /** Adds as many of `texts` as fit. `undefined` if none does. */
+  push(id: string, texts: string[]): { count: number; piece: Piece } | undefined {
+    const open = this.#get(id);
+    const count = roomFor(open.document, texts);
+    if (count === 0) return undefined;
+    open.document = change(open.document, (document) => pushOps(document, texts.slice(0, count)));
+    return { count, piece: this.#pieceOf(id) };
+  }
+
+  /** The document as one piece, which is compressed. */
+  whole(id: string): Piece {
+    return this.#pieceOf(id, true);
+  }
+
+  /** Applies a peer's sync message. `refused` says that a read-only peer has made changes. */
+  receive(
+    id: string,
+    progress: Progress,
+    message: Uint8Array,
+  ): { state: SyncState; refused: boolean; changed?: { piece: Piece; news: News } } {
+    const open = this.#get(id);
+    let state: SyncState;
+    let refused: boolean;
+    try {
+      refused = progress.readOnly && !hasHeads(open.document, decodeSyncMessage(message).heads);
+      [open.document, state] = receiveSyncMessage(open.document, stateOf(progress), message);
+    } catch (cause) {
+      if (isTrap(cause)) throw cause;
+      throw new TypeError(`it sent a sync message that Automerge refuses (${messageOf(cause)})`);
+    }
+    const changes = getChangesSince(open.document, open.given);
+    if (changes.length === 0) return { state, refused };
+    const news = newsOf(insertionsOf(changes.map(decodeChange)));
+    return { state, refused, changed: { piece: this.#pieceOf(id), news } };
+  }
+
+  /** The next sync message for a peer, if it is owed one. */
+  generate(id: string, progress: Progress): { state: SyncState; message: Uint8Array | null; isEmpty: boolean } {
+    const { document, given } = this.#get(id);
+    const [state, message] = generateSyncMessage(document, stateOf(progress));
+    return { state, message, isEmpty: given.length === 0 };
+  }
+
+  /** Reads a peer's saved bytes, and opens nothing. `undefined` unless they are one whole document. */
+  check(data: Uint8Array): { heads: string[]; news: News } | undefined {
+    const saved = readSaved(data);
+    return saved && { heads: saved.heads, news: newsOf(saved.insertions) };
+  }
+
+  /** Every op ever inserted in a document. */
+  ops(id: string): string[] {
+    return entriesOf(this.#get(id).document).ops;
+  }
+
+  #start(id: string, document: Doc<LogDocument>): string {
+    this.close(id);
+    this.#open.set(id, { document, given: [], pieces: 0, wasFull: false });
+    return id;
+  }
+
+  #get(id: string): Open {
+    const open = this.#open.get(id);
+    if (!open) throw new Error(`The document ${id} is not open.`);
+    return open;
+  }
+
+  #pieceOf(id: string, whole = false): Piece {
+    const open = this.#get(id);
+    const fills = !open.wasFull && isFull(open.document);
+    const isWhole = whole || fills || open.pieces === 0 || open.pieces >= MAX_PIECES;
+    const data = isWhole ? save(open.document) : saveSince(open.document, open.given);
+    open.given = getHeads(open.document);
+    open.pieces = isWhole ? 1 : open.pieces + 1;
+    open.wasFull ||= fills;
+    return { id, heads: open.given, data, isWhole };
+  }
+}
+
+/** After a trap, such as a full heap, nothing in Automerge's memory can be trusted. */
+export function isTrap(error: unknown): boolean {
+  return error instanceof Error && error.name === "RuntimeError";
+}
+
+function isFull(document: LogDocument): boolean {
+  return Array.isArray(document.ops) && roomFor(document, [""]) === 0;
+}
+
+function stateOf({ state, readOnly }: Progress): SyncState {
+  return state ?? initSyncState({ readOnly });
+}
+
+function newsOf({ segments, ...rest }: Insertions): News {
+  const ids = segments.map((url) => (isValidAutomergeUrl(url) ? parseAutomergeUrl(url).documentId : null));
+  return { ...rest, segments: ids };
+}
