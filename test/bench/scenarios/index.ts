@@ -3,6 +3,7 @@ import { append } from "./append.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { command } from "./command.ts";
 import { firstCapture } from "./first-capture.ts";
+import { history, million } from "./history.ts";
 import { hook } from "./hook.ts";
 import { livePeers } from "./live-peers.ts";
 import { manyAgents } from "./many-agents.ts";
@@ -25,6 +26,8 @@ export const SCENARIOS: Scenario[] = [
   restart,
   append,
   worktree,
+  history,
+  million,
   hook,
   message,
   livePeers,

@@ -6,6 +6,7 @@ import {
   diffTrees,
   entriesOf,
   type Hash,
+  isSameChat,
   type Message,
   type Native,
   type OpId,
@@ -191,8 +192,7 @@ export class Recorder {
   }
 
   #isSame(a: Chat, b: Chat): boolean {
-    const { added, removed } = diffChats(this.#scope.log.history, a, b);
-    return added.length + removed.length === 0;
+    return isSameChat(this.#scope.log.history, a, b);
   }
 
   #isOwn(op: OpId): boolean {

@@ -9,9 +9,10 @@ import {
   previewOf,
   promptOf,
   RespoolError,
+  sharedFloor,
 } from "@respool/model";
 import { OUTSIDE } from "../call.ts";
-import { namesTip, parseRange, resolveRange } from "../rewrite/range.ts";
+import { namesTip, parseRange, resolveRecentRange } from "../rewrite/range.ts";
 import type { Scope } from "../scope.ts";
 
 /** They move or rewrite a conversation, so the turn that happens to end it is not what they did. */
@@ -59,15 +60,17 @@ export function byRange(scope: Scope, range: string): Choice {
   const isAsked = (edit: Point): boolean => edit.author !== OUTSIDE.author && !isOfAnotherSession(history, edit);
   const { isOne, to } = parseRange(range);
   if (!isOne) {
-    const { messages, start, end, before, after } = resolveRange(scope, range);
+    const { messages, start, end, before, after } = resolveRecentRange(scope, range);
     // The files of a merged message are on the branch that it came from.
-    const upTo = (point: Point, count: number): Set<OpId> =>
-      new Set([point.id, messages[count - 1]?.op ?? []].flat().flatMap((id) => idsBehind(history, id)));
-    const [earlier, through] = [upTo(before, start), upTo(after, end)];
+    const upTo = (point: Point, count: number): OpId[] => [point.id, messages[count - 1]?.op ?? []].flat();
+    const [starts, ends] = [upTo(before, start), upTo(after, end)];
+    const floor = sharedFloor(history, [...starts, ...ends], INTO_MERGES);
+    const [earlier, through] = [idsBehind(history, starts, floor), idsBehind(history, ends, floor)];
     const what = `the file changes of ${end - start === 1 ? "the message" : `${end - start} messages, from`} ${quoted(history, messages[start]?.entry.message)}`;
     return {
       includes: (edit) => through.has(edit.id) && !earlier.has(edit.id) && isAsked(edit) && !isOwnRewind(history, edit),
       includesUncaptured: (by) => to === "HEAD" && by !== OUTSIDE.author,
+      floor,
       what,
     };
   }
@@ -84,7 +87,9 @@ export function byRange(scope: Scope, range: string): Choice {
   if (point.kind === "branch.merged") {
     const brought = broughtBy(history, point);
     const merge = { point, edits: brought.size };
-    return { includes: ({ id }) => brought.has(id), merge, what: "the file changes of a merge" };
+    const floor =
+      [...brought].reduce((least, id) => Math.min(least, history.point(id).generation), point.generation) - 1;
+    return { includes: ({ id }) => brought.has(id), floor, merge, what: "the file changes of a merge" };
   }
   if (OF_NO_TURN.has(point.kind) && !namesTip(scope, range)) {
     const hint =
@@ -116,8 +121,8 @@ function isOwnRewind(history: History, { id, kind }: Point): boolean {
   return kind === "session.reverted" && "toward" in history.reading(id).body;
 }
 
-function idsBehind(history: History, id: OpId): OpId[] {
-  return [...editsBehind(history, id, INTO_MERGES)].map((edit) => edit.id);
+function idsBehind(history: History, points: OpId[], floor: number): Set<OpId> {
+  return new Set(points.flatMap((id) => [...editsBehind(history, id, INTO_MERGES, floor)].map((edit) => edit.id)));
 }
 
 /** A replayed message's op only names it. */

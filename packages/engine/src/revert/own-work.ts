@@ -6,6 +6,7 @@ import {
   type Hash,
   type OpId,
   type Point,
+  sharedFloor,
   stillToRevert,
 } from "@respool/model";
 import type { Present } from "../record/capture.ts";
@@ -30,7 +31,9 @@ export function ownWork(scope: Scope, author: string, present: Present, target: 
   const { head } = scope;
   const { history } = scope.log;
   const isOwn = (edit: Point): boolean => edit.author === author && !isOfAnotherSession(history, edit);
-  const [here, there] = [[...editsBehind(history, head.id)], [...editsBehind(history, target.id)]];
+  const floor = sharedFloor(history, [head.id, target.id]);
+  const editsAt = ({ id }: Point): Point[] => [...editsBehind(history, id, undefined, floor)];
+  const [here, there] = [editsAt(head), editsAt(target)];
   const [onlyHere, onlyThere] = [without(here, there), without(there, here)];
   const back = stillToRevert(history, onlyHere, isOwn);
   // A target that was itself rewound has edits that the present lacks.

@@ -1,4 +1,4 @@
-import { conversationAt, type Hash, incoming, mergeTrees, messagesOf, type OpId, type Point } from "@respool/model";
+import { conversationAt, type Hash, incoming, mergeTrees, type OpId, type Point, placesIn } from "@respool/model";
 import type { Call } from "../call.ts";
 import { move } from "../move/move.ts";
 import { requireNoOutsideWork } from "../review/protection.ts";
@@ -30,8 +30,8 @@ export function pick(
     // From a point on another line, as in `main..side`, the changes are those that it lacks.
     const baseOf = since ? incoming(history, since, after).baseOf : (): Hash => before.tree;
     return (present) => {
-      const here = new Set(messagesOf(history, scope.head.chat));
-      const picked = messages.slice(start, end).filter(({ entry }) => !here.has(entry.message));
+      const placeOf = placesIn(history, scope.head.chat);
+      const picked = messages.slice(start, end).filter(({ entry }) => placeOf(entry.message) === undefined);
       const known = end - start - picked.length;
       return replay(scope, call, present, {
         messages: carried(history, picked, after, baseOf, present.tree),

@@ -6,6 +6,9 @@ import {
   messagesOf,
   newMessages,
   type Point,
+  pairCalls,
+  partChats,
+  placesIn,
   RespoolError,
   type Shown,
   type Span,
@@ -15,9 +18,12 @@ import {
 import { messagesAt, type Said } from "../read/context.ts";
 import { isLive, type Scope } from "../scope.ts";
 
+/** How many messages before a range are read with it, to find the calls that its results answer. */
+const MARGIN = 50;
+
 /** Whole units of one conversation. */
 export interface Range extends Span {
-  /** The whole conversation. */
+  /** The conversation, which `start` and `end` count from. */
   messages: Said[];
   /** The points that hold the files before and after the range. */
   before: Point;
@@ -36,9 +42,34 @@ export function parseRange(range: string): { from?: string; to: string; isOne: b
 
 /** The messages after `A`, up to and including `B`, in the conversation at `within`. It widens to whole units, and says so. */
 export function resolveRange(scope: Scope, range: string, within: Point = scope.head): Range {
+  return rangeAmong(scope, range, within, messagesAt(scope.log.history, within));
+}
+
+/** As `resolveRange` at the head, for a caller that needs no earlier messages: it reads from just before the range. */
+export function resolveRecentRange(scope: Scope, range: string): Range {
+  const { head } = scope;
+  const { history } = scope.log;
+  const { from, to } = parseRange(range);
+  const first = from === undefined ? undefined : resolveStart(scope, from);
+  if (!first) return resolveRange(scope, range);
+  const ends = [first, scope.resolve(to)];
+  const count = MARGIN + Math.max(...ends.map(({ chat }) => partChats(history, head.chat, chat).old.length));
+  const messages = messagesAt(history, head, count);
+  // A summary shows where its range began, which may be much further up.
+  const placeOf = placesIn(history, head.chat);
+  const holdsEnds = ends.every((end) => !placeOf(end.id) || messages.some((message) => isMessage(message, end)));
+  // A result whose call is not among these would tie them to a unit that starts earlier.
+  const results = messages
+    .slice(MARGIN / 2)
+    .flatMap(({ content }) => content.filter(({ type }) => type === "tool-result"));
+  const paired = pairCalls(messages).filter(({ result }) => result && result.message >= MARGIN / 2);
+  const found = holdsEnds && paired.length === results.length && rangeAmong(scope, range, head, messages);
+  return found && found.start >= MARGIN / 2 ? found : resolveRange(scope, range);
+}
+
+function rangeAmong(scope: Scope, range: string, within: Point, messages: Said[]): Range {
   const { history } = scope.log;
   const { from, to, isOne } = parseRange(range);
-  const messages = messagesAt(history, within);
   const [first, last] = [from === undefined ? undefined : resolveStart(scope, from), scope.resolve(to)];
   const end = countUpTo(history, messages, last, namesTip(scope, to));
   const start = isOne ? end - 1 : first ? countKnown(history, messages, within, first, namesTip(scope, from ?? "")) : 0;
@@ -78,9 +109,9 @@ export function filesBefore({ log }: Scope, messages: readonly Said[], index: nu
 /** As the start of a range, `<ref>~n` may go one step past the first message. */
 function resolveStart(scope: Scope, ref: string): Point | undefined {
   const [, name, steps] = /^(.*)~(\d+)$/.exec(ref) ?? [];
-  const isPastFirst =
-    name !== undefined && [...messagesOf(scope.log.history, scope.resolve(name).chat)].length === Number(steps);
-  return isPastFirst ? undefined : scope.resolve(ref);
+  if (name === undefined) return scope.resolve(ref);
+  const count = conversationAt(scope.log.history, scope.resolve(name), Number(steps) + 1).length;
+  return count === Number(steps) ? undefined : scope.resolve(ref);
 }
 
 /** `HEAD` and a branch mean the end of their conversation, even where their op holds a summary that sits further up. */

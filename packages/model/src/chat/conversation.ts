@@ -1,4 +1,5 @@
 import { compareText } from "../files/paths.ts";
+import type { History } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
 import { comparePositions, type Position, type PositionId, type Positions } from "./positions.ts";
 
@@ -22,6 +23,7 @@ export interface Cell extends ChatEntry {
 export interface Cells extends Positions {
   findPosition(id: PositionId): Position | undefined;
   cell(id: number): Cell;
+  /** Gives an id greater than that of every cell so far. */
   addCell(cell: Cell): number;
 }
 
@@ -47,26 +49,39 @@ export function* entriesOf(cells: Cells, chat: Chat): Generator<Cell> {
  * The entries that show, newest first: one for each message. That is the one at the message's own position if there is
  * one, and otherwise the first. Only on meeting an entry at another position does this read ahead.
  */
-export function* shownEntries(cells: Cells, chat: Chat): Generator<Cell> {
+export function* shownEntries(history: History, chat: Chat): Generator<Cell> {
   const shown = new Set<OpId>();
-  let firstPlaces: Map<OpId, PositionId> | undefined;
-  for (const cell of entriesOf(cells, chat)) {
+  const placeOf = placesIn(history, chat);
+  for (const cell of entriesOf(history, chat)) {
     const { message, position } = cell;
-    if (position !== message && !firstPlaces) {
-      firstPlaces = new Map();
-      for (const other of [cell, ...entriesOf(cells, cell.previous)]) {
-        if (firstPlaces.get(other.message) !== other.message) firstPlaces.set(other.message, other.position);
-      }
-    }
-    if (shown.has(message) || (firstPlaces?.get(message) ?? message) !== position) continue;
+    if (shown.has(message) || (position !== message && placeOf(message) !== position)) continue;
     shown.add(message);
     yield cell;
   }
 }
 
+/**
+ * Gives a function that finds the position at which a message shows, if the conversation has it. A cell that was made
+ * before the message cannot hold it, so the cost follows the message's age and not the conversation's length.
+ */
+export function placesIn(history: History, chat: Chat): (message: OpId) => PositionId | undefined {
+  const places = new Map<OpId, PositionId>();
+  let unread = chat;
+  return (message) => {
+    const [parent] = history.point(message).parents;
+    const older = (parent === undefined ? null : history.point(parent).chat) ?? -1;
+    while (unread !== null && unread > older) {
+      const cell = history.cell(unread);
+      if (places.get(cell.message) !== cell.message) places.set(cell.message, cell.position);
+      unread = cell.previous;
+    }
+    return places.get(message);
+  };
+}
+
 /** The conversation's messages, newest first, each once. */
-export function* messagesOf(cells: Cells, chat: Chat): Generator<OpId> {
-  for (const { message } of shownEntries(cells, chat)) yield message;
+export function* messagesOf(history: History, chat: Chat): Generator<OpId> {
+  for (const { message } of shownEntries(history, chat)) yield message;
 }
 
 /** Removes and adds entries, rewriting the list only from the first one affected. Counts those to remove that were absent. */
@@ -118,8 +133,8 @@ export interface ChatDifference {
   added: ChatEntry[];
 }
 
-/** Compares two conversations, reading only back to the start that they share. */
-export function diffChats(cells: Cells, from: Chat, to: Chat): ChatDifference {
+/** The cells that only one of two conversations has, newest first, and the start that they share. */
+export function partChats(cells: Cells, from: Chat, to: Chat): { old: Cell[]; now: Cell[]; start: Chat } {
   const [old, now]: [Cell[], Cell[]] = [[], []];
   let [a, b] = [from, to];
   while (a !== b) {
@@ -132,8 +147,31 @@ export function diffChats(cells: Cells, from: Chat, to: Chat): ChatDifference {
       b = cellB.previous;
     }
   }
+  return { old, now, start: a };
+}
+
+/** Whether `diffChats` would find nothing. It stops at the first difference. */
+export function isSameChat(cells: Cells, first: Chat, second: Chat): boolean {
+  const keyOf = (chat: Chat): string => (chat === null ? "" : placeKey(cells.cell(chat)));
+  // Entries that differ only in who added them are neighbours.
+  const before = (chat: Chat, key: string): Chat => {
+    let id = chat;
+    while (id !== null && keyOf(id) === key) id = cells.cell(id).previous;
+    return id;
+  };
+  for (let [a, b] = [first, second]; a !== b; ) {
+    const key = keyOf(a);
+    if (key !== keyOf(b)) return false;
+    [a, b] = [before(a, key), before(b, key)];
+  }
+  return true;
+}
+
+/** Compares two conversations, reading only back to the start that they share. */
+export function diffChats(cells: Cells, from: Chat, to: Chat): ChatDifference {
+  const { old, now, start } = partChats(cells, from, to);
   // The last shared cell may be a twin of the first unshared one.
-  const shared = a === null ? [] : [placeKey(cells.cell(a))];
+  const shared = start === null ? [] : [placeKey(cells.cell(start))];
   const [oldKeys, nowKeys] = [new Set([...shared, ...old.map(placeKey)]), new Set([...shared, ...now.map(placeKey)])];
   const added = new Map(now.reverse().map((cell) => [placeKey(cell), cell]));
   return {

@@ -1,7 +1,7 @@
 import { carry, type Passage } from "../merge/carry.ts";
 import type { History, Point } from "./history.ts";
 import type { OpId } from "./op.ts";
-import { type Lineage, Story } from "./story.ts";
+import { type Lineage, Story, sharedFloor } from "./story.ts";
 
 /** Their changes only bring together, take back or repeat those of other ops. */
 const CARRIERS = new Set([
@@ -32,8 +32,10 @@ export function* editsBehind(history: History, id: OpId, lineage?: Lineage, floo
 
 /** The edits that a merge brought in. */
 export function broughtBy(history: History, merge: Point): Set<OpId> {
-  const brought = new Set([...editsBehind(history, merge.id, INTO_MERGES)].map(({ id }) => id));
-  for (const { id } of editsBehind(history, merge.parents[0] ?? merge.id, INTO_MERGES)) brought.delete(id);
+  const parent = merge.parents[0] ?? merge.id;
+  const floor = sharedFloor(history, [merge.id, parent], INTO_MERGES);
+  const brought = new Set([...editsBehind(history, merge.id, INTO_MERGES, floor)].map(({ id }) => id));
+  for (const { id } of editsBehind(history, parent, INTO_MERGES, floor)) brought.delete(id);
   return brought;
 }
 

@@ -1,4 +1,4 @@
-import { messagesOf } from "../chat/conversation.ts";
+import { partChats, placesIn } from "../chat/conversation.ts";
 import { mergeTrees } from "../merge/merge-trees.ts";
 import type { Hash } from "../objects.ts";
 import { effectAt } from "./divergence.ts";
@@ -116,22 +116,28 @@ export function newMessages(
   ours: Point,
   behind: Lineage["behind"] = REWRITES_AND_REWINDS,
 ): Shown[] {
-  const known = new Set(messagesOf(history, ours.chat));
-  const candidates = conversationAt(history, theirs).filter(({ entry }) => !known.has(entry.message));
+  const placeOf = placesIn(history, ours.chat);
+  const past = new Set<OpId>();
+  const isKnown = (message: OpId): boolean => past.has(message) || placeOf(message) !== undefined;
+  const unshared = partChats(history, ours.chat, theirs.chat).now;
+  const apart = new Set(unshared.map(({ message }) => message));
+  const candidates = conversationAt(history, theirs, unshared.length).filter(
+    ({ entry }) => apart.has(entry.message) && !isKnown(entry.message),
+  );
   const sources = new Set(candidates.map(({ entry }) => entry.message));
-  for (const id of sources) for (const source of summarisedBy(history, id)) if (!known.has(source)) sources.add(source);
+  for (const id of sources) for (const source of summarisedBy(history, id)) if (!isKnown(source)) sources.add(source);
   const oldestFirst = [...sources].map((id) => history.point(id)).sort(comparePoints);
 
   const story = new Story(history, ours.id, { part: "chat", behind });
   for (const step of stepsDownTo(story, oldestFirst[0]?.generation ?? Number.POSITIVE_INFINITY)) {
     const { id, kind } = step.point;
     // A task's result belongs to no conversation until it is delivered.
-    if (!BRINGS.has(kind) && kind !== "task.finished") known.add(id);
-    else if (stands(step, "chat")) for (const { message } of effectAt(history, step.point).added) known.add(message);
+    if (!BRINGS.has(kind) && kind !== "task.finished") past.add(id);
+    else if (stands(step, "chat")) for (const { message } of effectAt(history, step.point).added) past.add(message);
   }
   for (const { id } of oldestFirst) {
     const replaced = summarisedBy(history, id);
-    if (replaced.length > 0 && replaced.every((source) => known.has(source))) known.add(id);
+    if (replaced.length > 0 && replaced.every((source) => isKnown(source))) past.add(id);
   }
-  return candidates.filter(({ entry }) => !known.has(entry.message));
+  return candidates.filter(({ entry }) => !isKnown(entry.message));
 }

@@ -1,4 +1,4 @@
-import { type ChatEntry, diffChats, shownEntries } from "../chat/conversation.ts";
+import { type ChatEntry, isSameChat, shownEntries } from "../chat/conversation.ts";
 import type { Message } from "../chat/message.ts";
 import { effectOf, messageIn } from "./effect.ts";
 import { type History, type Point, present } from "./history.ts";
@@ -39,8 +39,7 @@ export function followsAsWritten(
   if (position !== message) return false;
   const { chat } = history.point(message);
   const before = chat === null ? null : history.cell(chat).previous;
-  const { added, removed } = diffChats(history, before, previous ? history.point(previous.message).chat : null);
-  return added.length + removed.length === 0;
+  return isSameChat(history, before, previous ? history.point(previous.message).chat : null);
 }
 
 /**

@@ -133,6 +133,20 @@ export class Story {
   }
 }
 
+/** A generation at and below which the stories of all these points are the same. It reads only back to where they meet. */
+export function sharedFloor(history: History, ids: readonly OpId[], lineage?: Lineage): number {
+  const stories = ids.map((id) => new Story(history, id, lineage));
+  for (;;) {
+    const next = stories.flatMap((story) => story.peek() ?? []).sort(comparePoints);
+    const newest = next.at(-1);
+    if (!newest || next.length < stories.length) return -1;
+    const there = stories.filter((story) => story.peek()?.id === newest.id);
+    const isSame = (): boolean => new Set(stories.map((story) => JSON.stringify(story.bookmark()))).size === 1;
+    if (there.length === stories.length && isSame()) return newest.generation - 1;
+    for (const story of there) story.next();
+  }
+}
+
 /** The ops whose file changes count at `head` but not at `target`: what a rewind from one to the other takes back. */
 export function fileOpsTakenBack(history: History, head: OpId, target: OpId): Point[] {
   const [ours, theirs] = [new Story(history, head), new Story(history, target)];
