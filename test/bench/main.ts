@@ -1,9 +1,10 @@
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { countOption, runMain, UsageError, userPath } from "../../scripts/lib/command-line.ts";
 import { Scratch } from "../../scripts/lib/scratch.ts";
+import { chartOf } from "./chart.ts";
 import { sectionText, summaryText } from "./report.ts";
 import { loadResults, type Results } from "./results.ts";
 import { runAll } from "./run.ts";
@@ -79,6 +80,7 @@ await runMain(USAGE, async () => {
     console.error(`\nEvery sample is in ${file}.`);
   }
   console.log(summaryText(results));
+  if (values.chart) writeFileSync(userPath(values.chart), chartOf(results));
   await removeAtOnce(scratch.root);
   // A failed scenario may have left a process or a timer that would keep this one alive.
   if (results.failures.length > 0) process.exit(1);

@@ -2,6 +2,7 @@ import type { Scenario } from "../scenario.ts";
 import { append } from "./append.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { command } from "./command.ts";
+import { contextFs } from "./contextfs.ts";
 import { firstCapture } from "./first-capture.ts";
 import { history, million } from "./history.ts";
 import { hook } from "./hook.ts";
@@ -10,6 +11,7 @@ import { manyAgents } from "./many-agents.ts";
 import { manyChanges } from "./many-changes.ts";
 import { message } from "./message.ts";
 import { offline } from "./offline.ts";
+import { otherSession } from "./other-session.ts";
 import { restart } from "./restart.ts";
 import { rewind } from "./rewind.ts";
 import { sameSize } from "./same-size.ts";
@@ -24,7 +26,9 @@ export const SCENARIOS: Scenario[] = [
   command,
   manyChanges,
   restart,
+  otherSession,
   append,
+  contextFs,
   worktree,
   history,
   million,
