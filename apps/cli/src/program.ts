@@ -53,6 +53,8 @@ function define(command: Command, definition: Definition | Family): Added[] {
     .description(definition.description)
     .addHelpText("after", () => `${examplesHelp(definition.examples)}\n\n${globalsHelp()}`);
   if ("run" in definition) {
+    // Without an action, commander would insist on a subcommand.
+    if ("subcommands" in definition) command.action(() => {});
     command.passThroughOptions(definition.passThrough ?? false);
     for (const [syntax, about] of Object.entries(definition.arguments ?? {})) command.argument(syntax, about);
     for (const option of definition.options ?? []) command.addOption(option);

@@ -17,6 +17,7 @@ import { reviewRoutes } from "./routes/review.ts";
 import { rewriteRoutes } from "./routes/rewrite.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
+import { storageRoutes } from "./routes/storage.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { transcriptRoutes } from "./routes/transcripts.ts";
 import { worktreeRoutes } from "./routes/worktrees.ts";
@@ -58,6 +59,7 @@ export async function buildApp({ engine, token, stop, requireHome }: AppOptions)
     branchRoutes,
     rewriteRoutes,
     reviewRoutes,
+    storageRoutes,
     taskRoutes,
     worktreeRoutes,
     transcriptRoutes,

@@ -49,6 +49,26 @@ export class Client {
     return this.#connection.json("GET", "/v1/sessions", { ...options, query });
   }
 
+  /** Removes a session for good. No file in a checkout is touched. */
+  removeSession(id: string, query: api.RemoveSessionQuery = {}, options?: CallOptions): Promise<api.RemovedSession> {
+    return this.#connection.json("DELETE", `/v1/sessions/${encodeURIComponent(id)}`, { ...options, query });
+  }
+
+  /** Brings in a session that `archive` wrote. */
+  restore(body: api.RestoreBody, options?: CallOptions): Promise<api.RestoreReply> {
+    return this.#connection.json("POST", "/v1/restore", { ...options, body });
+  }
+
+  /** Removes sessions by age or size. */
+  prune(body: api.PruneBody = {}, options?: CallOptions): Promise<api.PruneReply> {
+    return this.#connection.json("POST", "/v1/prune", { ...options, body });
+  }
+
+  /** The store against its budget. It also brings the sizes that `sessions` gives up to date. */
+  storage(query: api.StorageQuery = {}, options?: CallOptions): Promise<api.StorageReply> {
+    return this.#connection.json("GET", "/v1/storage", { ...options, query });
+  }
+
   verify(body: api.VerifyBody = {}, options?: CallOptions): Promise<api.VerifyReply> {
     return this.#connection.json("POST", "/v1/verify", { ...options, body });
   }

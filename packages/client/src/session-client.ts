@@ -73,6 +73,11 @@ export class SessionClient {
     return this.#call("POST", "materialize", {}, options, body);
   }
 
+  /** Writes the whole session to one file, which `Client.restore` reads. */
+  archive(body: api.ArchiveBody, options?: CallOptions): Promise<api.ArchiveReply> {
+    return this.#call("POST", "archive", {}, options, body);
+  }
+
   /** Captures, and creates a branch. The checkout stays where it is. */
   branch(body: api.BranchBody, options?: CallOptions): Promise<api.BranchReply> {
     return this.#act("branches", body, options);

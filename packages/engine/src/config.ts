@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, RespoolError, systemCode } from "@respool/model";
+import { byteCount, messageOf, RespoolError, systemCode } from "@respool/model";
 import { z } from "zod";
 
 const timeout = z.number().positive().default(120);
@@ -19,6 +19,10 @@ const summariserSchema = z.union([
 
 export type Summariser = z.infer<typeof summariserSchema>;
 
+const retentionSchema = z.strictObject({ maxAgeDays: z.number().positive().optional(), maxSize: byteCount.optional() });
+
+export type Retention = z.infer<typeof retentionSchema>;
+
 const configSchema = z.strictObject({
   /** Larger files are skipped. */
   maxFileSize: z
@@ -29,6 +33,10 @@ const configSchema = z.strictObject({
   watch: z.boolean().default(true),
   /** Kept in the home and never in the log, so that no peer can name a command. */
   summariser: summariserSchema.optional(),
+  /** A larger store warns. With null it never does. */
+  budget: byteCount.nullable().default(5e9),
+  /** With no rule, no session is ever removed unasked. */
+  retention: retentionSchema.default({}),
 });
 
 export type Config = z.infer<typeof configSchema>;

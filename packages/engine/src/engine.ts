@@ -6,6 +6,7 @@ import type { Leases } from "./leases.ts";
 import type { OpenFolders } from "./open-folders.ts";
 import type { Tails } from "./recording/tails.ts";
 import type { Scratches } from "./scratch/scratches.ts";
+import type { Upkeep } from "./storage/upkeep.ts";
 import type { Turns } from "./turns.ts";
 import type { Flushes } from "./worktree/flushes.ts";
 
@@ -24,6 +25,7 @@ export interface Engine {
   readonly flushes: Flushes;
   readonly scratches: Scratches;
   readonly following: Following;
+  readonly upkeep: Upkeep;
   /** How peers know this home. */
   readonly name: ReplicaName;
   /** New with each start, which lets a daemon recognise its own invites. */
@@ -39,6 +41,8 @@ export interface Following {
   resume(): Promise<void>;
   /** Starts or ends the session's connections and its folders' own captures, as the store now says. */
   attend(log: Log): Promise<void>;
+  /** Ends a folder's own captures. */
+  leave(folder: { id: string; dir: string }): void;
   /** Has the session's checkouts follow soon, where they are behind and free to. */
   wake(log: Log): void;
 }

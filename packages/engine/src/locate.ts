@@ -93,7 +93,8 @@ function currentSession(engine: Engine, folder: FolderRow, access: Access, about
   return about === undefined ? log : sessionFor(engine, folder, log, about);
 }
 
-function sessionNamed(engine: Engine, id: string): Log {
+/** The session with this id, or this unique prefix of one. */
+export function sessionNamed(engine: Engine, id: string): Log {
   const { sessions } = engine.store;
   const matches = sessions.find(id) ? [id] : /^[0-9a-f]{4,}$/.test(id) ? sessions.withPrefix(id) : [];
   if (matches.length > 1) {

@@ -13,6 +13,7 @@ import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
 import { Scratches } from "./scratch/scratches.ts";
 import { Follower } from "./share/follower.ts";
+import { Upkeep } from "./storage/upkeep.ts";
 import { Turns } from "./turns.ts";
 import { Flushes } from "./worktree/flushes.ts";
 import { recoverWorktrees } from "./worktree/recover.ts";
@@ -55,7 +56,11 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     get following() {
       return follower;
     },
+    get upkeep() {
+      return upkeep;
+    },
     async close() {
+      await upkeep.close();
       await engine.scratches.close();
       await engine.tails.close();
       engine.leases.close();
@@ -68,6 +73,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     },
   };
   const follower = new Follower(engine);
+  const upkeep = new Upkeep(engine);
 
   for (const { id, dir } of store.folders.all()) {
     // One folder that cannot be put back must not stop the rest. Its next call tries again, and reports why.

@@ -60,7 +60,13 @@ export class Scope {
 
   /** Runs `task` while nothing else works in the checkout's folder. Without a checkout, turns are taken by session. */
   exclusive<T>(task: (folder: Folder | null) => Promise<T>): Promise<T> {
-    return this.at ? this.engine.folders.use(this.at.dir, task) : this.engine.turns.run(this.log.id, () => task(null));
+    const inTurn = (folder: Folder | null): Promise<T> => {
+      this.log.requireUnremoved();
+      return task(folder);
+    };
+    return this.at
+      ? this.engine.folders.use(this.at.dir, inTurn)
+      : this.engine.turns.run(this.log.id, () => inTurn(null));
   }
 
   /** Appends an op at the head. Call in a transaction. */

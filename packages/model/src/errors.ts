@@ -8,6 +8,7 @@ export const ERROR_STATUS = {
   BAD_RANGE: 400,
   BAD_PLAN: 400,
   BAD_TRANSCRIPT: 400,
+  BAD_ARCHIVE: 400,
   AMBIGUOUS_REF: 400,
   UNAUTHORIZED: 401,
   FORBIDDEN: 403,
@@ -33,6 +34,7 @@ export const ERROR_STATUS = {
   UNSAFE_FOLDER: 409,
   UNCAPTURED_FILES: 409,
   WORKTREE_BUSY: 409,
+  SESSION_IN_USE: 409,
   BRANCH_EXISTS: 409,
   BRANCH_IN_USE: 409,
   TASK_ENDED: 409,
@@ -120,4 +122,11 @@ export function toRespoolError(error: unknown): RespoolError {
 export function listed(names: readonly string[], most = 3): string {
   const rest = names.length - most;
   return names.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+/** A number of bytes for a message, in decimal units. */
+export function sized(size: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, size)) / 3));
+  return `${(size / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
 }

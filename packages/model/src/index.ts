@@ -1,5 +1,6 @@
 export * from "./blame/blame.ts";
 export { bytesOfVersion, MAX_BLAMED_SIZE, sameBytes } from "./blame/trace.ts";
+export * from "./byte-count.ts";
 export * from "./chat/conversation.ts";
 export * from "./chat/message.ts";
 export * from "./chat/positions.ts";

@@ -37,7 +37,7 @@ export class Database {
     return this.#outcomes !== undefined;
   }
 
-  /** It follows this connection's statements, and the schema has no triggers. */
+  /** It follows this connection's statements, and no trigger of the schema writes. */
   versionOf(table: string): Version {
     const version = this.#versions.get(table) ?? { count: 0 };
     this.#versions.set(table, version);

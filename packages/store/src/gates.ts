@@ -87,6 +87,12 @@ export class Gates {
     return guard;
   }
 
+  /** Forgets a folder's guards and protections. */
+  forget(folder: string): void {
+    for (const { name } of this.guards(folder)) this.removeGuard(folder, name);
+    this.#database.run("DELETE FROM protections WHERE holder = ?", folder);
+  }
+
   result(guard: string, tree: Hash): GuardResult | undefined {
     const sql = "SELECT result FROM guard_results WHERE guard = ? AND tree = ?";
     const [row] = this.#database.column<string>(sql, guard, tree);

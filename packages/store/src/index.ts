@@ -12,6 +12,7 @@ export type { Packed } from "./packs/pack-writer.ts";
 export type { Mark, RecordingRow } from "./recordings.ts";
 export { STORE_FORMAT } from "./schema.ts";
 export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
+export type { LargePath, Size } from "./sizes.ts";
 export { Spool } from "./spool.ts";
 export { Store } from "./store.ts";
 export { type Progress, Work } from "./work.ts";

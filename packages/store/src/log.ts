@@ -52,6 +52,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   /** The branches that the ops being received have moved. Each is written once, at the end. */
   #batch: Map<string, Branch> | undefined;
   #announced = false;
+  #removed = false;
 
   constructor(database: Database, trees: Trees, cache: HistoryCache, session: { id: string; key: number }) {
     super();
@@ -66,8 +67,28 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.#byName = new Memo(database, "branches", (name) => this.#branches("AND name = ?", name)[0]);
   }
 
+  get isRemoved(): boolean {
+    return this.#removed;
+  }
+
+  /** Refuses all further ops, and wakes whoever waits for one. */
+  retire(): void {
+    this.#removed = true;
+    this.emit("grew");
+  }
+
+  requireUnremoved(): void {
+    if (!this.#removed) return;
+    throw new RespoolError(
+      "UNKNOWN_SESSION",
+      `Session ${this.id} was removed.`,
+      "`respool sessions` lists the others.",
+    );
+  }
+
   /** Adds an op written here, with the journal row that makes it durable. Call in a transaction. */
   append(op: Op): Point {
+    this.requireUnremoved();
     if ((this.branch(op.branch)?.version ?? OP_VERSION) > OP_VERSION) {
       const message = `The branch ${op.branch} holds ops from a newer Respool, so it is read-only here.`;
       throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool.");
@@ -97,6 +118,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   }
 
   #draft(join: Op): Point {
+    this.requireUnremoved();
     const known = this.history.findPoint(join.id);
     if (known) return known;
     const folded = this.#foldOwn(join);
@@ -115,6 +137,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
    * Gives a reason for each text that is no op of this session, or is invalid. Call in a transaction.
    */
   receive(texts: Iterable<string>, lacks: Lacks = () => undefined): string[] {
+    this.requireUnremoved();
     this.#batch = new Map();
     try {
       const problems = this.#receive(texts, lacks);
@@ -144,6 +167,22 @@ export class Log extends EventEmitter<{ grew: [] }> {
       }
     }
     return problems;
+  }
+
+  /** Adds ops that were written elsewhere and are in no document here, valid or not. Call in a transaction. */
+  restore(ops: readonly Op[]): void {
+    this.receive(ops.map(({ text }) => text));
+    for (const op of ops) this.#journal(op);
+  }
+
+  /** The joins that were handed out and are no part of the log, oldest first. */
+  drafts(): OpId[] {
+    return this.#database.column("SELECT id FROM drafts WHERE session = ? ORDER BY rowid", this.id);
+  }
+
+  /** Makes a join usable, as `join` would have. Call in a transaction. */
+  restoreDraft(join: Op): void {
+    this.#draft(join);
   }
 
   /** The ops that wait for an object, with the one that each was last found to lack. They are read a page at a time. */

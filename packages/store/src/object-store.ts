@@ -37,6 +37,11 @@ export class ObjectStore extends ObjectReader implements Objects {
     return found.size;
   }
 
+  /** About how many bytes the object takes on disk, without its parts. 0 if it is missing. */
+  storedSize(hash: Hash): number {
+    return this.has(hash) ? this.encoded(hash).data.length + 50 : 0;
+  }
+
   /** The object in a form that stands alone, for a peer, which checks it. */
   encoded(hash: Hash): Encoded {
     for (const copy of this.copies(hash)) return copy();

@@ -73,6 +73,12 @@ export class OpIndex {
     return this.#database.column<OpId>(sql, this.#key, label)[0];
   }
 
+  hasLabel(): boolean {
+    return (
+      this.#database.get("SELECT 1 FROM ops WHERE session = ? AND label IS NOT NULL LIMIT 1", this.#key) !== undefined
+    );
+  }
+
   /** The ops of these kinds up to `seq`, newest first. Not for messages, patches or snapshots, which are not indexed. */
   *ofKinds(kinds: readonly string[], seq: number = Number.MAX_SAFE_INTEGER): Generator<OpId> {
     const one = `SELECT * FROM (SELECT seq, lower(hex(id)) AS id FROM ops INDEXED BY ops_by_kind

@@ -73,6 +73,10 @@ export class Recordings {
     return this.#database.all("SELECT * FROM recordings WHERE folder = ?", folder);
   }
 
+  of(session: string): RecordingRow[] {
+    return this.#database.all("SELECT * FROM recordings WHERE session = ?", session);
+  }
+
   unfinished(session: string): RecordingRow[] {
     return this.#unfinished.get(session).map((row) => ({ ...row }));
   }

@@ -8,6 +8,7 @@ const PRIMARY = `
 CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
 CREATE TABLE packs (name TEXT NOT NULL, bytes INTEGER NOT NULL, dense INTEGER NOT NULL);
 CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE, branch TEXT) WITHOUT ROWID;
+CREATE TABLE session_keys (key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, arrived INTEGER NOT NULL);
 CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
 CREATE TABLE documents (id TEXT NOT NULL UNIQUE, session TEXT NOT NULL, heads TEXT NOT NULL, unread INTEGER NOT NULL DEFAULT 0);
 CREATE INDEX unread_documents ON documents (session) WHERE unread;
@@ -83,8 +84,19 @@ CREATE TABLE waiting (session INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT 
 CREATE INDEX waiting_by_need ON waiting (session, needs);
 CREATE INDEX waiting_for_objects ON waiting (session) WHERE isObject;
 CREATE TABLE listed (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL);
+CREATE TABLE sizes (session TEXT PRIMARY KEY, total INTEGER NOT NULL, own INTEGER NOT NULL, stamp TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE large_paths (dir TEXT, path TEXT NOT NULL, bytes INTEGER NOT NULL, rule TEXT NOT NULL);
 CREATE TABLE stats (folder TEXT NOT NULL, path TEXT NOT NULL, data TEXT NOT NULL, UNIQUE (folder, path));
 `;
+
+/** Work that was under way when its session was removed must leave no row behind. */
+const NO_ORPHANS = ["documents", "worktrees", "shares", "invites", "peers", "reports"]
+  .map(
+    (table) => `CREATE TRIGGER ${table}_need_session BEFORE INSERT ON ${table}
+      WHEN NOT EXISTS (SELECT 1 FROM session_keys WHERE id = new.session)
+      BEGIN SELECT RAISE(ABORT, 'the session was removed'); END;`,
+  )
+  .join("");
 
 /** The tables that hold a session's derived rows. */
 export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting", "listed"] as const;
@@ -100,5 +112,5 @@ export function prepareStore(database: Database): void {
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304; PRAGMA busy_timeout = 2000`);
   if (format === 0)
-    database.transaction(() => database.exec(`${PRIMARY}${DERIVED}PRAGMA user_version = ${STORE_FORMAT}`));
+    database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}PRAGMA user_version = ${STORE_FORMAT}`));
 }

@@ -2,7 +2,9 @@ import { EventEmitter } from "node:events";
 import type { Trees } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Log } from "./log.ts";
+import { deleteSession, sweepKey } from "./removal.ts";
 import { HistoryCache } from "./stored-history.ts";
+import type { Work } from "./work.ts";
 
 const LAST_SEQ = "coalesce((SELECT max(seq) FROM ops WHERE ops.session = sessions.key), 0)";
 
@@ -21,10 +23,50 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
 
   /** Call in a transaction. */
   create(id: string): Log {
-    const sql = "INSERT INTO sessions VALUES (?, (SELECT coalesce(max(key), 0) + 1 FROM sessions), NULL)";
-    this.#database.run(sql, id);
+    this.prepare(id);
+    return this.publish(id);
+  }
+
+  /** A new session that nothing finds or lists until `publish`, so it can be filled in many commits. Call in a transaction. */
+  prepare(id: string): Log {
+    return this.#open(id, this.#database.run("INSERT INTO session_keys VALUES (NULL, ?, ?)", id, Date.now()));
+  }
+
+  /** Call in a transaction. */
+  publish(id: string): Log {
+    this.#database.run("INSERT INTO sessions SELECT id, key, NULL FROM session_keys WHERE id = ?", id);
     this.#database.onRollback(() => this.#logs.delete(id));
     return this.get(id);
+  }
+
+  /** The sessions that were prepared, and neither published nor removed. */
+  unpublished(): string[] {
+    return this.#database.column(
+      "SELECT id FROM session_keys WHERE id NOT NULL AND id NOT IN (SELECT id FROM sessions)",
+    );
+  }
+
+  /** When the session was started, joined or restored in this home. */
+  arrived(id: string): number {
+    return this.#database.column<number>("SELECT arrived FROM session_keys WHERE id = ?", id)[0] ?? 0;
+  }
+
+  /** Removes a session, published or not. Its objects are left to `gc`, and its index to `sweep`. Call in a transaction. */
+  remove(id: string): void {
+    const log = this.find(id);
+    deleteSession(this.#database, id, (op) => log?.index.seqOf(op) !== undefined);
+    this.#database.afterCommit(() => {
+      this.#logs.delete(id);
+      log?.retire();
+    });
+  }
+
+  /** Deletes the rows that removed sessions have left. */
+  async sweep(work: Work): Promise<void> {
+    for (const key of this.#database.column<number>("SELECT key FROM session_keys WHERE id IS NULL")) {
+      // The ids of its cells will be given out again.
+      await sweepKey(this.#database, key, work).finally(() => this.#cache.clear());
+    }
   }
 
   find(id: string): Log | undefined {
@@ -32,8 +74,7 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
     if (open) return open;
     const [key] = this.#database.column<number>("SELECT key FROM sessions WHERE id = ?", id);
     if (key === undefined || id.includes("\0")) return undefined;
-    const log = new Log(this.#database, this.#trees, this.#cache, { id, key });
-    log.on("grew", () => this.emit("grew", log));
+    const log = this.#open(id, key);
     this.#logs.set(id, log);
     return log;
   }
@@ -77,5 +118,10 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
           `${select} WHERE id IN (SELECT session FROM checkouts WHERE folder = ?) ORDER BY seq DESC`,
           folder,
         );
+  }
+
+  #open(id: string, key: number): Log {
+    const log = new Log(this.#database, this.#trees, this.#cache, { id, key });
+    return log.on("grew", () => this.emit("grew", log));
   }
 }

@@ -9,6 +9,7 @@ import { Replies } from "./replies.ts";
 import { prepareStore, STORE_FORMAT } from "./schema.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
+import { Sizes } from "./sizes.ts";
 import { Worktrees } from "./worktrees.ts";
 
 /** Everything that a home keeps, in one SQLite file and the packs beside it. */
@@ -23,6 +24,7 @@ export class Store {
   readonly recordings: Recordings;
   readonly replies: Replies;
   readonly shares: Shares;
+  readonly sizes: Sizes;
   readonly worktrees: Worktrees;
 
   constructor(path: string) {
@@ -42,6 +44,7 @@ export class Store {
     this.recordings = new Recordings(this.database);
     this.replies = new Replies(this.database);
     this.shares = new Shares(this.database);
+    this.sizes = new Sizes(this.database);
     this.worktrees = new Worktrees(this.database);
   }
 

@@ -57,6 +57,12 @@ export class Network {
     return peerStatuses(await this.exchange(session));
   }
 
+  /** Ends the traffic of a session that was removed. */
+  forget(session: string): void {
+    this.#exchanges.get(session)?.close();
+    this.#exchanges.delete(session);
+  }
+
   close(): void {
     for (const exchange of this.#exchanges.values()) exchange.close();
   }

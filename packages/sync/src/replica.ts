@@ -72,6 +72,15 @@ export class Replica {
     }
   }
 
+  /** Closes the connections and the documents of a session that was removed. */
+  async forget(session: string): Promise<void> {
+    (await this.#network)?.forget(session);
+    const entry = this.#sessions.get(session);
+    this.#sessions.delete(session);
+    clearTimeout(entry?.idle);
+    await entry?.documents.close();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);

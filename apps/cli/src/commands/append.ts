@@ -21,6 +21,7 @@ export const definition: Definition<[text: string], { role: Role }> = {
   async run(cli, [text], { role }) {
     const content = await textArgument(cli, text);
     const reply = await cli.withSession((session, options) => session.append({ role, content }, options));
+    await cli.warn(...(reply.warnings ?? []));
     const heading = line`Appended ${role} message ${opId(reply.op)}${withCaptured(reply.changed)}`;
     return { reply, lines: [heading, ...indented(changedLines(reply.changed))] };
   },

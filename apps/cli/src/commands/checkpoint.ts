@@ -16,7 +16,7 @@ export const definition: Definition<[label?: string], { scan?: boolean }> = {
   ],
   async run(cli, [label], { scan }) {
     const reply = await cli.withSession((session, options) => session.checkpoint({ label, scan }, options));
-    await cli.warn(...skippedWarnings(reply.skipped));
+    await cli.warn(...skippedWarnings(reply.skipped), ...(reply.warnings ?? []));
     const name = joined([opId(reply.op), label && bold(label)], " ");
     const heading = line`Took checkpoint ${name}${withCaptured(reply.changed)}`;
     return { reply, lines: [heading, ...indented(changedLines(reply.changed))] };

@@ -32,7 +32,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     blame: () => import("./blame.ts"),
     brief: () => import("./brief.ts"),
     context: () => import("./context.ts"),
-    sessions: () => import("./sessions.ts"),
+    sessions: () => import("./sessions/index.ts"),
   },
   "Go back": {
     rewind: () => import("./rewind.ts"),

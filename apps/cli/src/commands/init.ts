@@ -21,7 +21,7 @@ export const definition: Definition<[dir?: string], { name?: string }> = {
       throw misuse("init", "A session starts on the branch main, so `init` takes no --branch.");
     const body = { dir: cli.path(dir), name, author: cli.author };
     const reply = await cli.withClient((client, options) => client.init(body, options));
-    await cli.warn(...skippedWarnings(reply.skipped));
+    await cli.warn(...skippedWarnings(reply.skipped), ...(reply.warnings ?? []));
     const folder = reply.dir ?? body.dir;
     if (reply.shared) {
       const lines = [

@@ -51,6 +51,8 @@ export async function recordCommand(cli: Invocation, { command, author, echo }: 
         throw new CommandFailure({ code, message: lost, hint }, exitCode || 1);
       },
     );
+    // A program may be reading standard error as the command's own.
+    if (cli.err.isTerminal) await cli.warn(...(reply.warnings ?? []));
     return { call: call.op, op: reply.op, exitCode, changed: reply.changed };
   } finally {
     await persistently(cli, (session) => lease.release(session)).catch((error: unknown) =>

@@ -1,6 +1,8 @@
 import { clipped } from "../terminal/layout.ts";
 import { type Text, yellow } from "../terminal/text.ts";
 
+export { sized as bytes } from "@respool/model/errors";
+
 /** Long enough that, among 100,000 ops, one id in 40,000 is ambiguous. */
 export const SHORT_ID_LENGTH = 8;
 
@@ -26,10 +28,4 @@ export function number(value: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function bytes(size: number): string {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, size)) / 3));
-  return `${(size / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
 }

@@ -3,6 +3,10 @@ import { append, checkpoint, patch, releaseLease, renewLease, takeLease } from "
 import type { Router } from "../router.ts";
 
 export function recordRoutes(router: Router): void {
+  const withWarnings = <Reply>(reply: Reply): Reply => {
+    const { warnings } = router.engine.upkeep;
+    return warnings ? { ...reply, warnings } : reply;
+  };
   router.addToSession(
     {
       name: "append",
@@ -13,7 +17,7 @@ export function recordRoutes(router: Router): void {
       input: api.messageBody,
       reply: api.messageReply,
     },
-    (scope, { call, input }) => append(scope, call, input),
+    (scope, { call, input }) => append(scope, call, input).then(withWarnings),
   );
   router.addToSession(
     {
@@ -25,7 +29,7 @@ export function recordRoutes(router: Router): void {
       input: api.checkpointBody,
       reply: api.checkpointReply,
     },
-    (scope, { call, input }) => checkpoint(scope, call, input),
+    (scope, { call, input }) => checkpoint(scope, call, input).then(withWarnings),
   );
   router.addToSession(
     {

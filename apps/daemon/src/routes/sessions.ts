@@ -12,7 +12,10 @@ export function sessionRoutes(router: Router): void {
       input: api.startBody,
       reply: api.startReply,
     },
-    ({ call, input }) => start(router.engine, call, input),
+    async ({ call, input }) => ({
+      ...(await start(router.engine, call, input)),
+      warnings: await router.engine.upkeep.warningsAfterGrowth(),
+    }),
   );
   router.add(
     {

@@ -15,7 +15,11 @@ export function transcriptRoutes(router: Router): void {
       input: api.importBody,
       reply: api.importReply,
     },
-    ({ call, input }) => importTranscript(router.engine, call, input),
+    async ({ call, input }) => {
+      const imported = await importTranscript(router.engine, call, input);
+      imported.warnings.push(...((await router.engine.upkeep.warningsAfterGrowth()) ?? []));
+      return imported;
+    },
   );
   router.addToSession(
     {

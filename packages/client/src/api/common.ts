@@ -41,6 +41,8 @@ export function count(least: number, most: number): z.ZodOptional<z.ZodType<numb
 export const cursor = z.string().optional().describe("The `next` of the page before.");
 export const next = z.string().nullable().describe("The cursor of the next page, or null after the last.");
 
+export const budgetWarnings = z.array(z.string()).optional().describe("Only while the store is past its budget.");
+
 export const changedPath = z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]) });
 export const skippedPath = z.object({
   path: z.string(),

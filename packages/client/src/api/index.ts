@@ -9,5 +9,6 @@ export * from "./recordings.ts";
 export * from "./review.ts";
 export * from "./sessions.ts";
 export * from "./share.ts";
+export * from "./storage.ts";
 export * from "./transcripts.ts";
 export * from "./worktrees.ts";

@@ -1,6 +1,6 @@
 import { blockSchema, nameSchema, nativeSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, opId, ref, skippedPath, where } from "./common.ts";
+import { author, budgetWarnings, changedPath, conflictedPath, opId, ref, skippedPath, where } from "./common.ts";
 
 export const messageBody = z.strictObject({
   ...where,
@@ -12,6 +12,7 @@ export const messageBody = z.strictObject({
 export const messageReply = z.object({
   op: opId,
   changed: z.array(changedPath).describe("What was captured just before the message."),
+  warnings: budgetWarnings,
 });
 
 export const checkpointBody = z.strictObject({
@@ -20,7 +21,12 @@ export const checkpointBody = z.strictObject({
   scan: z.boolean().optional().describe("Look at every file, whatever the watcher says."),
   author,
 });
-export const checkpointReply = z.object({ op: opId, changed: z.array(changedPath), skipped: z.array(skippedPath) });
+export const checkpointReply = z.object({
+  op: opId,
+  changed: z.array(changedPath),
+  skipped: z.array(skippedPath),
+  warnings: budgetWarnings,
+});
 
 const mode = z.int().min(0).max(0o777).optional().describe("Permission bits. Defaults to the file's present ones.");
 const fileContent = z.union([

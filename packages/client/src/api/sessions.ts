@@ -1,6 +1,17 @@
 import { nameSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, count, cursor, hostPath, next, opId, skippedPath } from "./common.ts";
+import {
+  author,
+  budgetWarnings,
+  changedPath,
+  conflictedPath,
+  count,
+  cursor,
+  hostPath,
+  next,
+  opId,
+  skippedPath,
+} from "./common.ts";
 import { peerStatus } from "./share.ts";
 
 export const startBody = z.strictObject({
@@ -15,6 +26,7 @@ export const startReply = z.object({
   dir: z.string().nullable(),
   skipped: z.array(skippedPath),
   shared: z.boolean().optional().describe("The folder is shared, so this is its shared session and no new one."),
+  warnings: budgetWarnings,
 });
 
 export const sessionsQuery = z.strictObject({
@@ -30,6 +42,14 @@ export const sessionSummary = z.object({
   messages: z.int().describe("How many entries the conversation on `main` has."),
   checkouts: z.array(z.object({ dir: z.string(), branch: z.string() })),
   running: z.array(z.string()).describe("The authors that hold a lease."),
+  size: z
+    .object({
+      total: z.int().describe("The stored bytes that it needs."),
+      own: z.int().describe("Those that no other session needs."),
+      stale: z.boolean().describe("The store has changed since."),
+    })
+    .nullable()
+    .describe("As `GET /v1/storage` last measured it."),
 });
 export const sessionsReply = z.object({ sessions: z.array(sessionSummary), next });
 

@@ -103,5 +103,17 @@ export type {
   SyncBody,
   SyncReply,
 } from "./share.ts";
+export type {
+  ArchiveBody,
+  ArchiveReply,
+  PruneBody,
+  PruneReply,
+  RemovedSession,
+  RemoveSessionQuery,
+  RestoreBody,
+  RestoreReply,
+  StorageQuery,
+  StorageReply,
+} from "./storage.ts";
 export type { ExportQuery, ImportBody, ImportReply } from "./transcripts.ts";
 export type { AddWorktreeBody, AddWorktreeReply, RemoveWorktreeReply, WorktreesReply } from "./worktrees.ts";

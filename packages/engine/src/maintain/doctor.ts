@@ -1,7 +1,8 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
-import { messageOf } from "@respool/model";
+import { messageOf, sized } from "@respool/model";
 import { STORE_FORMAT } from "@respool/store";
 import type { Engine } from "../engine.ts";
+import { lastRetentionNote, retentionLog } from "../storage/retention-log.ts";
 
 const LOW_SPACE = 500 * 1024 * 1024;
 
@@ -17,6 +18,8 @@ export async function doctor(engine: Engine): Promise<{ ok: boolean; checks: Che
   const checks = [
     checkStore(engine),
     checkSpace(engine),
+    ...(await checkBudget(engine)),
+    ...checkRetention(engine),
     await checkJournal(engine),
     checkWatching(engine),
     ...checkFolders(engine),
@@ -57,6 +60,25 @@ function checkSpace({ home }: Engine): Check {
     detail,
     hint: "On a full disk, recording fails with an error until there is room.",
   };
+}
+
+async function checkBudget({ upkeep }: Engine): Promise<Check[]> {
+  const name = "budget";
+  try {
+    const { bytes, budget, warnings } = upkeep.check();
+    const detail = `the store takes ${sized(bytes)}${budget === null ? ", and has no budget" : ` of ${sized(budget)}`}`;
+    if (warnings.length === 0) return [{ name, status: "ok", detail }];
+    return (await upkeep.checkBriefly()).warnings.map((detail) => ({ name, status: "warning", detail }));
+  } catch (error) {
+    return [{ name, status: "warning", detail: messageOf(error) }];
+  }
+}
+
+function checkRetention(engine: Engine): Check[] {
+  const note = lastRetentionNote(engine);
+  if (note === undefined) return [];
+  const status = /^\S+ Failed/.test(note) ? "warning" : "ok";
+  return [{ name: "retention", status, detail: `${retentionLog(engine)} ends: ${note}` }];
 }
 
 async function checkJournal({ replica }: Engine): Promise<Check> {

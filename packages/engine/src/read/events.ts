@@ -5,7 +5,7 @@ import { type OpSummary, summarize } from "./summary.ts";
 
 const BATCH = 100;
 
-/** Every op that arrives after `after`, or from now on, until `signal` aborts. It reads from the store, so it has no gaps. */
+/** Every op that arrives after `after`, or from now on, until `signal` aborts or the session is removed. It reads from the store, so it has no gaps. */
 export function events({ log }: Scope, after: OpId | undefined, signal: AbortSignal): AsyncGenerator<OpSummary> {
   if (after !== undefined && log.index.seqOf(after) === undefined) {
     throw new RespoolError(
@@ -16,7 +16,7 @@ export function events({ log }: Scope, after: OpId | undefined, signal: AbortSig
   }
   let last = after ?? log.index.last()?.id;
   return (async function* (): AsyncGenerator<OpSummary> {
-    while (!signal.aborted) {
+    while (!signal.aborted && !log.isRemoved) {
       const batch = log.index.after((last && log.index.seqOf(last)) || 0, BATCH);
       if (batch.length === 0) await once(log, "grew", { signal }).catch(() => {});
       for (const { id } of batch) {

@@ -2,6 +2,7 @@ import type { Log } from "@respool/store";
 import { z } from "zod";
 import type { Engine } from "../engine.ts";
 import { DEFAULT_BRANCH, folderAround } from "../locate.ts";
+import { type MeasuredSize, sizeOf, stampOf } from "../storage/sizes.ts";
 import { countMessages } from "./context.ts";
 import { readCursor, writeCursor } from "./cursor.ts";
 
@@ -15,6 +16,7 @@ export interface SessionSummary {
   messages: number;
   checkouts: { dir: string; branch: string }[];
   running: string[];
+  size: MeasuredSize | null;
 }
 
 /** One page of sessions, most recently active first. With `cwd`, only those of the folder that holds it. */
@@ -25,27 +27,34 @@ export function sessions(
   const folder = cwd === undefined ? undefined : (folderAround(engine, cwd)?.id ?? "");
   const below = cursor === undefined ? Number.POSITIVE_INFINITY : readCursor(cursor, z.int());
   const rows = engine.store.sessions.byActivity(folder).filter(({ seq }) => seq < below);
+  const stamp = stampOf(engine.store);
   return {
-    sessions: rows.slice(0, limit).map(({ id }) => summarizeSession(engine, engine.store.sessions.get(id))),
+    sessions: rows.slice(0, limit).map(({ id }) => summarizeSession(engine, engine.store.sessions.get(id), stamp)),
     next: rows.length > limit ? writeCursor(rows[limit - 1]?.seq) : null,
   };
 }
 
-function summarizeSession({ store: { folders }, leases }: Engine, log: Log): SessionSummary {
-  const { history, index } = log;
-  const times = index.before(Number.MAX_SAFE_INTEGER, 8).map(({ id }) => history.point(id).time);
+export function summarizeSession({ store, leases }: Engine, log: Log, stamp: string = stampOf(store)): SessionSummary {
+  const [{ folders }, { history, index }] = [store, log];
   const [first, heads = []] = [index.first(), log.branch(DEFAULT_BRANCH)?.heads];
   return {
     id: log.id,
     name: nameOf(log),
     started: (first && history.point(first.id).time) ?? 0,
-    active: times.find((time) => time !== null) ?? 0,
+    active: lastActive(log),
     messages: Math.max(0, ...heads.map((head) => countMessages(history, history.point(head)))),
     checkouts: folders
       .checkoutsOf(log.id)
       .map(({ folder, branch }) => ({ dir: folders.find(folder)?.dir ?? "", branch })),
     running: [...new Set(leases.all().flatMap(({ session, author }) => (session === log.id ? [author] : [])))],
+    size: sizeOf(store, log.id, stamp),
   };
+}
+
+/** The time of the last op that has one. A join has none. */
+export function lastActive({ history, index }: Log): number {
+  const times = index.before(Number.MAX_SAFE_INTEGER, 8).map(({ id }) => history.point(id).time);
+  return times.find((time) => time !== null) ?? 0;
 }
 
 export function nameOf({ history, index }: Log): string | null {

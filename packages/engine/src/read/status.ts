@@ -57,7 +57,7 @@ export function status(scope: Scope, call: Call): Promise<Status> {
       paused: share?.paused ?? null,
       peers,
       reports: engine.store.shares.reports(log.id),
-      warnings: warningsOf(scope),
+      warnings: [...warningsOf(scope), ...engine.upkeep.check().warnings],
     };
   });
 }

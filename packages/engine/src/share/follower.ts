@@ -40,15 +40,19 @@ export class Follower implements Following {
     for (const scope of this.#scopesOf(log)) {
       const { id, dir } = scope.at ?? { id: "", dir: "" };
       if (isShared === this.#timers.has(id)) continue;
-      this.#timers.get(id)?.stop();
-      this.#timers.delete(id);
-      const timer = isShared ? new QuietTimer(() => this.#capture(log, id)) : undefined;
-      folders.listen(dir, timer && (() => timer.stir()));
-      if (!timer) continue;
+      this.leave({ id, dir });
+      if (!isShared) continue;
+      const timer = new QuietTimer(() => this.#capture(log, id));
+      folders.listen(dir, () => timer.stir());
       this.#timers.set(id, timer);
       // Watching starts with a capture, which also takes in what changed while no daemon ran.
       this.#capture(log, id);
     }
+  }
+
+  leave({ id, dir }: { id: string; dir: string }): void {
+    this.#timers.get(id)?.stop();
+    if (this.#timers.delete(id)) this.#engine.folders.listen(dir, undefined);
   }
 
   wake(log: Log): void {
@@ -90,11 +94,13 @@ export class Follower implements Following {
       if (!scope.isBehind || !mayFollow(scope)) return;
       const isFirst = !this.#due.has(key);
       this.#due.add(key);
-      await scope.exclusive(async (folder) => {
-        if (!isFirst) return;
-        this.#due.delete(key);
-        await tryToFollow(scope, folder, this.#callFor(scope));
-      });
+      await scope
+        .exclusive(async (folder) => {
+          if (!isFirst) return;
+          this.#due.delete(key);
+          await tryToFollow(scope, folder, this.#callFor(scope));
+        })
+        .finally(() => scope.log.isRemoved && this.#due.delete(key));
     });
   }
 

@@ -84,7 +84,7 @@ export async function join(
 }
 
 /** Puts the branch's files in the folder. Files that only the folder has are added, and those that differ become conflicts. */
-async function attach(engine: Engine, call: Call, folder: Folder, log: Log, branch: string): Promise<Scope> {
+export async function attach(engine: Engine, call: Call, folder: Folder, log: Log, branch: string): Promise<Scope> {
   const { store } = engine;
   const { trees } = store;
   const known = store.folders.checkout(log.id, folder.id);

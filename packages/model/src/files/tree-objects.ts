@@ -3,6 +3,12 @@ import { conflictOf, type Entry } from "./entry.ts";
 import { childPath } from "./paths.ts";
 import { EMPTY_TREE, type Trees } from "./trees.ts";
 
+/** What a walk has met. A `Set` will do. */
+export interface Seen {
+  has(key: string): boolean;
+  add(key: string): unknown;
+}
+
 /** The content that an entry needs, the sides of its conflict included. */
 export function objectsOfEntry(entry: Entry | null): Hash[] {
   const { sides = [], bases = [] } = conflictOf(entry) ?? {};
@@ -16,7 +22,7 @@ export function objectsOfEntry(entry: Entry | null): Hash[] {
 export function* objectsOfTree(
   trees: Trees,
   tree: Hash,
-  seen: Set<Hash>,
+  seen: Seen,
   available: (node: Hash) => boolean = (node) => trees.objects.has(node),
   path = "",
 ): Generator<[hash: Hash, path: string]> {

@@ -51,6 +51,7 @@ export async function listHoldings(store: Store, log: Log, work: Work): Promise<
   }
 }
 
-function* objectsOfOps(store: Store, ops: Op[]): Generator<Hash> {
+/** The objects that these ops name, and those that the store has of them name in turn. */
+export function* objectsOfOps(store: Store, ops: Op[]): Generator<Hash> {
   for (const op of ops) yield* objectsOfOp(store, op, (hash) => store.objects.has(hash));
 }

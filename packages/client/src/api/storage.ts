@@ -1,0 +1,80 @@
+import { byteCount } from "@respool/model";
+import { z } from "zod";
+import { author, budgetWarnings, flag, hostPath, opId, where } from "./common.ts";
+import { sessionSummary } from "./sessions.ts";
+
+const FORCE = "Remove it even if it is shared, is recording an agent, or has worktrees.";
+
+export const storageQuery = z.strictObject({
+  exact: flag.describe("Wait until every size is up to date. Otherwise it waits a second at most."),
+});
+export const storageReply = z.object({
+  bytes: z.int().describe("What the store's files take."),
+  budget: z.int().nullable(),
+  largest: z
+    .array(z.object({ dir: z.string().nullable(), path: z.string(), bytes: z.int(), rule: z.string() }))
+    .describe("The paths whose versions take most, each with a rule for `.respoolignore`."),
+  warnings: z.array(z.string()),
+});
+
+export const removeSessionQuery = z.strictObject({ force: flag.describe(FORCE), dryRun: flag });
+export const removedSession = sessionSummary.extend({
+  forgotten: z.array(z.string()).describe("The folders that had no other session, and are no longer recorded."),
+  uses: z.array(z.string()).describe("What `force` overruled."),
+});
+
+export const archiveBody = z.strictObject({
+  ...where,
+  file: hostPath,
+  overwrite: z.boolean().optional(),
+  remove: z.boolean().optional().describe("Remove the session once the file has been read back."),
+  force: z.boolean().optional().describe(FORCE),
+});
+export const archiveReply = z.object({
+  session: z.string(),
+  file: z.string(),
+  bytes: z.int(),
+  ops: z.int(),
+  objects: z.int(),
+  removed: removedSession.nullable(),
+});
+
+export const restoreBody = z.strictObject({
+  file: hostPath,
+  dir: hostPath.optional().describe("A folder to attach. An empty or new one gets the files; any other keeps its own."),
+  author,
+});
+export const restoreReply = z.object({
+  session: z.string(),
+  name: z.string().nullable(),
+  branch: z.string(),
+  head: opId,
+  created: z.boolean().describe("False if the home had the session already."),
+  added: z.int().describe("How many ops were new here."),
+  dir: z.string().nullable(),
+  differing: z.int().describe("How many paths in a folder with files of its own differ from the archived ones."),
+  warnings: budgetWarnings,
+});
+
+export const pruneBody = z.strictObject({
+  maxAgeDays: z.number().positive().optional().describe("With neither rule, those of config.json apply."),
+  maxSize: byteCount.optional().describe("Bytes, or a size such as `2 GB`."),
+  dryRun: z.boolean().optional(),
+  only: z.array(z.string()).optional().describe("Remove none but these sessions, such as those of a dry run."),
+});
+export const pruneReply = z.object({
+  rules: z.object({ maxAgeDays: z.number().optional(), maxSize: z.int().optional() }),
+  removed: z.array(removedSession.extend({ rule: z.enum(["age", "size"]) })),
+  spared: z.array(z.object({ id: z.string(), reason: z.string() })).describe("Those that a rule would have taken."),
+});
+
+export type StorageQuery = z.infer<typeof storageQuery>;
+export type StorageReply = z.infer<typeof storageReply>;
+export type RemoveSessionQuery = z.infer<typeof removeSessionQuery>;
+export type RemovedSession = z.infer<typeof removedSession>;
+export type ArchiveBody = z.input<typeof archiveBody>;
+export type ArchiveReply = z.infer<typeof archiveReply>;
+export type RestoreBody = z.input<typeof restoreBody>;
+export type RestoreReply = z.infer<typeof restoreReply>;
+export type PruneBody = z.input<typeof pruneBody>;
+export type PruneReply = z.infer<typeof pruneReply>;

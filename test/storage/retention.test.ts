@@ -1,0 +1,103 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as use from "@respool/engine";
+import { Work } from "@respool/store";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { tempDir, write } from "../support/files.ts";
+import { soon } from "../sync/machines.ts";
+
+const DAY = 86_400_000;
+
+/** An engine in this process, whose clock a test can put forward. */
+async function open() {
+  const [home, clock] = [tempDir(), { ahead: 0 }];
+  const engine = await use.openEngine({ home, clock: () => Date.now() + clock.ahead });
+  onTestFinished(() => engine.close());
+  const call = { author: "dev", work: new Work() };
+  const scopeOf = (id: string) => use.locate(engine, id, {}, "write");
+  return {
+    engine,
+    call,
+    scopeOf,
+    configure: (retention: object) => write(home, { "config.json": JSON.stringify({ retention }) }),
+    wait: (days: number) => (clock.ahead += days * DAY),
+    names: () => use.sessions(engine, {}).sessions.map(({ name }) => name),
+    prune: (request = {}) => use.prune(engine, call.work, request),
+    async start(name: string, dir?: string, content?: Buffer) {
+      const { session } = await use.start(engine, call, { name, dir });
+      if (content) await use.patch(scopeOf(session), call, { files: { f: { base64: content.toString("base64") } } });
+      return session;
+    },
+  };
+}
+
+test("retention by age is opt-in, and spares what is labelled, shared, in use, current or restored", async () => {
+  const { engine, call, scopeOf, configure, wait, names, prune, start } = await open();
+  const [dir, gone, file] = [tempDir(), tempDir(), join(tempDir(), "archive")];
+  await start("old");
+  await start("superseded", dir);
+  await start("current", dir);
+  await start("in a deleted folder", gone);
+  rmSync(gone, { recursive: true });
+  await use.checkpoint(scopeOf(await start("labelled")), call, { label: "keep" });
+  await use.share(scopeOf(await start("shared")), call, { base: "http://127.0.0.1" });
+  await use.takeLease(scopeOf(await start("running")), call, {});
+  await use.addWorktree(scopeOf(await start("has a worktree")), call, { name: "w", dir: join(tempDir(), "w") });
+  const revived = await start("revived");
+  wait(-100);
+  await use.archiveSession(scopeOf(await start("restored")), call, { file, remove: true });
+  wait(100);
+  await use.restoreSession(engine, call, { file });
+  expect(await prune({ maxAgeDays: 30 })).toMatchObject({ removed: [], spared: [] });
+  await use.removeSession(engine, call.work, (await use.restoreSession(engine, call, { file })).session, {});
+  wait(40);
+  await use.append(scopeOf(revived), call, { role: "user", content: "back" });
+  wait(1);
+  const all = names();
+  expect(await prune()).toEqual({ rules: {}, removed: [], spared: [] });
+
+  configure({ maxAgeDays: 30 });
+  const { removed, spared } = await prune({ dryRun: true });
+  const doomed = ["in a deleted folder", "old", "superseded"];
+  expect(removed.map(({ name }) => name).sort()).toEqual(doomed);
+  expect(spared).toHaveLength(5);
+  expect(names()).toEqual(all);
+  await prune();
+  expect(names()).toEqual(all.filter((name) => !doomed.includes(name ?? "")));
+});
+
+test("retention by size takes the oldest, and counts shared content until its last session goes", async () => {
+  const { wait, names, prune, start } = await open();
+  const twice = randomBytes(200_000);
+  for (const [name, content] of Object.entries({
+    a: twice,
+    b: twice,
+    c: randomBytes(200_000),
+    d: randomBytes(200_000),
+  })) {
+    wait(1);
+    await start(name, undefined, content);
+  }
+  expect((await prune({ maxSize: 700_000 })).removed).toEqual([]);
+  expect((await prune({ maxSize: 500_000 })).removed).toMatchObject([{ name: "a", rule: "size" }, { name: "b" }]);
+  expect((await prune({ maxSize: 1 })).spared).toMatchObject([{ reason: "was active within the hour" }]);
+  expect(names()).toEqual(["d"]);
+});
+
+test("a daemon applies its rules by itself, and says what it removed", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { engine, configure, wait, names, start } = await open();
+  const id = await start("old");
+  configure({ maxAgeDays: 7 });
+  wait(8);
+  vi.advanceTimersByTime(60 * 60_000);
+  vi.useRealTimers();
+
+  await soon(names).toEqual([]);
+  await soon(() => readFileSync(join(engine.home, "retention.log"), "utf8")).toContain(`Removed session ${id} by age`);
+  expect((await use.doctor(engine)).checks).toContainEqual(
+    expect.objectContaining({ name: "retention", detail: expect.stringContaining(id) }),
+  );
+});
