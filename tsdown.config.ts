@@ -20,6 +20,7 @@ export default defineConfig([
       cli: "apps/cli/src/main.ts",
       daemon: "apps/daemon/src/main.ts",
       "automerge-worker": "packages/sync/src/automerge-worker.ts",
+      "repack-worker": "packages/store/src/gc/repack-worker.ts",
       mcp: "apps/mcp/src/main.ts",
       opencode: "packages/agents/src/opencode/plugin.ts",
       client: "packages/client/src/index.ts",

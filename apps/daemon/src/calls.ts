@@ -36,11 +36,13 @@ export class Calls {
     const call: Call = { author: author ?? this.#defaultAuthor, work: new Work(this.signalFor(reply)) };
     const { "respool-progress": watch, "idempotency-key": key } = request.headers;
     if (typeof watch === "string") this.#watched.set(watch, call.work);
+    this.#store.objects.uses.begin(call.work);
     try {
       return await (typeof key === "string" && key !== "" && request.method === "POST"
         ? this.#once(key, request, call, handle)
         : handle(call));
     } finally {
+      this.#store.objects.uses.end(call.work);
       if (typeof watch === "string") this.#watched.delete(watch);
     }
   }

@@ -73,6 +73,11 @@ export class Client {
     return this.#connection.json("POST", "/v1/verify", { ...options, body });
   }
 
+  /** Repacks the store, drops what no session reaches, and gives the space back. */
+  gc(body: api.GcBody = {}, options?: CallOptions): Promise<api.GcReply> {
+    return this.#connection.json("POST", "/v1/gc", { ...options, body });
+  }
+
   doctor(options?: CallOptions): Promise<api.DoctorReply> {
     return this.#connection.json("GET", "/v1/doctor", options);
   }

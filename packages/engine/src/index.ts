@@ -10,6 +10,7 @@ export { addGuard, guardsOf, removeGuard } from "./guard/guards.ts";
 export { realPath } from "./host-paths.ts";
 export { type Access, folderAround, locate, type Where } from "./locate.ts";
 export { doctor } from "./maintain/doctor.ts";
+export { gc } from "./maintain/gc.ts";
 export { verify } from "./maintain/verify.ts";
 export { patch } from "./move/patch.ts";
 export { resolve } from "./move/resolve.ts";

@@ -34,9 +34,12 @@ export class OpenFolders {
   async use<T>(dir: string, task: (folder: Folder) => T | Promise<T>): Promise<T> {
     const open = this.#open.get(dir) ?? this.#openAt(dir);
     for (const timer of open.timers) timer.refresh();
+    const [{ uses }, user] = [this.#store.objects, {}];
+    uses.begin(user);
     try {
       return await open.queue.run(() => task(open.folder));
     } finally {
+      uses.end(user);
       if (open.folder.captured === 0) this.#closeIfIdle(open);
     }
   }

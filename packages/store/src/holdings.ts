@@ -23,6 +23,16 @@ export class Holdings {
     this.#database.run("INSERT OR IGNORE INTO holdings VALUES (?, ?)", this.#key, Buffer.from(hash, "hex"));
   }
 
+  /** Read a page at a time. */
+  *all(): Generator<Hash> {
+    const sql = "SELECT lower(hex(hash)) FROM holdings WHERE session = ? AND hash > ? ORDER BY hash LIMIT 200";
+    for (let after: Hash | undefined = "00"; after !== undefined; ) {
+      const page: Hash[] = this.#database.column(sql, this.#key, Buffer.from(after, "hex"));
+      yield* page;
+      after = page.at(-1);
+    }
+  }
+
   /** The number of the last op whose objects have been added. */
   get listed(): number {
     return this.#database.column<number>("SELECT seq FROM listed WHERE session = ?", this.#key)[0] ?? 0;

@@ -8,6 +8,8 @@ export const BROTLI = 1;
 export const CHUNKED = 2;
 /** One LZ4 block, after its size in four bytes. */
 export const LZ4 = 3;
+/** Only in packs: several objects, some as deltas, compressed together. */
+export const GROUP = 4;
 
 const HASH_BYTES = 32;
 const WORTH_COMPRESSING = 128;

@@ -5,6 +5,12 @@ import { CHUNKED, decode, type Encoded, unpackHashes } from "./object-codec.ts";
 /** Reads one stored copy of an object. */
 export type Copy = () => Encoded;
 
+/** A copy that matches its hash. A chunked one is unchecked, and has no `content`. */
+export interface Sound {
+  encoded: Encoded;
+  content?: Buffer;
+}
+
 /** Reads objects, wherever they are kept. Every read is checked against its hash. */
 export abstract class ObjectReader {
   /** An object is stored twice if two threads wrote it, or if one copy was found damaged. */
@@ -21,8 +27,12 @@ export abstract class ObjectReader {
       yield content;
       return;
     }
+    yield* this.chunks(hash, encoded);
+  }
+
+  protected *chunks(hash: Hash, list: Encoded): Generator<Buffer> {
     const whole = createHash("sha256");
-    for (const page of unpackHashes(encoded.data)) {
+    for (const page of unpackHashes(list.data)) {
       for (const chunk of unpackHashes(this.get(page))) {
         const content = this.get(chunk);
         whole.update(content);
@@ -43,20 +53,24 @@ export abstract class ObjectReader {
     }
   }
 
-  /** The first copy that matches the hash. A chunked one comes unchecked, and with no `content`. */
-  sound(hash: Hash): { encoded: Encoded; content?: Buffer } {
+  sound(hash: Hash): Sound {
     let failure: unknown;
     for (const copy of this.copies(hash)) {
       try {
         const encoded = copy();
         return encoded.encoding === CHUNKED ? { encoded } : { encoded, content: checked(hash, encoded) };
       } catch (error) {
-        const isOfSystem = error instanceof Error && "syscall" in error && systemCode(error) !== "EIO";
-        failure = error instanceof RespoolError || isOfSystem ? error : damaged(hash, error);
+        failure = readFailure(hash, error);
       }
     }
     throw failure ?? new MissingObject(hash);
   }
+}
+
+/** A copy that cannot be decoded is damaged. One that the system would not let be read may well be sound. */
+export function readFailure(hash: Hash, error: unknown): unknown {
+  const isOfSystem = error instanceof Error && "syscall" in error && systemCode(error) !== "EIO";
+  return error instanceof RespoolError || isOfSystem ? error : damaged(hash, error);
 }
 
 /** Whether an error says that an object is missing or damaged. */

@@ -1,15 +1,19 @@
 import { type Hash, MissingObject, type Objects } from "@respool/model";
 import type { Database } from "./database.ts";
-import { CHUNKED, type Encoded, encode, unpackHashes } from "./object-codec.ts";
-import { type Copy, ObjectReader } from "./object-reader.ts";
+import { CHUNKED, decode, type Encoded, encode, encodeQuickly, RAW, unpackHashes } from "./object-codec.ts";
+import { type Copy, ObjectReader, readFailure } from "./object-reader.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "./object-writer.ts";
 import type { PackList } from "./packs/pack-set.ts";
 import type { Packed } from "./packs/pack-writer.ts";
 import { Packs } from "./packs/packs.ts";
+import { Uses } from "./uses.ts";
 
 /** Staged objects are written early past this size, which bounds memory. */
 const MAX_STAGED_BYTES = 2 * 1024 * 1024;
 const STAGED_OVERHEAD = 256;
+
+/** An object without its data. `stored` is the room that its data takes. */
+export type Description = Omit<Encoded, "data"> & { stored: number };
 
 /**
  * Content by hash. New objects wait in memory and join the next transaction, so an op and its objects cost one commit.
@@ -17,6 +21,7 @@ const STAGED_OVERHEAD = 256;
  */
 export class ObjectStore extends ObjectReader implements Objects {
   readonly packs: Packs;
+  readonly uses = new Uses();
   readonly #database: Database;
   readonly #staged = new Map<Hash, Encoded>();
   #stagedBytes = 0;
@@ -27,30 +32,47 @@ export class ObjectStore extends ObjectReader implements Objects {
     this.packs = new Packs(database);
   }
 
+  /** The caller may count on a yes until its call ends: gc spares the object that long. */
   has(hash: Hash): boolean {
-    return this.#describe(hash) !== undefined;
+    const isPresent = this.describe(hash) !== undefined;
+    if (isPresent) this.uses.note(hash);
+    return isPresent;
+  }
+
+  describe(hash: Hash): Description | undefined {
+    const staged = this.#staged.get(hash);
+    if (staged) return { encoding: staged.encoding, size: staged.size, stored: staged.data.length };
+    const sql = "SELECT encoding, size, length(data) AS stored FROM objects WHERE hash = ?";
+    return this.packs.find(hash) ?? this.#database.get<Description>(sql, key(hash));
+  }
+
+  /** The room that one object takes, without its chunks. 0 if it is missing. */
+  storedSize(hash: Hash): number {
+    return this.describe(hash)?.stored ?? 0;
   }
 
   size(hash: Hash): number {
-    const found = this.#describe(hash);
+    const found = this.describe(hash);
     if (!found) throw new MissingObject(hash);
     return found.size;
   }
 
-  /** About how many bytes the object takes on disk, without its parts. 0 if it is missing. */
-  storedSize(hash: Hash): number {
-    return this.has(hash) ? this.encoded(hash).data.length + 50 : 0;
-  }
-
   /** The object in a form that stands alone, for a peer, which checks it. */
   encoded(hash: Hash): Encoded {
-    for (const copy of this.copies(hash)) return copy();
+    for (const copy of this.copies(hash)) {
+      try {
+        const encoded = copy();
+        return encoded.encoding === RAW ? encodeQuickly(decode(encoded)) : encoded;
+      } catch (error) {
+        throw readFailure(hash, error);
+      }
+    }
     throw new MissingObject(hash);
   }
 
   /** The pages and chunks that an object is made of. */
   *parts(hash: Hash): Generator<Hash> {
-    if (this.#describe(hash)?.encoding !== CHUNKED) return;
+    if (this.describe(hash)?.encoding !== CHUNKED) return;
     for (const page of unpackHashes(this.encoded(hash).data)) {
       yield page;
       yield* unpackHashes(this.get(page));
@@ -71,6 +93,7 @@ export class ObjectStore extends ObjectReader implements Objects {
     if (this.#stagedBytes > MAX_STAGED_BYTES && !this.#database.inTransaction) {
       this.#database.transaction(() => this.flush(), false);
     }
+    this.uses.note(hash);
     this.#staged.set(hash, encoded);
     this.#stagedBytes += encoded.data.length + STAGED_OVERHEAD;
   }
@@ -81,7 +104,8 @@ export class ObjectStore extends ObjectReader implements Objects {
   }
 
   /** Takes in what a `PackWriter` stored, during the loan. It can be read at once, and joins the next transaction. */
-  adopt({ packs, loose }: Packed): void {
+  adopt({ packs, loose, found }: Packed): void {
+    for (const hash of unpackHashes(found)) this.uses.note(hash);
     for (const pack of packs) this.packs.adopt({ ...pack, dense: 0 });
     for (const [hash, encoded] of loose) if (!this.has(hash)) this.stage(hash, encoded);
   }
@@ -91,12 +115,22 @@ export class ObjectStore extends ObjectReader implements Objects {
     const found = new Map<Hash, Encoded>();
     for (const hash of hashes) {
       for (const part of [hash, ...this.parts(hash)]) {
-        const encoded = this.#loose(part);
-        // Posting a view would copy all of the memory behind it.
-        if (encoded) found.set(part, { ...encoded, data: new Uint8Array(encoded.data) });
+        const encoded = this.looseCopy(part);
+        if (encoded) found.set(part, encoded);
       }
     }
     return found;
+  }
+
+  /** For another thread. Posting a view would copy all of the memory behind it. */
+  looseCopy(hash: Hash): Encoded | undefined {
+    const encoded = this.#loose(hash);
+    return encoded && { ...encoded, data: new Uint8Array(encoded.data) };
+  }
+
+  /** For gc alone. Call in a transaction. */
+  removeLoose(hashes: readonly Hash[]): void {
+    for (const hash of hashes) this.#database.run("DELETE FROM objects WHERE hash = ?", key(hash));
   }
 
   /** Writes the staged objects in the open transaction. If that fails they stay staged. */
@@ -118,18 +152,28 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   /** The hash of every object on disk, once for each copy. */
   *hashes(): Generator<Hash> {
-    for (const name of this.packs.names) {
-      const entries = [...(this.packs.file(name)?.entries() ?? [])];
-      for (const [hash] of entries.sort(([, a], [, b]) => a.offset - b.offset || a.member - b.member)) yield hash;
+    for (const name of this.packs.names) yield* this.packs.hashesIn(name);
+    for (const { hash } of this.looseRows()) yield hash;
+  }
+
+  /** Read a page at a time. */
+  *looseRows(): Generator<Description & { hash: Hash }> {
+    const sql = `SELECT rowid, lower(hex(hash)) AS hash, encoding, size, length(data) AS stored
+      FROM objects WHERE rowid > ? ORDER BY rowid LIMIT 100`;
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const rows: (Description & { rowid: number; hash: Hash })[] = this.#database.all(sql, after);
+      yield* rows;
+      after = rows.at(-1)?.rowid;
     }
-    const sql = "SELECT rowid, hex(hash) AS hash FROM objects WHERE rowid > ? ORDER BY rowid LIMIT 1000";
-    for (let after = 0; ; ) {
-      const rows = this.#database.all<{ rowid: number; hash: string }>(sql, after);
-      if (rows.length === 0) return;
-      for (const { rowid, hash } of rows) {
-        after = rowid;
-        yield hash.toLowerCase();
-      }
+  }
+
+  /** A download may go on after its session has been removed. */
+  protected override *chunks(hash: Hash, list: Encoded): Generator<Buffer> {
+    const release = this.uses.hold(hash);
+    try {
+      yield* super.chunks(hash, list);
+    } finally {
+      release();
     }
   }
 
@@ -142,11 +186,6 @@ export class ObjectStore extends ObjectReader implements Objects {
   #loose(hash: Hash): Encoded | undefined {
     const sql = "SELECT encoding, size, data FROM objects WHERE hash = ?";
     return this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
-  }
-
-  #describe(hash: Hash): Omit<Encoded, "data"> | undefined {
-    const sql = "SELECT encoding, size FROM objects WHERE hash = ?";
-    return this.#staged.get(hash) ?? this.packs.find(hash) ?? this.#database.get<Encoded>(sql, key(hash));
   }
 
   #sink(replace: boolean): Sink {

@@ -26,4 +26,11 @@ export class Replies {
     const oldest = "SELECT rowid FROM (SELECT rowid, time FROM replies ORDER BY rowid LIMIT 2) WHERE time < ?";
     this.#database.run(`DELETE FROM replies WHERE rowid IN (${oldest})`, time - KEPT_FOR);
   }
+
+  /** Deletes those that have had their time, a few in each step and each transaction. */
+  *prune(time: number): Generator<void> {
+    const oldest = "SELECT rowid FROM (SELECT rowid, time FROM replies ORDER BY rowid LIMIT 20) WHERE time < ?";
+    const sql = `DELETE FROM replies WHERE rowid IN (${oldest}) RETURNING 1`;
+    while (this.#database.transaction(() => this.#database.all(sql, time - KEPT_FOR), false).length > 0) yield;
+  }
 }

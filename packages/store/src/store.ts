@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { Trees } from "@respool/model";
 import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
@@ -60,6 +61,13 @@ export class Store {
   /** Makes a durable write that changes nothing, to find out whether one can be made. */
   probe(): void {
     this.transaction(() => this.database.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
+  }
+
+  /** The size of its files. */
+  bytes(): number {
+    const files = ["", "-wal", "-shm"].map((end) => statSync(this.database.path + end, { throwIfNoEntry: false }));
+    const [packed = 0] = this.database.column<number>("SELECT total(bytes) FROM packs");
+    return files.reduce((sum, file) => sum + (file?.size ?? 0), packed);
   }
 
   /** What SQLite finds wrong with its own file. */

@@ -15,6 +15,7 @@ import { otherSession } from "./other-session.ts";
 import { restart } from "./restart.ts";
 import { rewind } from "./rewind.ts";
 import { sameSize } from "./same-size.ts";
+import { largeFile, storeSize } from "./store-size.ts";
 import { worktree } from "./worktree.ts";
 
 /** In the order they run. Each also runs by itself. */
@@ -29,6 +30,8 @@ export const SCENARIOS: Scenario[] = [
   otherSession,
   append,
   contextFs,
+  storeSize,
+  largeFile,
   worktree,
   history,
   million,

@@ -80,6 +80,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     stop: () => import("./stop.ts"),
     doctor: () => import("./doctor.ts"),
     verify: () => import("./verify.ts"),
+    gc: () => import("./gc.ts"),
   },
 };
 

@@ -1,6 +1,6 @@
 import type { AddressInfo } from "node:net";
 import * as api from "@respool/client/api";
-import { doctor, realPath, verify } from "@respool/engine";
+import { doctor, gc, realPath, verify } from "@respool/engine";
 import { RespoolError } from "@respool/model";
 import { z } from "zod";
 import manifest from "../../../../package.json" with { type: "json" };
@@ -52,6 +52,17 @@ export function daemonRoutes(router: Router, stop: () => void): void {
       reply: api.verifyReply,
     },
     ({ call, input }) => verify(engine, call.work, input),
+  );
+  router.add(
+    {
+      name: "gc",
+      method: "POST",
+      path: "/v1/gc",
+      summary: "Repack the store, and drop what no session reaches",
+      input: api.gcBody,
+      reply: api.gcReply,
+    },
+    ({ call, input }) => gc(engine, call.work, input),
   );
   router.add(
     { name: "stop", method: "POST", path: "/v1/stop", summary: "End the daemon", reply: api.stopReply },

@@ -17,7 +17,9 @@ export function eventRoutes(router: Router): void {
       input: api.eventsQuery,
       reply: "text/event-stream",
     },
-    async (scope, { input, request, reply }) => {
+    async (scope, { input, call, request, reply }) => {
+      // It may stay open for days, and must not keep gc from what others use meanwhile.
+      router.engine.store.objects.uses.end(call.work);
       const signal = router.calls.signalFor(reply);
       const ops = events(scope, request.headers["last-event-id"]?.toString() || input.after, signal);
       const { raw } = reply.hijack();

@@ -36,6 +36,19 @@ export const verifyReply = z.object({
   problems: z.array(z.object({ message: z.string(), hint: z.string() })),
 });
 
+export const gcBody = z.strictObject({
+  full: z.boolean().optional().describe("Also repack what an earlier gc packed."),
+});
+export const gcReply = z.object({
+  bytesBefore: z.int().describe("The size of the store's files."),
+  bytesAfter: z.int(),
+  repacked: z.int().describe("How many objects were written again."),
+  dropped: z.int().describe("How many objects nothing reached."),
+  problems: z.array(z.string()).describe("What is needed, and missing or damaged."),
+});
+
+export type GcBody = z.input<typeof gcBody>;
+export type GcReply = z.infer<typeof gcReply>;
 export type HealthReply = z.infer<typeof healthReply>;
 export type StopReply = z.infer<typeof stopReply>;
 export type Progress = z.infer<typeof progress>;

@@ -29,6 +29,8 @@ export type {
 export type {
   Check,
   DoctorReply,
+  GcBody,
+  GcReply,
   HealthReply,
   Progress,
   ProgressReply,

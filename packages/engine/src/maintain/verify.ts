@@ -18,7 +18,11 @@ export interface Verified {
 }
 
 /** Checks every hash and cache. With `rebuild`, it first derives everything again from the documents and objects. */
-export async function verify(engine: Engine, work: Work, { rebuild }: { rebuild?: boolean }): Promise<Verified> {
+export function verify(engine: Engine, work: Work, { rebuild }: { rebuild?: boolean }): Promise<Verified> {
+  return engine.turns.run("storage", () => checkAll(engine, work, rebuild));
+}
+
+async function checkAll(engine: Engine, work: Work, rebuild?: boolean): Promise<Verified> {
   const { store } = engine;
   await engine.replica.fold();
   const problems = store.check().map((line) => ({ message: `SQLite reports: ${line}`, hint: RESTORE }));

@@ -22,7 +22,12 @@ import { contentAt, withoutConflict } from "./versions.ts";
 const MAX_DEPTH = 5;
 
 /** Recent meetings of each history. Live peers ask for the same bases again and again. */
-const recent = new WeakMap<History, LRUCache<string, Meeting>>();
+let recent = new WeakMap<History, LRUCache<string, Meeting>>();
+
+/** For gc: meetings remember merged content that nothing else may name. */
+export function forgetMeetings(): void {
+  recent = new WeakMap();
+}
 
 /** Concurrent heads, and what each path holds when they meet. Paths are merged one at a time, and only when asked for. */
 export class Meeting {
@@ -68,7 +73,9 @@ export class Meeting {
 
   /** The merged tree. */
   tree(depth = 0): Hash {
-    const tree = this.#trees.get(depth) ?? this.#mergeAll(depth);
+    const known = this.#trees.get(depth);
+    // Asking the store for it also tells the store that it is in use again.
+    const tree = known !== undefined && this.#history.trees.objects.has(known) ? known : this.#mergeAll(depth);
     this.#trees.set(depth, tree);
     return tree;
   }

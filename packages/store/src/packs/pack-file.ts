@@ -7,7 +7,7 @@ export const RECORD_HEADER = 5;
 
 const KEY = 4;
 const REST_OF_HASH = 28;
-const [OFFSET_AT, SIZE_AT, MEMBER_AT, ENCODING_AT, ENTRY] = [28, 32, 37, 39, 40];
+const [OFFSET_AT, SIZE_AT, MEMBER_AT, ENCODING_AT, STORED_AT, ENTRY] = [28, 32, 37, 39, 40, 43];
 const FOOTER = 4 + PACK_MAGIC.length;
 
 /** Where a pack keeps an object. */
@@ -18,6 +18,8 @@ export interface PackEntry {
   size: number;
   /** Its number in the record, if that is a group. */
   member: number;
+  /** Its share of the record's bytes. */
+  stored: number;
 }
 
 /** What ends a pack: the first bytes of each hash in order, an entry for each, their number, and the magic again. */
@@ -25,7 +27,7 @@ export function packIndex(entries: ReadonlyMap<Hash, PackEntry>): Buffer {
   const count = entries.size;
   const index = Buffer.alloc(count * (KEY + ENTRY) + FOOTER);
   for (const [rank, hash] of [...entries.keys()].sort().entries()) {
-    const { offset, size, member, encoding } = entries.get(hash) as PackEntry;
+    const { offset, size, member, encoding, stored } = entries.get(hash) as PackEntry;
     const at = count * KEY + rank * ENTRY;
     index.write(hash, rank * KEY, KEY, "hex");
     index.write(hash.slice(2 * KEY), at, "hex");
@@ -33,6 +35,7 @@ export function packIndex(entries: ReadonlyMap<Hash, PackEntry>): Buffer {
     index.writeUIntBE(size, at + SIZE_AT, 5);
     index.writeUInt16BE(member, at + MEMBER_AT);
     index.writeUInt8(encoding, at + ENCODING_AT);
+    index.writeUIntBE(stored, at + STORED_AT, 3);
   }
   PACK_MAGIC.copy(index, index.writeUInt32BE(count, index.length - FOOTER));
   return index;
@@ -137,5 +140,6 @@ function entryIn(bytes: Buffer, at: number): PackEntry {
     size: bytes.readUIntBE(at + SIZE_AT, 5),
     member: bytes.readUInt16BE(at + MEMBER_AT),
     encoding: bytes.readUInt8(at + ENCODING_AT),
+    stored: bytes.readUIntBE(at + STORED_AT, 3),
   };
 }

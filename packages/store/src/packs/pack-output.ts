@@ -15,6 +15,13 @@ export interface NewPack {
   bytes: number;
 }
 
+/** An object in a record. Several share the record's bytes by their `weight`. */
+export interface Appended {
+  hash: Hash;
+  size: number;
+  weight: number;
+}
+
 /** One pack file as it is written. */
 export class PackOutput {
   /** How much has been appended. */
@@ -34,9 +41,10 @@ export class PackOutput {
   }
 
   /** Appends one record, which holds these objects in this order. */
-  append(encoding: number, data: Uint8Array, objects: readonly { hash: Hash; size: number }[]): void {
-    for (const [member, { hash, size }] of objects.entries())
-      this.#entries.set(hash, { offset: this.bytes, encoding, size, member });
+  append(encoding: number, data: Uint8Array, objects: readonly Appended[]): void {
+    const perWeight = data.length / (objects.reduce((sum, { weight }) => sum + weight, 0) || 1);
+    for (const [member, { hash, size, weight }] of objects.entries())
+      this.#entries.set(hash, { offset: this.bytes, encoding, size, member, stored: Math.round(weight * perWeight) });
     const header = Buffer.allocUnsafe(RECORD_HEADER);
     header.writeUInt32BE(data.length, header.writeUInt8(encoding));
     this.#add(header);

@@ -1,9 +1,13 @@
 import { join } from "node:path";
 import { type Hash, systemCode } from "@respool/model";
+import { LRUCache } from "lru-cache";
+import { type Encoded, GROUP, RAW } from "../object-codec.ts";
 import type { Copy } from "../object-reader.ts";
+import { Group } from "./group.ts";
 import { BrokenPack, keyOf, type PackEntry, PackFile } from "./pack-file.ts";
 
 const MAX_OPEN = 64;
+const CACHED_BYTES = 8 * 1024 * 1024;
 
 /** Some packs of a home, newest first, in a form that can be posted to a worker. */
 export interface PackList {
@@ -21,6 +25,7 @@ export class PackSet {
   /** `null` for one that is gone or broken. Its objects are then missing, and the others still work. */
   readonly #files = new Map<string, PackFile | null>();
   readonly #open: PackFile[] = [];
+  readonly #groups = new LRUCache<string, Group>({ maxSize: CACHED_BYTES, sizeCalculation: ({ bytes }) => bytes });
 
   constructor(dir: string, names: readonly string[]) {
     this.dir = dir;
@@ -56,8 +61,14 @@ export class PackSet {
     for (const name of this.names) {
       const file = this.file(name);
       const entry = file?.find(hash, key);
-      if (file && entry) yield () => ({ encoding: entry.encoding, size: entry.size, data: file.record(entry) });
+      if (file && entry) yield () => this.#read(file, entry);
     }
+  }
+
+  /** A pack's objects as they lie in it, which is the cheapest order to read them in. */
+  hashesIn(name: string): Hash[] {
+    const entries = [...(this.file(name)?.entries() ?? [])];
+    return entries.sort(([, a], [, b]) => a.offset - b.offset || a.member - b.member).map(([hash]) => hash);
   }
 
   remove(names: ReadonlySet<string>): void {
@@ -70,5 +81,15 @@ export class PackSet {
 
   close(): void {
     for (const file of this.#open.splice(0)) file.close();
+  }
+
+  /** A member of a group is given as raw content, so no reader ever meets a delta. */
+  #read(file: PackFile, entry: PackEntry): Encoded {
+    const { encoding, size, offset, member } = entry;
+    if (encoding !== GROUP) return { encoding, size, data: file.record(entry) };
+    const key = `${offset} ${file.path}`;
+    const group = this.#groups.get(key) ?? new Group(file.record(entry));
+    this.#groups.set(key, group);
+    return { encoding: RAW, size, data: group.content(member) };
   }
 }

@@ -82,7 +82,7 @@ export class PackWriter {
 
   #append(hash: Hash, { encoding, size, data }: Encoded): void {
     this.#output ??= new PackOutput(this.#list);
-    this.#output.append(encoding, data, [{ hash, size }]);
+    this.#output.append(encoding, data, [{ hash, size, weight: 1 }]);
     if (this.#output.bytes >= MAX_PACK) this.#endPack();
   }
 

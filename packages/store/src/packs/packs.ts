@@ -17,7 +17,7 @@ export class Packs extends PackSet {
   /** Adopted, and waiting for the next transaction. */
   #staged: PackRow[] = [];
   /** Each loan in hand, by the prefix of its packs. */
-  readonly #loans = new Map<string, Promise<unknown>>();
+  readonly #loans = new Set<string>();
 
   constructor(database: Database) {
     super(join(dirname(database.path), "packs"), database.column("SELECT name FROM packs ORDER BY rowid DESC"));
@@ -27,16 +27,30 @@ export class Packs extends PackSet {
   /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
   async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
     const prefix = randomBytes(4).toString("hex");
-    const working = work({ dir: this.dir, names: [...this.names], prefix });
-    this.#loans.set(prefix, working);
+    this.#loans.add(prefix);
     try {
-      return await working;
+      return await work({ dir: this.dir, names: [...this.names], prefix });
     } catch (error) {
       await this.#delete((name) => name.startsWith(prefix));
       throw error;
     } finally {
       this.#loans.delete(prefix);
     }
+  }
+
+  get isLent(): boolean {
+    return this.#loans.size > 0;
+  }
+
+  /** Those that are committed, newest first. */
+  rows(): PackRow[] {
+    return this.#database.all("SELECT * FROM packs ORDER BY rowid DESC");
+  }
+
+  /** Makes leftovers of packs. Call in a durable transaction, while none is lent. */
+  retire(names: readonly string[]): void {
+    for (const name of names) this.#database.run("DELETE FROM packs WHERE name = ?", name);
+    this.#database.afterCommit(() => this.remove(new Set(names)));
   }
 
   adopt(row: PackRow): void {
@@ -65,7 +79,7 @@ export class Packs extends PackSet {
    */
   async removeLeftovers(): Promise<void> {
     if (!this.names.every((name) => existsSync(join(this.dir, name)))) return;
-    await this.#delete((name) => ![...this.#loans.keys()].some((prefix) => name.startsWith(prefix)));
+    await this.#delete((name) => ![...this.#loans].some((prefix) => name.startsWith(prefix)));
   }
 
   /** One that cannot be deleted now is tried again by the next start or gc. */
