@@ -16,7 +16,7 @@ export * from "./files/edit-tree.ts";
 export * from "./files/entry.ts";
 export { decodeNode } from "./files/node-codec.ts";
 export * from "./files/paths.ts";
-export type { Child, Subtree } from "./files/tree-node.ts";
+export type { Child, Subtree, TreeNode } from "./files/tree-node.ts";
 export * from "./files/tree-objects.ts";
 export * from "./files/trees.ts";
 export * from "./log/divergence.ts";

@@ -1,35 +1,26 @@
+import { isAscii } from "node:buffer";
 import { createRequire } from "node:module";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { Hash } from "@respool/model";
 
 export const RAW = 0;
-export const BROTLI = 1;
+/** One LZ4 block, after its size in four bytes. */
+const LZ4 = 1;
 /** `data` lists the hashes of index pages. Each page is an object that lists the hashes of chunks. */
 export const CHUNKED = 2;
-/** One LZ4 block, after its size in four bytes. */
-export const LZ4 = 3;
 /** Only in packs: several objects, some as deltas, compressed together. */
-export const GROUP = 4;
+export const GROUP = 3;
+const BROTLI = 4;
 
 const HASH_BYTES = 32;
-const WORTH_COMPRESSING = 128;
+/** Most tree nodes are smaller, and they are mostly hashes. */
+const WORTH_COMPRESSING = 1536;
 
 /** An object as the store keeps it. */
 export interface Encoded {
   encoding: number;
   size: number;
   data: Uint8Array;
-}
-
-/** Brotli's level 1 is nearly twice as fast as deflate's fastest, at about the same size. */
-export function encode(content: Buffer): Encoded {
-  const size = content.length;
-  if (size >= WORTH_COMPRESSING) {
-    const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: size };
-    const data = brotliCompressSync(content, { params, chunkSize: size + 64 });
-    if (data.length < size) return { encoding: BROTLI, size, data };
-  }
-  return { encoding: RAW, size, data: content };
 }
 
 let loadedLz4: typeof import("lz4-napi") | undefined;
@@ -40,10 +31,16 @@ function lz4(): typeof import("lz4-napi") {
   return loadedLz4;
 }
 
-/** For bulk content: over twice as fast as `encode`, and a third larger until gc compresses it again. */
-export function encodeQuickly(content: Buffer): Encoded {
+/** Someone is waiting, so speed comes first. gc compresses it properly later. */
+export function encode(content: Buffer): Encoded {
   const size = content.length;
-  const data = size >= WORTH_COMPRESSING ? lz4().compressSync(content) : content;
+  if (size < WORTH_COMPRESSING) return { encoding: RAW, size, data: content };
+  const data = lz4().compressSync(content);
+  // LZ4 finds only repeats, and base64 has none.
+  if (data.length > 0.95 * size && isAscii(content)) {
+    const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: size };
+    return { encoding: BROTLI, size, data: brotliCompressSync(content, { params, chunkSize: size + 64 }) };
+  }
   return data.length < size ? { encoding: LZ4, size, data } : { encoding: RAW, size, data: content };
 }
 
@@ -51,11 +48,11 @@ export function encodeQuickly(content: Buffer): Encoded {
 export function decode({ encoding, size, data }: Encoded): Buffer {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
   if (encoding === RAW) return bytes;
+  if (encoding === BROTLI) return brotliDecompressSync(data, { maxOutputLength: size, chunkSize: size + 64 });
   if (encoding === LZ4) {
     if (bytes.readUInt32LE() !== size) throw new RangeError("the block has another size");
     return lz4().uncompressSync(bytes);
   }
-  if (encoding === BROTLI) return brotliDecompressSync(data, { maxOutputLength: size, chunkSize: size + 64 });
   throw new RangeError(`unknown encoding ${encoding}`);
 }
 

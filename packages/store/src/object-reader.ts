@@ -17,8 +17,8 @@ export abstract class ObjectReader {
   protected abstract copies(hash: Hash): Iterable<Copy>;
 
   get(hash: Hash): Buffer {
-    const pieces = [...this.stream(hash)];
-    return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
+    const { encoded, content } = this.sound(hash);
+    return content ?? Buffer.concat([...this.chunks(hash, encoded)]);
   }
 
   *stream(hash: Hash): Generator<Buffer> {

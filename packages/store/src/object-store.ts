@@ -1,6 +1,6 @@
 import { type Hash, MissingObject, type Objects } from "@respool/model";
 import type { Database } from "./database.ts";
-import { CHUNKED, decode, type Encoded, encode, encodeQuickly, RAW, unpackHashes } from "./object-codec.ts";
+import { CHUNKED, decode, type Encoded, encode, RAW, unpackHashes } from "./object-codec.ts";
 import { type Copy, ObjectReader, readFailure } from "./object-reader.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "./object-writer.ts";
 import type { PackList } from "./packs/pack-set.ts";
@@ -62,7 +62,7 @@ export class ObjectStore extends ObjectReader implements Objects {
     for (const copy of this.copies(hash)) {
       try {
         const encoded = copy();
-        return encoded.encoding === RAW ? encodeQuickly(decode(encoded)) : encoded;
+        return encoded.encoding === RAW ? encode(decode(encoded)) : encoded;
       } catch (error) {
         throw readFailure(hash, error);
       }

@@ -13,7 +13,7 @@ export function gc(engine: Engine, work: Work, { full }: { full?: boolean }): Pr
   return engine.turns.run("storage", async () => {
     work.throwIfCancelled();
     const bytesBefore = store.bytes();
-    await engine.replica.fold();
+    await engine.replica.compact();
     const collected = await collect(store, work, { full });
     return { bytesBefore, bytesAfter: store.bytes(), ...collected };
   });

@@ -4,7 +4,6 @@ import {
   decodeNode,
   EMPTY_TREE,
   type Hash,
-  MAX_PATH_BYTES,
   MissingObject,
   type Op,
   type OpId,
@@ -25,6 +24,8 @@ const HASHES = /[0-9a-f]{64}/g;
 const PLAIN_KINDS = new Set(["message.appended", "file.patched", "snapshot.taken"]);
 /** Anything larger is taken for a file unread. */
 const MAX_GUESSED_NODE = 1024 * 1024;
+/** No checkout has a longer one. It bounds the depth of what only looks like a tree. */
+const MAX_GUESSED_PATH = 4096;
 
 /** Where an object was first met. */
 export interface Place {
@@ -89,7 +90,7 @@ export class Reach {
   }
 
   *tree(hash: Hash, path = "", shard = "", isNeeded = true): Steps {
-    if (this.#opened.has(hash) || (!isNeeded && path.length + shard.length > MAX_PATH_BYTES)) return;
+    if (this.#opened.has(hash) || (!isNeeded && path.length + shard.length > MAX_GUESSED_PATH)) return;
     yield* this.#content(hash, { kind: "node", path, family: `${path}/${shard}` }, isNeeded);
     const node = this.found.has(hash) ? this.#read(hash, isNeeded, () => this.#node(hash)) : undefined;
     if (!node) return;

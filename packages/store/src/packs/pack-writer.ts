@@ -1,5 +1,5 @@
 import type { Hash } from "@respool/model";
-import { type Encoded, encodeQuickly, packHashes } from "../object-codec.ts";
+import { type Encoded, encode, packHashes } from "../object-codec.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "../object-writer.ts";
 import { type NewPack, PackOutput } from "./pack-output.ts";
 import { type PackList, PackSet } from "./pack-set.ts";
@@ -27,7 +27,7 @@ export class PackWriter {
   readonly #finished: Promise<NewPack>[] = [];
   readonly #sink: Sink = {
     has: (hash) => this.#has(hash),
-    encode: encodeQuickly,
+    encode,
     keep: (hash, encoded) => this.#keep(hash, encoded),
   };
   #bytes = 0;
