@@ -11,6 +11,7 @@ import { Uses } from "./uses.ts";
 /** Staged objects are written early past this size, which bounds memory. */
 const MAX_STAGED_BYTES = 2 * 1024 * 1024;
 const STAGED_OVERHEAD = 256;
+const INDEXED_BYTES = 50;
 
 /** An object without its data. `stored` is the room that its data takes. */
 export type Description = Omit<Encoded, "data"> & { stored: number };
@@ -48,7 +49,8 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   /** The room that one object takes, without its chunks. 0 if it is missing. */
   storedSize(hash: Hash): number {
-    return this.describe(hash)?.stored ?? 0;
+    const found = this.describe(hash);
+    return found ? found.stored + INDEXED_BYTES : 0;
   }
 
   size(hash: Hash): number {

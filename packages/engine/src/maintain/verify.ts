@@ -1,6 +1,7 @@
 import { type Hash, messageOf, objectsOfTree, RespoolError, Trees } from "@respool/model";
 import type { Log, Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
+import { inStorageTurn } from "../storage/turn.ts";
 import { REBUILD, RESTORE, type Report, verifyDocuments } from "./verify-documents.ts";
 import { verifyPoints } from "./verify-points.ts";
 
@@ -19,7 +20,7 @@ export interface Verified {
 
 /** Checks every hash and cache. With `rebuild`, it first derives everything again from the documents and objects. */
 export function verify(engine: Engine, work: Work, { rebuild }: { rebuild?: boolean }): Promise<Verified> {
-  return engine.turns.run("storage", () => checkAll(engine, work, rebuild));
+  return inStorageTurn(engine, () => checkAll(engine, work, rebuild));
 }
 
 async function checkAll(engine: Engine, work: Work, rebuild?: boolean): Promise<Verified> {
