@@ -1,5 +1,4 @@
 // gc's thread: it reads objects, and writes them again with deltas and stronger compression.
-import { setPriority } from "node:os";
 import { parentPort, workerData } from "node:worker_threads";
 import type { Hash } from "@respool/model";
 import type { Encoded } from "../object-codec.ts";
@@ -14,9 +13,6 @@ const reader = new PackReader(packs, loose);
 const kept = new PackReader({ ...packs, names: staying });
 const writer = new DenseWriter(packs, quality);
 let startsFamily = true;
-
-// Only on Linux does this lower the one thread, and not the daemon.
-if (process.platform === "linux") setPriority(19);
 
 // A failure ends the thread, and the main thread hears of it.
 parentPort?.on("message", async (request: RepackRequest) => {
