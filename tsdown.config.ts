@@ -1,24 +1,39 @@
 import { defineConfig, type UserConfig } from "tsdown";
 import { hashSources, markBuilt } from "./scripts/lib/build.mjs";
+import { bundledLicences } from "./scripts/lib/licences.mjs";
 
 const sources = hashSources();
-let building = 3;
+let built = 0;
 
 const common: UserConfig = {
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
   deps: { onlyBundle: [] },
-  hooks: { "build:done": () => void (--building === 0 && markBuilt(sources)) },
+  hooks: { "build:done": () => void (++built === builds.length && markBuilt(sources)) },
 };
 
+/** Loading libraries file by file would be most of a start, and Node starts CommonJS sooner. */
+function quickStarting(name: string, entry: string, neverBundle: string[]): UserConfig {
+  return {
+    ...common,
+    entry: { [name]: entry },
+    format: "cjs",
+    dts: false,
+    deps: { neverBundle, alwaysBundle: (id) => !neverBundle.includes(id), onlyBundle: false },
+    // All that a start needs goes in the entry's own file. It has no `import()`, which cached code cannot run.
+    inputOptions: { preserveEntrySignatures: "allow-extension" },
+    outputOptions: { dynamicImportInCjs: false, strict: true, comments: false },
+    plugins: [bundledLicences(`${name}-licences.txt`)],
+  };
+}
+
 // The builds inline the private workspaces. Chunks stay flat in dist/, where the client expects to find daemon.js.
-export default defineConfig([
+const builds: UserConfig[] = [
   {
     ...common,
     entry: {
-      cli: "apps/cli/src/main.ts",
-      daemon: "apps/daemon/src/main.ts",
+      daemon: "apps/daemon/src/start.ts",
       "automerge-worker": "packages/sync/src/automerge-worker.ts",
       "repack-worker": "packages/store/src/gc/repack-worker.ts",
       mcp: "apps/mcp/src/main.ts",
@@ -27,6 +42,15 @@ export default defineConfig([
     },
     dts: { eager: true },
   },
+  quickStarting("cli", "apps/cli/src/main.ts", ["jsonc-parser", "smol-toml"]),
+  quickStarting("daemon-main", "apps/daemon/src/main.ts", [
+    "@photostructure/sqlite",
+    // Only `/openapi.json` loads this one, and Fastify never loads the rest here.
+    "@fastify/swagger",
+    "@fastify/ajv-compiler",
+    "@fastify/fast-json-stringify-compiler",
+    "light-my-request",
+  ]),
   // An agent waits for this twice for every tool, and Node starts CommonJS sooner.
   {
     ...common,
@@ -37,4 +61,6 @@ export default defineConfig([
   },
   // Its types are Pi's, which is no dependency, so it has no declarations.
   { ...common, entry: { pi: "apps/pi/src/main.ts" }, dts: false },
-]);
+];
+
+export default defineConfig(builds);

@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path";
 import { ROOT, runOrExit } from "./lib/programs.mjs";
 
-const CLI = join(ROOT, "dist/cli.js");
+const CLI = join(ROOT, "dist/cli.cjs");
 /** npm runs scripts in the package's folder, and keeps the user's in `INIT_CWD`. */
 const cwd = process.env.INIT_CWD ?? process.cwd();
 const args = process.argv.slice(2);

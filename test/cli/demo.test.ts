@@ -18,7 +18,7 @@ test("the demo shows real damage and its rewind, and the commands that it sugges
   expect(read(dir, "prices.csv")).toContain("kettle");
 
   const suggested = (name: string) => {
-    const line = stdout.split("\n").find((text) => text.includes("cli.js") && text.endsWith(` ${name}`));
+    const line = stdout.split("\n").find((text) => text.includes("cli.cjs") && text.endsWith(` ${name}`));
     const { PATH, HOME } = home.env;
     return execSync(`${line}`, { cwd: home.root, env: { PATH, HOME }, encoding: "utf8" });
   };

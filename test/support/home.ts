@@ -9,7 +9,7 @@ import { type LaunchReport, waitFor } from "@respool/client/launch";
 import { onTestFinished } from "vitest";
 import { type AtEnd, tempDir, write } from "./files.ts";
 
-export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/cli.cjs", import.meta.url));
 export const DAEMON = fileURLToPath(new URL("../../dist/daemon.js", import.meta.url));
 
 /** Root ignores permission bits. This takes that power away, and leaves the process the owner of its files. */

@@ -31,7 +31,8 @@ async function main(argv: string[]): Promise<number> {
   }
 }
 
-const exitCode = await main(process.argv.slice(2));
-await flushOutput();
-// Work that was cancelled, such as a daemon's start, must not keep the command alive.
-process.exit(exitCode);
+void main(process.argv.slice(2)).then(async (exitCode) => {
+  await flushOutput();
+  // Work that was cancelled, such as a daemon's start, must not keep the command alive.
+  process.exit(exitCode);
+});

@@ -35,7 +35,7 @@ export interface AppOptions {
 /** The daemon's HTTP API, not yet listening. */
 export async function buildApp({ engine, token, stop, requireHome }: AppOptions): Promise<FastifyInstance> {
   const app = createServer({ level: "warn" });
-  await useOpenApi(app);
+  useOpenApi(app);
   app.addHook("onRequest", (request, _reply, done) => {
     requireHome();
     checkAccess(engine.store, token, request);

@@ -10,18 +10,23 @@ function report(message: LaunchReport): Promise<unknown> {
   return new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(undefined)));
 }
 
-optimiseOnlyHotWasm();
-try {
-  const { values } = parseArgs({ options: { host: { type: "string" }, port: { type: "string" } } });
-  const port = values.port === undefined ? undefined : Number(values.port);
-  const daemon = await startDaemon({ home: defaultHome(), host: values.host, port });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, daemon.stop);
-  await report({ ready: daemon.info });
-  await daemon.ended;
-  process.exit(0);
-} catch (error) {
-  const failure = toRespoolError(error);
-  if (failure.code === "INTERNAL" || !process.connected) console.error(error);
-  await report({ error: failure.toJSON() });
-  process.exit(1);
+/** Runs the daemon, and ends the process with it. `started` is called just before it reports that it is ready. */
+export async function main(started: () => void): Promise<never> {
+  try {
+    const { values } = parseArgs({ options: { host: { type: "string" }, port: { type: "string" } } });
+    const port = values.port === undefined ? undefined : Number(values.port);
+    const daemon = await startDaemon({ home: defaultHome(), host: values.host, port });
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, daemon.stop);
+    started();
+    // V8 rejects cached code, Node's own too, once one of its flags has changed. So they change last.
+    optimiseOnlyHotWasm();
+    await report({ ready: daemon.info });
+    await daemon.ended;
+    process.exit(0);
+  } catch (error) {
+    const failure = toRespoolError(error);
+    if (failure.code === "INTERNAL" || !process.connected) console.error(error);
+    await report({ error: failure.toJSON() });
+    process.exit(1);
+  }
 }

@@ -1,5 +1,5 @@
-import swagger from "@fastify/swagger";
-import type { FastifyInstance } from "fastify";
+import { createServer } from "@respool/server";
+import type { FastifyInstance, RouteOptions } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { VERSION } from "./routes/daemon.ts";
@@ -9,7 +9,19 @@ const postHeaders = z.object({
 });
 
 /** Serves `/openapi.json`, which describes every route that is added after this. */
-export async function useOpenApi(app: FastifyInstance): Promise<void> {
+export function useOpenApi(app: FastifyInstance): void {
+  const routes: RouteOptions[] = [];
+  let document: Promise<object> | undefined;
+  app.get("/openapi.json", () => (document ??= describe(routes)));
+  app.addHook("onRoute", (route) => {
+    if (route.method !== "HEAD") routes.push({ ...route });
+  });
+}
+
+/** The plugin must be there before the routes, so it gets an app of its own. Loading it would slow every start. */
+async function describe(routes: RouteOptions[]): Promise<object> {
+  const { default: swagger } = await import("@fastify/swagger");
+  const app = createServer(false);
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",
@@ -27,5 +39,7 @@ export async function useOpenApi(app: FastifyInstance): Promise<void> {
       return jsonSchemaTransform({ ...rest, schema: described, url: url.replace(/\*$/, ":path") });
     },
   });
-  app.get("/openapi.json", { schema: { hide: true } }, () => app.swagger());
+  for (const { method, url, schema } of routes) app.route({ method, url, schema, handler: () => {} });
+  await app.ready();
+  return app.swagger();
 }
