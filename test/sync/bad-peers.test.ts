@@ -187,7 +187,7 @@ test("a peer that asks for objects and never reads them is cut off, and is repor
   const a = await host(homes[0], { f: content });
   const greedy = await rawDaemon(a.invite);
   greedy.socket.pause();
-  for (let id = 0; id < 100; id++) greedy.send({ type: "respool.want", id, hashes: Array(20).fill(hashOf(content)) });
+  for (let id = 0; id < 500; id++) greedy.send({ type: "respool.want", id, hashes: Array(20).fill(hashOf(content)) });
   await soon(() => reports(a.session)).toContain("does not read");
 });
 

@@ -12,6 +12,7 @@ export interface DocumentSyncParts {
   log: Log;
   documents: SessionDocuments;
   peers: ReadonlySet<Peer>;
+  prefetch(ops: readonly string[]): Promise<void>;
   report(peer: string, message: string): void;
 }
 
@@ -105,6 +106,7 @@ export class DocumentSync {
     const report = (problem: string): void => this.#parts.report(peer.name, problem);
     return {
       report,
+      expecting: ({ ops }) => this.#parts.prefetch(ops),
       saving: ({ segments, erasures }) => {
         if (erasures > 0)
           report("It deleted or overwrote entries of the log. The log only grows, so that changed nothing.");

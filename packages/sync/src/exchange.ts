@@ -55,7 +55,8 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.store = store;
     this.documents = documents;
     this.puller = new Puller(store, log, documents.intake, this.peers, report);
-    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, report });
+    const prefetch = this.puller.prefetch.bind(this.puller);
+    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, prefetch, report });
     documents.intake.onIdle = () => this.emit("changed");
     log.on("grew", this.#grew);
     this.refresh();

@@ -5,7 +5,7 @@ import { z } from "zod";
 /** The version of automerge-repo's protocol, and of the frames that daemons add to it. */
 export const PROTOCOL_VERSION = "1";
 export const SYNC_VERSION = 1;
-export const MAX_WANTED = 2048;
+const MAX_WANTED = 2048;
 
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array, "expected bytes");
 const documentId = z.string().regex(/^[1-9A-HJ-NP-Za-km-z]{16,64}$/);

@@ -22,7 +22,7 @@ const POLICY_VIOLATION = 1008;
 export interface LinkHandler {
   /** The handshake is done. */
   opened(link: Link): void | Promise<void>;
-  /** Frames are handled one at a time, in order. An error closes the link. */
+  /** Frames are handled one at a time, in order, and those about objects apart from the rest. An error closes the link. */
   frame(link: Link, frame: Frame): void | Promise<void>;
   /** `fault` is set when the peer broke the protocol, or a frame of its could not be handled. */
   closed(link: Link, fault: string | undefined): void;
@@ -43,6 +43,8 @@ export class Link {
   readonly #isDialer: boolean;
   readonly #id = `respool-${randomBytes(8).toString("hex")}`;
   readonly #queue = new Queue();
+  /** A document that is being taken in may wait for objects, on both sides at once. */
+  readonly #objectsQueue = new Queue();
   readonly #requests = new Map<number, (reply: Frame | undefined) => void>();
   readonly #heartbeat: NodeJS.Timeout;
   #remoteId: string | undefined;
@@ -120,10 +122,21 @@ export class Link {
     this.heard = performance.now();
     this.#alive = true;
     if (++this.#queued === MAX_QUEUED) this.#socket.pause();
-    this.#queue
-      .run(() => (this.#closed ? undefined : this.#handle(decodeFrame(data))))
+    this.#dispatch(data)
       .catch((error: unknown) => this.close(messageOf(error)))
       .finally(() => this.#queued-- === MAX_QUEUED && this.#socket.resume());
+  }
+
+  async #dispatch(data: Buffer): Promise<void> {
+    let frame: Frame | undefined;
+    try {
+      frame = this.#closed ? undefined : decodeFrame(data);
+    } catch (error) {
+      // The frames before it still count.
+      await this.#queue.run(() => Promise.reject(error));
+    }
+    const isApart = this.isGreeted && (frame?.type === "respool.want" || frame?.type === "respool.objects");
+    await (isApart ? this.#objectsQueue : this.#queue).run(() => (this.#closed ? undefined : this.#handle(frame)));
   }
 
   async #handle(frame: Frame | undefined): Promise<void> {

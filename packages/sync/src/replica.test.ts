@@ -173,14 +173,12 @@ test("a peer's long segment goes into the log in many commits, and the next proc
   const id = source.documents.root(theirs.id) ?? "";
 
   const store = openStore();
-  const log = store.transaction(() => {
-    store.documents.put({ id, session: theirs.id, heads: "" });
-    return store.sessions.create(theirs.id);
-  });
+  const log = store.transaction(() => store.sessions.create(theirs.id));
+  store.documents.put({ id, session: log.id, heads: "" });
   store.database.exec(
     "CREATE TRIGGER full BEFORE INSERT ON ops WHEN new.generation = 990 BEGIN SELECT RAISE(ABORT, 'disk full'); END",
   );
-  const hearer = { saving() {}, report: expect.unreachable };
+  const hearer = { async expecting() {}, saving() {}, report: expect.unreachable };
   const adopting = onOwnThread(store, log.id).documents.adopt(id, Buffer.concat(source.documents.pieces(id)), hearer);
   await expect(adopting).rejects.toThrow("disk full");
   expect(log.index.count()).toBeGreaterThan(0);

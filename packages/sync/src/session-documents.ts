@@ -10,6 +10,8 @@ const MAX_OPEN = 4;
 
 /** Hears of a peer's changes. */
 export interface Hearer {
+  /** They are saved once this has resolved. */
+  expecting(news: News): Promise<void>;
   /** Runs in the transaction that saves them. */
   saving(news: News): void;
   report: Report;
@@ -172,6 +174,7 @@ export class SessionDocuments {
 
   /** Saves a peer's changes durably. Until all their ops are in the log, the document is marked as unread. */
   async #takeIn(piece: Piece, news: News, hearer: Hearer): Promise<void> {
+    await hearer.expecting(news);
     const [texts, report] = [news.ops.values(), firstFew(hearer.report)];
     const isRead = this.#store.transaction(() => {
       this.#save(piece);

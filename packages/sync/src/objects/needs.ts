@@ -1,8 +1,10 @@
 import { bodyObjectOf, type Hash, type Op, objectsOfEntry, objectsOfTree, readOp } from "@respool/model";
 import type { Log, Store, Work } from "@respool/store";
+import { inHashOrder } from "./hash-order.ts";
 
-/** Each row goes to a page of its own, so a larger commit would hold up other sessions. */
-const BATCH = 100;
+const ROWS_AT_ONCE = 100;
+/** How many ops have their objects listed together. */
+const OPS_AT_ONCE = 1000;
 
 /** The objects that an op needs: its body, its files, a first op's tree. Only what is `held` is opened to find more. */
 function* objectsOfOp(store: Store, op: Op, held: (hash: Hash) => boolean): Generator<Hash> {
@@ -26,28 +28,32 @@ export function* objectsNeeded(store: Store, { holdings }: Log, op: Op): Generat
 
 /** Adds objects that the store has to a session's holdings, with their chunks. */
 export async function hold(store: Store, { holdings }: Log, hashes: Iterable<Hash>, work: Work): Promise<void> {
-  const batch: Hash[] = [];
-  const flush = (): void =>
+  const isNew = (hash: Hash): boolean => !holdings.has(hash) && store.objects.has(hash);
+  const wholes = await inHashOrder(hashes, isNew, work);
+  for (let at = 0; at < wholes.length; at += ROWS_AT_ONCE) {
+    const batch = wholes.slice(at, at + ROWS_AT_ONCE);
     store.transaction(() => {
-      for (const hash of batch.splice(0)) holdings.add(hash);
+      for (const hash of batch) for (const part of [...store.objects.parts(hash), hash]) holdings.add(part);
     }, false);
-  for (const hash of hashes) {
-    await work.advance();
-    if (holdings.has(hash) || !store.objects.has(hash)) continue;
-    for (const part of store.objects.parts(hash)) batch.push(part);
-    if (batch.push(hash) >= BATCH) flush();
+    await work.advance(batch.length);
   }
-  if (batch.length > 0) flush();
 }
 
 /** Brings a session's holdings up to date with its ops. */
 export async function listHoldings(store: Store, log: Log, work: Work): Promise<void> {
   const { holdings, index, history } = log;
-  for (let page = index.after(holdings.listed, BATCH); page.length > 0; page = index.after(holdings.listed, BATCH)) {
-    const ops = page.map(({ id }) => history.op(id));
-    await hold(store, log, objectsOfOps(store, ops), work);
+  const next = (): { seq: number; id: string }[] => index.after(holdings.listed, OPS_AT_ONCE);
+  for (let page = next(); page.length > 0; page = next()) {
+    const hashes: Hash[] = [];
+    for (const { id } of page) {
+      for (const hash of objectsOfOps(store, [history.op(id)])) {
+        hashes.push(hash);
+        await work.advance(0);
+      }
+      await work.advance(0);
+    }
+    await hold(store, log, hashes, work);
     store.transaction(() => (holdings.listed = page.at(-1)?.seq ?? 0), false);
-    await work.advance(0);
   }
 }
 

@@ -8,6 +8,9 @@ import { BadObject, Download } from "./transfer.ts";
 
 /** How long a peer may take over one reply before the next peer is asked too. */
 const STALL = 1000;
+/** Fewer ops than this may as well wait for their objects. */
+const BACKLOG = 100;
+const MAY_NAME_OBJECTS = /"(object|changes|tree)"/;
 
 /** Gets the objects that a session's ops are waiting for, from whichever peers have them. */
 export class Puller {
@@ -22,8 +25,10 @@ export class Puller {
   readonly #stopping = new AbortController();
   /** Peers whose download goes on apart, and whether a round has passed them over since. */
   readonly #slow = new Map<Peer, boolean>();
+  /** Objects that ops which are about to be taken in will need. */
+  #foreseen = new Set<Hash>();
   #work: Work | undefined;
-  #running = false;
+  #running: Promise<void> | undefined;
   #again = false;
 
   constructor(
@@ -53,9 +58,29 @@ export class Puller {
   poke(): void {
     this.#again = true;
     if (this.#running || this.#stopping.signal.aborted) return;
-    this.#running = true;
     this.#work ??= new Work(this.#stopping.signal);
-    void this.#run(this.#work);
+    this.#running = this.#run(this.#work);
+  }
+
+  /**
+   * Fetches what a backlog of ops will need before they are taken in, which spares each the writes of waiting. It gives
+   * up after a while, and whatever is still lacking then is waited for as usual.
+   */
+  async prefetch(texts: readonly string[]): Promise<void> {
+    if (texts.length < BACKLOG) return;
+    const work = new Work();
+    const hashes: Hash[] = [];
+    for (const text of texts) {
+      const op = MAY_NAME_OBJECTS.test(text) ? parseOp(text) : undefined;
+      for (const [hash, isHeld] of op && "id" in op ? objectsNeeded(this.#store, this.#log, op) : []) {
+        if (!isHeld) hashes.push(hash);
+        await work.advance(0);
+      }
+    }
+    for (const hash of hashes) this.#foreseen.add(hash);
+    if (hashes.length > 0) this.poke();
+    if (this.#running && this.#slow.size === 0)
+      await Promise.race([this.#running, delay(STALL, undefined, { ref: false })]);
   }
 
   stop(): void {
@@ -72,16 +97,17 @@ export class Puller {
     } catch (error) {
       this.problem = messageOf(error);
     }
-    this.#running = false;
+    this.#running = undefined;
     if (this.#slow.size === 0) this.#work = undefined;
   }
 
   /** Whether another round may get further. A body or a tree node that came may name more. */
   async #round(work: Work): Promise<boolean> {
     const [store, log, intake] = [this.#store, this.#log, this.#intake];
-    if (log.waitingForObjects().next().done) return false;
+    if (this.#foreseen.size === 0 && log.waitingForObjects().next().done) return false;
     await this.list();
-    const wanted = new Set<Hash>();
+    const wanted = this.#foreseen;
+    this.#foreseen = new Set();
     /** What each op has to have before it is tried again. */
     const waiting = new Map<OpId, Hash | undefined>();
     for (const { id, text, needs } of log.waitingForObjects()) {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Hash } from "@respool/model";
+import { setImmediate } from "node:timers/promises";
+import { type Hash, Queue } from "@respool/model";
 import {
   CHUNKED,
   checked,
@@ -10,11 +11,15 @@ import {
   unpackHashes,
   Work,
 } from "@respool/store";
-import { MAX_WANTED } from "../frames.ts";
 import type { Intake } from "../intake.ts";
 import type { Link } from "../link.ts";
+import { inHashOrder } from "./hash-order.ts";
 
-const REPLY_BYTES = 2 * 1024 * 1024;
+/** Small enough that encoding, decoding or committing one reply holds up no other session. */
+const REPLY_BYTES = 256 * 1024;
+const ASKED_AT_ONCE = 128;
+/** How many requests are out together, so that neither side waits for the other or for the network. */
+const LANES = 8;
 const MAX_OBJECT_SIZE = 16 * 1024 ** 3;
 
 /** The first few of `hashes`, as the store keeps them, so that neither side compresses anything again. */
@@ -23,6 +28,8 @@ export async function objectsToSend(
   { holdings }: Log,
   hashes: readonly Hash[],
 ): Promise<(Encoded | null)[]> {
+  // Requests that came together would otherwise all be served in one turn of the event loop.
+  await setImmediate();
   const work = new Work();
   const found: (Encoded | null)[] = [];
   let bytes = 0;
@@ -69,24 +76,38 @@ export class Download {
 
   /** Keeps the objects that come whole, and gives the lists of those that come in chunks. */
   async #fetchWhole(hashes: Iterable<Hash>): Promise<Map<Hash, Encoded>> {
-    const lacking = [...new Set(hashes)].filter((hash) => !this.#log.holdings.has(hash));
+    const lacking = await inHashOrder(hashes, (hash) => !this.#log.holdings.has(hash), this.#work);
     const lists = new Map<Hash, Encoded>();
-    for (let done = 0; done < lacking.length; ) {
-      const wanted = lacking.slice(done, done + MAX_WANTED);
-      const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
-      if (!reply) break;
-      this.replies++;
-      const whole: [Hash, Encoded][] = [];
-      for (const [index, hash] of wanted.slice(0, reply.objects.length).entries()) {
-        const encoded = reply.objects[index];
-        if (encoded?.encoding === CHUNKED && encoded.size <= MAX_OBJECT_SIZE) lists.set(hash, encoded);
-        else if (encoded) whole.push([hash, requireSound(hash, encoded)]);
-        await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
+    const checking = new Queue();
+    let [next, hasEnded] = [0, false];
+    const lane = async (): Promise<void> => {
+      for (let wanted: Hash[] = []; !hasEnded && (wanted.length > 0 || next < lacking.length); ) {
+        if (wanted.length === 0) {
+          const count = Math.min(ASKED_AT_ONCE, Math.ceil(lacking.length / LANES) + 3);
+          wanted = lacking.slice(next, next + count);
+          next += count;
+        }
+        const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
+        if (!reply) return;
+        this.replies++;
+        const answered = wanted.splice(0, reply.objects.length);
+        await checking.run(() => (hasEnded ? undefined : this.#take(answered, reply.objects, lists)));
       }
-      this.#keep(whole);
-      done += reply.objects.length;
-    }
+    };
+    await Promise.all(Array.from({ length: LANES }, lane)).finally(() => (hasEnded = true));
     return lists;
+  }
+
+  async #take(hashes: Hash[], objects: (Encoded | null)[], lists: Map<Hash, Encoded>): Promise<void> {
+    const whole: [Hash, Encoded][] = [];
+    for (const [index, hash] of hashes.entries()) {
+      const encoded = objects[index];
+      if (encoded?.encoding === CHUNKED && encoded.size <= MAX_OBJECT_SIZE) lists.set(hash, encoded);
+      else if (encoded) whole.push([hash, requireSound(hash, encoded)]);
+      await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
+    }
+    this.#keep(whole);
+    await this.#work.advance(0);
   }
 
   /** Whether all of `parts` are now held. Parts are never chunked themselves. */
@@ -95,6 +116,7 @@ export class Download {
     for (const part of parts) {
       if (!this.#log.holdings.has(part)) return false;
       if (this.#store.objects.size(part) > MAX_WHOLE_OBJECT) throw new BadObject(hash);
+      await this.#work.advance(0);
     }
     return true;
   }
