@@ -1,14 +1,14 @@
 import { userInfo } from "node:os";
 import type { Call } from "@respool/engine";
 import { hashOf, RespoolError } from "@respool/model";
-import { type Progress, type Store, Work } from "@respool/store";
+import { Cancellation, type Progress, type Store, Work } from "@respool/store";
 import type { FastifyReply, FastifyRequest } from "fastify";
 
 /** Turns requests into calls on the engine: who asks, when to give up, how far it has come, and whether it is a repeat. */
 export class Calls {
   readonly #store: Store;
   readonly #defaultAuthor = systemUser();
-  readonly #running = new Set<AbortController>();
+  readonly #running = new Set<Cancellation>();
   readonly #watched = new Map<string, Work>();
   readonly #inFlight = new Map<string, Promise<unknown>>();
 
@@ -17,14 +17,14 @@ export class Calls {
   }
 
   /** Aborts when the caller hangs up, or the daemon stops. */
-  signalFor(reply: FastifyReply): AbortSignal {
-    const controller = new AbortController();
-    this.#running.add(controller);
-    reply.raw.once("close", () => {
-      this.#running.delete(controller);
-      if (!reply.raw.writableEnded) controller.abort();
+  cancellationFor({ raw }: FastifyReply): Cancellation {
+    const cancellation = new Cancellation();
+    this.#running.add(cancellation);
+    raw.on("close", () => {
+      this.#running.delete(cancellation);
+      if (!raw.writableEnded) cancellation.abort();
     });
-    return controller.signal;
+    return cancellation;
   }
 
   async run<T>(
@@ -33,7 +33,7 @@ export class Calls {
     author: string | undefined,
     handle: (call: Call) => T | Promise<T>,
   ): Promise<T> {
-    const call: Call = { author: author ?? this.#defaultAuthor, work: new Work(this.signalFor(reply)) };
+    const call: Call = { author: author ?? this.#defaultAuthor, work: new Work(this.cancellationFor(reply)) };
     const { "respool-progress": watch, "idempotency-key": key } = request.headers;
     if (typeof watch === "string") this.#watched.set(watch, call.work);
     this.#store.objects.uses.begin(call.work);
@@ -52,7 +52,7 @@ export class Calls {
   }
 
   cancelAll(): void {
-    for (const controller of this.#running) controller.abort();
+    for (const cancellation of this.#running) cancellation.abort();
   }
 
   /** A repeat gets the first reply, which is stored with the op itself and so outlives a crash. A failure is not kept. */

@@ -18,5 +18,5 @@ export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
 export type { LargePath, Size } from "./sizes.ts";
 export { Spool } from "./spool.ts";
 export { Store } from "./store.ts";
-export { type Progress, Work } from "./work.ts";
+export { Cancellation, type Progress, Work } from "./work.ts";
 export type { WorktreeRow } from "./worktrees.ts";

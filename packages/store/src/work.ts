@@ -9,16 +9,37 @@ export interface Progress {
 }
 
 /** How long work may keep the thread before other sessions get a turn, in milliseconds. */
-const SLICE = 4;
+const SLICE = 2;
+
+/** An `AbortController` that makes its signal only if asked: that is slow, and most calls never need one. */
+export class Cancellation {
+  aborted = false;
+  #controller: AbortController | undefined;
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.aborted) this.#controller.abort();
+    return this.#controller.signal;
+  }
+
+  abort(): void {
+    this.aborted = true;
+    this.#controller?.abort();
+  }
+}
 
 /** Long work on the one thread: it counts its progress, shares the thread, and stops when cancelled. */
 export class Work {
   progress: Progress | null = null;
-  readonly signal: AbortSignal | undefined;
+  readonly #source: AbortSignal | Cancellation | undefined;
   #rested = performance.now();
 
-  constructor(signal?: AbortSignal) {
-    this.signal = signal;
+  constructor(source?: AbortSignal | Cancellation) {
+    this.#source = source;
+  }
+
+  get signal(): AbortSignal | undefined {
+    return this.#source instanceof Cancellation ? this.#source.signal : this.#source;
   }
 
   begin(step: string, total: number | null = null): void {
@@ -38,6 +59,6 @@ export class Work {
   }
 
   throwIfCancelled(): void {
-    if (this.signal?.aborted) throw new RespoolError("CANCELLED", "Cancelled.", "Run the command again to go on.");
+    if (this.#source?.aborted) throw new RespoolError("CANCELLED", "Cancelled.", "Run the command again to go on.");
   }
 }

@@ -20,7 +20,7 @@ export function eventRoutes(router: Router): void {
     async (scope, { input, call, request, reply }) => {
       // It may stay open for days, and must not keep gc from what others use meanwhile.
       router.engine.store.objects.uses.end(call.work);
-      const signal = router.calls.signalFor(reply);
+      const { signal } = router.calls.cancellationFor(reply);
       const ops = events(scope, request.headers["last-event-id"]?.toString() || input.after, signal);
       const { raw } = reply.hijack();
       raw.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store", connection: "close" });

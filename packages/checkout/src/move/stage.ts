@@ -1,25 +1,10 @@
-import {
-  closeSync,
-  fchmodSync,
-  fchownSync,
-  fsync,
-  openSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fchmodSync, fchownSync, openSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { type FileEntry, foldersOf, MissingObject } from "@respool/model";
 import type { ObjectStore, Work } from "@respool/store";
 import { isAbsence, writeFailed } from "../disk.ts";
 import { type Intent, isVersion, Parents, type Step } from "./step.ts";
-
-/** The file system commits syncs that overlap together. */
-const SYNCS_AT_ONCE = 32;
-
-const fsyncAsync = promisify(fsync);
+import { Syncs } from "./syncs.ts";
 
 export interface Writer {
   root: string;
@@ -52,22 +37,6 @@ export async function createFile(
   }
 }
 
-/** Syncs and closes open files, a batch at a time. */
-export class Syncs {
-  #batch: Promise<unknown>[] = [];
-
-  async add(path: string, fd: number): Promise<void> {
-    const synced = fsyncAsync(fd).finally(() => closeSync(fd));
-    if (this.#batch.push(synced.catch((error: unknown) => writeFailed(path, error))) >= SYNCS_AT_ONCE)
-      await this.finish();
-  }
-
-  async finish(): Promise<void> {
-    const failure = (await Promise.all(this.#batch.splice(0))).find((result) => result !== undefined);
-    if (failure) throw failure;
-  }
-}
-
 /**
  * Writes all new content durably under temporary names, beside where it will go, so that a full disk or a damaged
  * object is met before anything is touched. Gives the staged file of each path.
@@ -76,18 +45,19 @@ export async function stage(writer: Writer, id: string, steps: readonly Step[]):
   const staged = new Map<string, string>();
   const [parents, syncs] = [new Parents(writer.root), new Syncs()];
   for (const { path, after, checked } of steps) {
-    await writer.work.advance();
-    if (!isVersion(after)) continue;
     try {
+      await writer.work.advance();
+      if (!isVersion(after)) continue;
       const file = join(writer.root, parents.nearest(path), `.respool-${id}-${staged.size}.tmp`);
       staged.set(path, file);
       if (after.type === "symlink") symlinkSync(after.target, file);
       else {
         const fd = await createFile(writer, file, path, after);
         if (checked) keepOwner(fd, checked.stats);
-        await syncs.add(path, fd);
+        await syncs.add(path, fd, after.size);
       }
     } catch (error) {
+      syncs.abandon();
       throw writeFailed(path, error);
     }
   }

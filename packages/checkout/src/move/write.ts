@@ -4,8 +4,10 @@ import { compareText, foldersOf, parentPath, systemCode } from "@respool/model";
 import { isAbsence, lstatOrNull, writeFailed } from "../disk.ts";
 import { folded, Spellings } from "../spelling.ts";
 import { requireUnchanged } from "./last-look.ts";
-import { Syncs, stage, type Writer } from "./stage.ts";
+import { replaceFile } from "./replace.ts";
+import { stage, type Writer } from "./stage.ts";
 import { isVersion, Parents, type Step } from "./step.ts";
+import { Syncs } from "./syncs.ts";
 
 /** Takes checked steps, and returns once they are durable. On an error some may have been taken; `rollBack` undoes those. */
 export async function writeSteps(writer: Writer, id: string, steps: readonly Step[]): Promise<void> {
@@ -59,7 +61,8 @@ export async function writeSteps(writer: Writer, id: string, steps: readonly Ste
     await attempt(step.path, (target) => {
       if (!isVersion(step.before) && lstatOrNull(target)?.isDirectory()) removeEmptyFolders(target);
       requireUnchanged(target, step);
-      renameSync(file, target);
+      if (step.before?.type === "file") replaceFile(file, target);
+      else renameSync(file, target);
     });
   }
   await syncFolders(root, touched);
@@ -109,7 +112,9 @@ async function syncFolders(root: string, folders: Iterable<string>): Promise<voi
     try {
       await syncs.add(folder, openSync(join(root, folder), "r"));
     } catch (error) {
-      if (!isAbsence(error)) throw writeFailed(folder, error);
+      if (isAbsence(error)) continue;
+      syncs.abandon();
+      throw writeFailed(folder, error);
     }
   }
   await syncs.finish();
