@@ -1,5 +1,6 @@
 import type { Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
+import { Memo } from "./memo.ts";
 
 export interface ApprovalRow {
   session: string;
@@ -36,14 +37,18 @@ const KEPT_RESULTS = 200;
 /** What decides whether a merge may be made. None of it is read from the log, which peers can write. Writes belong in a transaction. */
 export class Gates {
   readonly #database: Database;
+  readonly #protected: Memo<readonly string[]>;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#protected = new Memo(database, "protections", (holder) =>
+      database.column("SELECT branch FROM protections WHERE holder = ?", holder),
+    );
   }
 
   /** `holder` is the id of a session or of a folder. */
   isProtected(holder: string, branch: string): boolean {
-    return !!this.#database.get("SELECT 1 FROM protections WHERE holder = ? AND branch = ?", holder, branch);
+    return this.#protected.get(holder).includes(branch);
   }
 
   setProtected(holder: string, branch: string, on: boolean): void {
