@@ -59,6 +59,13 @@ const builds: UserConfig[] = [
     dts: false,
     treeshake: { moduleSideEffects: false },
   },
+  // A capture waits for this thread to start, so it is one file with nothing to spare.
+  {
+    ...common,
+    entry: { "read-worker": "packages/checkout/src/capture/read-worker.ts" },
+    dts: false,
+    treeshake: { moduleSideEffects: false },
+  },
   // Its types are Pi's, which is no dependency, so it has no declarations.
   { ...common, entry: { pi: "apps/pi/src/main.ts" }, dts: false },
 ];

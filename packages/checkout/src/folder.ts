@@ -8,6 +8,7 @@ import type { Barrier } from "./capture/barrier.ts";
 import { HardLinks } from "./capture/hard-links.ts";
 import { Noise } from "./capture/noise.ts";
 import type { Reader } from "./capture/read-entry.ts";
+import { ThreadLost } from "./capture/read-pool.ts";
 import { ruleFor, shapesRules } from "./capture/rules.ts";
 import { Scan, type ScanParts } from "./capture/scan.ts";
 import { Seals, sealTree } from "./capture/seals.ts";
@@ -26,10 +27,14 @@ import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
 /** A scan that learnt about more files and folders than this saves it at once; less waits for an idle moment. */
 const SAVE_STATS_AFTER = 2000;
+/** Reading this much takes about as long as starting a thread. */
+const BULK_AFTER = 4 * 1024 * 1024;
 
 export interface FolderOptions {
   barrier: Barrier;
   maxFileSize: number;
+  /** How many bytes a capture reads by itself before it starts threads. */
+  bulkAfter?: number;
 }
 
 /** A folder on disk, and the tree that was last read from it or written to it. One caller at a time. */
@@ -41,6 +46,7 @@ export class Folder {
   readonly #parts: ScanParts;
   readonly #noise = new Noise();
   #row: FolderRow;
+  #bulkAfter: number;
   /** Paths that were found to differ, and are looked at again until a capture records them. */
   #uncaptured = new Set<string>();
   #rootSeen: Stats | undefined;
@@ -49,12 +55,13 @@ export class Folder {
   /** Why the last moves left paths unwritten. */
   readonly #unwritten = new Map<string, string>();
 
-  constructor(store: Store, row: FolderRow, { barrier, maxFileSize }: FolderOptions) {
+  constructor(store: Store, row: FolderRow, { barrier, maxFileSize, bulkAfter = BULK_AFTER }: FolderOptions) {
     this.id = row.id;
     this.dir = row.dir;
     this.#store = store;
     this.#row = row;
     this.#maxFileSize = maxFileSize;
+    this.#bulkAfter = bulkAfter;
     const watcher = new Watcher(barrier);
     const survey = new Survey(row.dir, watcher);
     survey.isWorktree = store.worktrees.in(row.id) !== undefined;
@@ -113,14 +120,17 @@ export class Folder {
       }
       if (paths.size === 0) return this.tree;
       work.begin("Capturing files");
-      const pass = new Scan(this.#parts, this.#reader(work), this.tree);
+      const pass = new Scan(this.#parts, this.#reader(work), this.tree, this.#bulkAfter);
       const tree = await pass.run(paths, root);
       this.#uncaptured = pass.differing;
       if (stats.unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
       return tree;
     } catch (error) {
       watcher.distrust();
-      throw readFailed(this.dir, error);
+      if (!(error instanceof ThreadLost)) throw readFailed(this.dir, error);
+      process.emitWarning(`A thread that read ${this.dir} was lost, so its captures go without: ${error.message}`);
+      this.#bulkAfter = Number.POSITIVE_INFINITY;
+      return await this.observe(work);
     } finally {
       watcher.sweep();
     }

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, type Stats } from "node:fs";
 import { systemCode, type Version } from "@respool/model";
-import { MAX_WHOLE_OBJECT, type ObjectStore, type Work } from "@respool/store";
+import type { ObjectStore, Work } from "@respool/store";
+import { MAX_WHOLE_OBJECT } from "@respool/store/packs";
 import { isAbsence, isDenial, lstatOrNull } from "../disk.ts";
 
 const BLOCK = 1024 * 1024;
@@ -26,13 +27,29 @@ export interface Reader {
   replace?: boolean;
 }
 
+/** The part of a `Reader` that reads a plain file, which a thread can have too. */
+interface FileReader extends Pick<Reader, "maxFileSize" | "replace"> {
+  objects: Pick<ObjectStore, "put" | "writer">;
+  work: Pick<Work, "advance">;
+  /** Room for any whole object, to be used again and again, where `objects` copies what it keeps. */
+  spare?: Buffer;
+}
+
+/** What is remembered of a file's stat. */
+export type Stat = Pick<Stats, "size" | "mtimeMs" | "ctimeMs" | "ino" | "mode">;
+
 export function modeOf(stats: Stats): number {
   return stats.mode & 0o777;
 }
 
 /** Whether the content and mode are, as far as a stat can tell, the same. A new hard link changes neither. */
-export function sameStats(a: Stats, b: Stats): boolean {
+export function sameStats(a: Stat, b: Stat): boolean {
   return a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.mode === b.mode;
+}
+
+/** Whether nothing at all was done to a file between two stats. */
+export function sameReading(a: Stat, b: Stat): boolean {
+  return sameStats(a, b) && a.ctimeMs === b.ctimeMs;
 }
 
 /** Reads whatever is at `file` now, and stores its bytes. A file that changes meanwhile is read again. */
@@ -69,8 +86,8 @@ function readLink(file: string, stats: Stats): Found {
 }
 
 /** `undefined` if the file changed while it was read, unless this is the `last` try: a busy log never holds still. */
-async function readFile(
-  { objects, maxFileSize, work, replace }: Reader,
+export async function readFile(
+  { objects, maxFileSize, work, replace, spare }: FileReader,
   file: string,
   last: boolean,
 ): Promise<Found | undefined> {
@@ -82,7 +99,7 @@ async function readFile(
 
     let stored: { hash: string; size: number };
     if (stats.size <= MAX_WHOLE_OBJECT) {
-      const content = readBlock(fd, stats.size);
+      const content = readBlock(fd, stats.size, spare);
       stored = { hash: objects.put(content, replace), size: content.length };
       await work.advance(0, content.length);
     } else {
@@ -102,8 +119,7 @@ async function readFile(
 }
 
 /** Shorter than `length` only at the end of the file. */
-export function readBlock(fd: number, length: number): Buffer {
-  const block = Buffer.allocUnsafe(length);
+export function readBlock(fd: number, length: number, block: Buffer = Buffer.allocUnsafe(length)): Buffer {
   let filled = 0;
   for (let read = 1; read > 0 && filled < length; filled += read)
     read = readSync(fd, block, filled, length - filled, null);

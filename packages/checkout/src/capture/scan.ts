@@ -22,9 +22,11 @@ import { IF_PRESENT, isAbsence, isDenial, lstatOrNull, readFailed } from "../dis
 import type { LeftAlone } from "../left-alone.ts";
 import { isStagedName } from "../move/stage.ts";
 import { Spellings } from "../spelling.ts";
+import { buildTree } from "./build-tree.ts";
 import type { HardLinks } from "./hard-links.ts";
 import { listFiles } from "./listing.ts";
-import { modeOf, type Reader, readEntry, sameStats, UNREADABLE } from "./read-entry.ts";
+import { modeOf, type Reader, readEntry, sameReading, UNREADABLE } from "./read-entry.ts";
+import { ReadPool, ThreadLost } from "./read-pool.ts";
 import { shapesRules } from "./rules.ts";
 import { type Seal, type Seals, sealOf } from "./seals.ts";
 import { isSettled, type StatCache } from "./stat-cache.ts";
@@ -33,6 +35,9 @@ import type { Watcher } from "./watcher.ts";
 
 const NEVER_CAPTURED = new Set([".git", ".jj", ".hg"]);
 const MAX_PATH_BYTES = 4000;
+/** In bytes: what opening a file costs, and the most that one file counts, so that a large one alone starts no thread. */
+const FILE_COST = 16 * 1024;
+const MAX_FILE_COST = 1024 * 1024;
 
 export interface ScanParts {
   root: string;
@@ -59,8 +64,15 @@ export class Scan {
   readonly #revisited = new Set<string>();
   /** Whether a file was met that may have other names, which nothing has marked. */
   #metNewLink = false;
+  /** How much more may be read on this thread before a pool takes over. */
+  #allowance: number;
+  #pool: ReadPool | undefined;
+  /** Files that the pool did not find as they were listed. */
+  readonly #returned: string[] = [];
 
-  constructor(parts: ScanParts, reader: Reader, base: Hash) {
+  /** Once about `bulkAfter` bytes have been read, threads read the rest. */
+  constructor(parts: ScanParts, reader: Reader, base: Hash, bulkAfter: number) {
+    this.#allowance = bulkAfter;
     this.#parts = parts;
     this.#reader = reader;
     this.#base = base;
@@ -70,16 +82,20 @@ export class Scan {
   async run(paths: Set<string>, root: Stats): Promise<Hash> {
     const { trees, leftAlone, seals } = this.#parts;
     this.#widen(paths);
-    if (!paths.has("")) await this.#visitMarked(paths);
-    if (paths.has("") || this.#metNewLink) await this.#visitRoot(root);
-    if (this.#revisited.size > 0) leftAlone.releaseAll((path) => this.#hasGone(path));
-    const edits: Edit[] = [];
-    for (const [path, after] of this.#edits) edits.push({ path, after });
-    let tree = editTree(trees, this.#base, edits);
-    const emptied = this.#emptied(tree, paths);
-    if (emptied.length > 0) tree = editTree(trees, tree, emptied);
-    if (this.#scanned.size > 0) seals.add(tree, this.#newSeals());
-    return tree;
+    try {
+      if (!paths.has("")) await this.#visitMarked(paths);
+      if (paths.has("") || this.#metNewLink) await this.#visitRoot(root);
+      if (this.#revisited.size > 0) leftAlone.releaseAll((path) => this.#hasGone(path));
+      let tree = await buildTree(trees, this.#base, this.#edits, this.#reader.work);
+      const emptied = this.#emptied(tree, paths);
+      if (emptied.length > 0) tree = editTree(trees, tree, emptied);
+      if (this.#pool) await this.#pool.finish();
+      if (this.#scanned.size > 0) seals.add(tree, this.#newSeals());
+      return tree;
+    } catch (error) {
+      await this.#pool?.abandon();
+      throw error;
+    }
   }
 
   /** Adds the paths that may have changed with those that were marked. */
@@ -97,13 +113,16 @@ export class Scan {
     for (const path of [...paths]) for (const name of links.namesOf(path, !!survey.folder(path))) paths.add(name);
   }
 
-  #visitRoot(root: Stats): Promise<void> {
+  async #visitRoot(root: Stats): Promise<void> {
+    await this.#pool?.finish();
+    this.#pool = undefined;
     this.#edits.clear();
     this.#scanned.clear();
     this.#revisited.add("");
     this.#parts.survey.forget("");
     this.#parts.links.clear();
-    return this.#scanFolder("", root);
+    await this.#scanFolder("", root);
+    await this.#drain();
   }
 
   async #visitMarked(paths: ReadonlySet<string>): Promise<void> {
@@ -111,6 +130,17 @@ export class Scan {
       const folder = parentPath(path);
       const parent = this.#parts.survey.folder(folder);
       if (parent && !this.#scanned.has(folder)) await this.#visit(parent, path);
+    }
+    if (this.#pool) await this.#drain();
+  }
+
+  /** Waits for the pool, and looks here at each file that it returned. */
+  async #drain(): Promise<void> {
+    await this.#pool?.drain();
+    for (const path of this.#returned.splice(0)) {
+      const folder = parentPath(path);
+      if (this.#scanned.has(folder)) this.#scanned.set(folder, undefined);
+      await this.#visit(this.#parts.survey.folder(folder) as Surveyed, path);
     }
   }
 
@@ -136,6 +166,7 @@ export class Scan {
       else if (isFolder) await this.#scanFolder(path, stats);
       else return await this.#read(path, stats);
     } catch (error) {
+      if (error instanceof ThreadLost) throw error;
       if (systemCode(error) === "ENAMETOOLONG") survey.skipped.set(path, "its path is too long");
       else if (isAbsence(error)) this.#absent(path);
       else if (isDenial(error)) survey.skipped.set(path, UNREADABLE);
@@ -151,9 +182,10 @@ export class Scan {
       if (!this.#parts.links.note(path, stats)) this.#metNewLink = true;
       const hash = isSettled(stats, readAt) ? this.#cached(path, stats, known) : undefined;
       if (hash !== undefined) {
-        this.#found(path, known, { type: "file", hash, size: stats.size, mode: modeOf(stats) });
+        this.#found(path, known, entryOf(stats, hash));
         return true;
       }
+      if (this.#isBulk(stats, known)) return this.#handOver(path, stats, known, readAt);
     }
     const found = await readEntry(this.#reader, this.#file(path), stats);
     if (found.kind === "absent") this.#absent(path);
@@ -162,9 +194,28 @@ export class Scan {
     else {
       this.#found(path, known, found.entry);
       if (found.entry.type === "file" && this.#parts.stats.set(path, found.stats, found.entry.hash, readAt))
-        return sameStats(stats, found.stats) && stats.ctimeMs === found.stats.ctimeMs;
+        return sameReading(stats, found.stats);
     }
     return false;
+  }
+
+  /** Whether the pool should read a file. The bytes of one in conflict are needed at once, to look for markers. */
+  #isBulk({ size }: Stats, known: Child | null): boolean {
+    if (size > this.#reader.maxFileSize || this.#pool?.isDrained) return false;
+    if (this.#allowance <= 0) return known?.type !== "file" || !known.conflict;
+    this.#allowance -= Math.min(FILE_COST + size, MAX_FILE_COST);
+    return false;
+  }
+
+  /** Answers as if the pool will find the file as it was listed. If it does not, the folder's seal is withdrawn. */
+  async #handOver(path: string, stats: Stats, known: Child | null, readAt: number): Promise<boolean> {
+    this.#pool ??= new ReadPool(this.#reader);
+    await this.#pool.read(this.#file(path), stats, (hash) => {
+      if (hash === null) return void this.#returned.push(path);
+      this.#found(path, known, entryOf(stats, hash));
+      this.#parts.stats.set(path, stats, hash, readAt);
+    });
+    return isSettled(stats, readAt);
   }
 
   /** What a file holds, if its stat tells. */
@@ -296,6 +347,10 @@ export class Scan {
   #file(path: string): string {
     return path === "" ? this.#parts.root : this.#parts.root + sep + path;
   }
+}
+
+function entryOf(stats: Stats, hash: Hash): Entry {
+  return { type: "file", hash, size: stats.size, mode: modeOf(stats) };
 }
 
 function isGarbled(name: Buffer, shown: string): boolean {

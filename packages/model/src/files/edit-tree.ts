@@ -56,6 +56,11 @@ function editFolder(
 
 type Update = [name: string, child: Child | null];
 
+/** Sets or removes names directly in one folder. `null` if none is left. */
+export function updateFolder(trees: Trees, folder: Hash, updates: readonly Update[]): Subtree | null {
+  return updateNode(trees, folder, updates, 0);
+}
+
 function updateNode(trees: Trees, hash: Hash, updates: readonly Update[], depth: number): Subtree | null {
   const node = trees.node(hash);
   if ("shards" in node) return updateShards(trees, node.shards, updates, depth);
