@@ -1,16 +1,16 @@
-import ignore, { type Ignore } from "ignore";
+import { Patterns } from "./patterns.ts";
 
-const OPTIONS = { ignoreCase: false, allowRelativePaths: true };
+const WIDE = /[\r\n\P{ASCII}]/gu;
 
 /** The patterns of one ignore file, as seen from one folder at or below it. */
 export class RuleFile {
-  readonly #patterns: Ignore;
+  readonly #patterns: Patterns;
   /** The path from the file's own folder to this one, ending in `/` unless it is empty. */
   readonly #lead: string;
   /** What is left of each `!a/b/c` pattern that leads through this folder. */
   readonly #reaches: string[][];
 
-  private constructor(patterns: Ignore, lead: string, reaches: string[][]) {
+  private constructor(patterns: Patterns, lead: string, reaches: string[][]) {
     this.#patterns = patterns;
     this.#lead = lead;
     this.#reaches = reaches;
@@ -25,13 +25,12 @@ export class RuleFile {
       .map(byByte);
     const negations = lines.filter((line) => line.startsWith("!") && !line.startsWith("!**"));
     const reaches = negations.map((line) => line.slice(1).split("/").filter(Boolean));
-    return [new RuleFile(ignore(OPTIONS).add(lines), "", reaches)];
+    return [new RuleFile(new Patterns(lines), "", reaches)];
   }
 
   /** True if it ignores the name, false if it includes it with `!`, and `undefined` if it says nothing. */
   verdict(name: string, isFolder: boolean): boolean | undefined {
-    const { ignored, unignored } = this.#patterns.test(this.#lead + byByte(name) + (isFolder ? "/" : ""));
-    return ignored ? true : unignored ? false : undefined;
+    return this.#patterns.verdict(this.#lead, byByte(name), isFolder);
   }
 
   /** Whether a `!` pattern names something inside this subfolder. */
@@ -42,12 +41,14 @@ export class RuleFile {
   enter(name: string): RuleFile {
     const lead = `${this.#lead}${byByte(name)}/`;
     // The library ignores all that is under an ignored folder. Another file has overruled that, so lift it here.
-    const lifted = `!/${lead.replace(/[\\*?[\]]/g, "\\$&")}`;
-    const patterns = this.verdict(name, true) ? ignore(OPTIONS).add(this.#patterns).add(lifted) : this.#patterns;
+    const patterns = this.verdict(name, true)
+      ? new Patterns([...this.#patterns.lines, `!/${lead.replace(/[\\*?[\]]/g, "\\$&")}`])
+      : this.#patterns;
     return new RuleFile(patterns, lead, this.#reachesOf(name));
   }
 
   #reachesOf(name: string): string[][] {
+    if (this.#reaches.length === 0) return this.#reaches;
     return this.#reaches.flatMap(([first = "", ...rest]) => {
       if (first === "**") return [[first, ...rest]];
       return rest.length > 0 && (first === byByte(name) || /[*?[\\]/.test(first)) ? [rest] : [];
@@ -60,7 +61,8 @@ export class RuleFile {
  * point, which no regular expression takes for white space.
  */
 function byByte(text: string): string {
-  return text.replace(/[\r\n\P{ASCII}]/gu, (wide) =>
+  if (/^[ -~]*$/.test(text)) return text;
+  return text.replace(WIDE, (wide) =>
     String.fromCharCode(...[...Buffer.from(wide)].map((byte) => 0xe000 + byte)),
   );
 }
