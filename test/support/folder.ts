@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Barrier, Folder } from "@respool/checkout";
+import { Barrier, Folder, type FolderOptions } from "@respool/checkout";
 import { diffTrees, EMPTY_TREE, type Hash } from "@respool/model";
 import { Work } from "@respool/store";
 import { onTestFinished } from "vitest";
@@ -7,15 +7,21 @@ import { describeFile, tempDir, write } from "./files.ts";
 import { openStore } from "./store.ts";
 
 /** A new folder with these files, watched by this process, with no engine above it. */
-export async function openFolder(files: Record<string, string> = {}) {
-  const [dir, store] = [tempDir(), openStore()];
+export async function openFolder(
+  files: Record<string, string> = {},
+  options: Partial<FolderOptions> = {},
+  dir = tempDir(),
+) {
+  const store = openStore();
   write(dir, files);
   const barrier = await Barrier.open(join(tempDir(), "cookies"));
-  const folder = new Folder(
-    store,
-    { id: "folder", dir, tree: EMPTY_TREE, captured: 0 },
-    { barrier, maxFileSize: 1000 },
-  );
+  const open = () =>
+    new Folder(store, store.folders.find("folder") ?? { id: "folder", dir, tree: EMPTY_TREE, captured: 0 }, {
+      barrier,
+      maxFileSize: 1000,
+      ...options,
+    });
+  let folder = open();
   onTestFinished(() => {
     folder.close();
     barrier.close();
@@ -49,5 +55,13 @@ export async function openFolder(files: Record<string, string> = {}) {
       }),
     );
 
-  return { dir, store, folder, capture, moveTo, contents };
+  /** Takes the folder up afresh, as a new daemon would. After a `kill`, nothing has been saved on the way out. */
+  const restart = (how: "stop" | "kill") => {
+    if (how === "kill") folder.forgetStats();
+    folder.close();
+    folder = open();
+    return folder;
+  };
+
+  return { dir, store, folder, restart, capture, moveTo, contents };
 }

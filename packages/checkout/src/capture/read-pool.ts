@@ -8,7 +8,7 @@ import type { Reader, Stat } from "./read-entry.ts";
 /** Node cannot run the source on a thread, so tests that import it get the built file too. */
 const ENTRY = new URL(`${import.meta.url.endsWith(".ts") ? "../../../../dist" : "."}/read-worker.js`, import.meta.url);
 /** A compressor's output is freed by a collection, and a small young generation brings those often. */
-const LIMITS = { maxYoungGenerationSizeMb: 4 };
+const LIMITS = { maxYoungGenerationSizeMb: 1 };
 /** The main thread cannot feed more than this, and each takes memory. */
 const MAX_THREADS = Math.min(availableParallelism(), 6);
 const BATCH_FILES = 64;

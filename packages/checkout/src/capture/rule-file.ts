@@ -62,7 +62,5 @@ export class RuleFile {
  */
 function byByte(text: string): string {
   if (/^[ -~]*$/.test(text)) return text;
-  return text.replace(WIDE, (wide) =>
-    String.fromCharCode(...[...Buffer.from(wide)].map((byte) => 0xe000 + byte)),
-  );
+  return text.replace(WIDE, (wide) => String.fromCharCode(...[...Buffer.from(wide)].map((byte) => 0xe000 + byte)));
 }
