@@ -7,7 +7,7 @@ import { MAX_WHOLE_OBJECT, PackWriter } from "@respool/store/packs";
 import { readFile, sameReading } from "./read-entry.ts";
 import type { Job, Order, Report, Setup } from "./read-pool.ts";
 
-const NICENESS = 10;
+const NICENESS = 5;
 /** After this many bytes the thread reports them, hears any order to stop, and lets buffers be freed. */
 const BYTES_PER_TURN = 2 * 1024 * 1024;
 
