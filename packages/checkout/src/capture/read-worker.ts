@@ -35,6 +35,8 @@ async function obey(order: Exclude<Order, "stop">): Promise<void> {
   const hashes: (Hash | null)[] = [];
   for (const job of order) hashes.push(await store(job));
   report({ hashes });
+  // While orders keep coming the loop would not turn, and compressed buffers are freed only when it does.
+  await setImmediate();
 }
 
 /** `null` unless the file could be read, and had the job's stat from start to end. Throws if the store fails. */
