@@ -74,7 +74,9 @@ await runMain(USAGE, async () => {
     const rounds = countOption("rounds", values.rounds);
     const trees = positionals.length > 0 ? positionals.map(treeAt) : [generatedTree(5000)];
     const file = values.save ? userPath(values.save) : join(tmpdir(), `respool-bench-${Date.now()}.json`);
-    const scenarios = chosen.filter((scenario) => !skipped.includes(scenario));
+    const scenarios = chosen
+      .filter((scenario) => !skipped.includes(scenario))
+      .map((scenario) => (values.only ? { ...scenario, slowAbove: undefined } : scenario));
     const settings = { scratch, tools: [respool, ...peers], rounds, flush: !values["no-flush"] };
     results = await runAll(scenarios, trees, settings, file);
     console.error(`\nEvery sample is in ${file}.`);

@@ -17,6 +17,10 @@ export async function runAll(scenarios: Scenario[], trees: Tree[], settings: Set
     const section: Section = { tree, files, rows: [], notes: [] };
     results.sections.push(section);
     for (const scenario of scenarios.filter(({ runsOn }) => places.includes(runsOn))) {
+      if (files > (scenario.slowAbove ?? files)) {
+        console.error(`Left out ${scenario.name} (${tree}), which takes minutes there. \`--only\` runs it.`);
+        continue;
+      }
       try {
         const { value: rows, ms } = await timed(() => scenario.run(bench));
         section.rows.push(...rows);

@@ -9,5 +9,7 @@ export interface Scenario {
   runsOn: "every tree" | "largest tree" | "no tree";
   /** It is no part of the comparison of checkpoint stores, which `--table` runs. */
   extra?: boolean;
+  /** On a tree with more files it takes minutes, so there it runs only if `--only` names it. */
+  slowAbove?: number;
   run(bench: Bench): Promise<Row[]>;
 }

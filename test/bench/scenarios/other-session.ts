@@ -54,6 +54,13 @@ export const otherSession: Scenario = {
       assert.ok(readFileSync(join(dir, path)).equals(readFileSync(join(ours.dir, path))), `${path} did not arrive.`);
     }
 
+    await flushDisk(scratch.root);
+    const gc = timed(() => host.client.gc());
+    const whileRepacking = await onHost.during(gc);
+    const { value: repack, ms } = await gc;
+    report("`gc`", ms, whileRepacking);
+    assert.deepEqual([repack.repacked > 0, repack.problems], [true, []], "gc did not repack the store.");
+
     await Promise.all([onHost.check(), onGuest.check()]);
     await Promise.all([stopDaemon(guest.home), stopDaemon(host.home)]);
     bench.notes.add(

@@ -14,7 +14,7 @@ export const rewind: Scenario = {
   runsOn: "every tree",
   async run(bench) {
     const { contenders, fileFor } = await bench.recorded();
-    const plan = { warmUps: 5, rounds: bench.rounds ?? 51 };
+    const plan = { warmUps: 5, rounds: bench.rounds ?? 31 };
     const samples = await interleave(contenders, plan, async ({ name, dir, recorder }, round) => {
       const path = fileFor(round);
       const point = await recorder.checkpoint();

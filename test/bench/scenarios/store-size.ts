@@ -24,6 +24,7 @@ interface Sizes {
 export const storeSize: Scenario = {
   name: "store-size",
   runsOn: "every tree",
+  slowAbove: 20_000,
   async run(bench) {
     const edits = bench.rounds ?? 1000;
     const stores = await freshStores(bench, (dir) => bench.tree.writeTo(dir));

@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { connect, stopDaemon } from "@respool/client";
-import { ROOT } from "../../../scripts/lib/programs.mjs";
-import type { Scratch } from "../../../scripts/lib/scratch.ts";
+import { DAEMON_SCRIPT, type Scratch } from "../../../scripts/lib/scratch.ts";
 
 /** A tool that makes worktrees. */
 export interface Maker {
@@ -29,7 +28,7 @@ export async function respoolWorktrees(scratch: Scratch, dir: string): Promise<W
   await stopDaemon(home);
   const sizeBefore = weigh();
 
-  const client = await connect({ home, script: join(ROOT, "dist/daemon.js") });
+  const client = await connect({ home, script: DAEMON_SCRIPT });
   const session = client.session(id, { checkout: dir });
   // A daemon's first capture of a folder scans it, which is no part of making a worktree.
   await session.checkpoint();
