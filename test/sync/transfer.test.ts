@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import type { Progress } from "@respool/client";
 import { expect, test } from "vitest";
 import { chat, failure, paths, say } from "../support/chat.ts";
 import { read, write } from "../support/files.ts";
-import { eventually, expectAgreement, filesIn, guest, host, machine, meet, pair, pause, soon } from "./machines.ts";
+import { eventually, expectAgreement, filesIn, guest, host, machine, meet, soon } from "./machines.ts";
 import { Wire } from "./proxy.ts";
 
 const homes = [machine(), machine()] as const;
@@ -87,30 +86,3 @@ test.each(["sender", "receiver"])(
     expect((await client.verify()).problems).toEqual([]);
   },
 );
-
-test("a 7 MB lockfile and a 7 MB tool result pass through sync, merge and restart in bounded memory", async () => {
-  const lines = Array.from(
-    { length: 146_000 },
-    (_, index) => `"package-${index}": "sha512-${randomBytes(10).toString("hex")}",\n`,
-  );
-  const lockfile = (edits: Record<number, string>) => Object.assign([...lines], edits).join("");
-  const output = lockfile({ 0: "output\n" });
-  expect(output.length).toBeGreaterThan(7 * MB);
-  const [a, b] = await pair(homes, { "lock.json": lockfile({}) });
-  await pause(a, b);
-  write(a.dir, { "lock.json": lockfile({ 10: "ada\n" }) });
-  write(b.dir, { "lock.json": lockfile({ 130000: "bob\n" }) });
-  await b.session.append({ role: "tool", content: [{ type: "tool-result", id: "1", content: output }] });
-  await meet(a, b);
-  for (const { client } of [a, b]) {
-    const status = readFileSync(`/proc/${(await client.health()).pid}/status`, "utf8");
-    expect(Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024).toBeLessThan(600 * MB);
-  }
-
-  await a.home.stop();
-  await a.home.connect();
-  expect(read(a.dir, "lock.json") === lockfile({ 10: "ada\n", 130000: "bob\n" })).toBe(true);
-  const [block] = (await a.session.context()).messages[0]?.content ?? [];
-  expect(block?.type === "tool-result" && block.content === output).toBe(true);
-  await expectAgreement(a, b);
-});

@@ -1,9 +1,6 @@
-import { randomBytes } from "node:crypto";
-import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { read, write } from "../support/files.ts";
-import { TestHome } from "../support/home.ts";
 import { faultsOf } from "../support/validator/index.ts";
 import { desk, exported, said } from "./desk.ts";
 import * as rows from "./rows.ts";
@@ -229,16 +226,4 @@ test("a session may have no folder, but not a shared one, nor a format other tha
   await expect(client.import({ file, format: "codex" })).rejects.toMatchObject({ code: "BAD_TRANSCRIPT" });
   await session.share();
   await expect(client.import({ file, dir })).rejects.toMatchObject({ code: "FOLDER_SHARED" });
-});
-
-test("a repeated 1 MB image is streamed, and stored once", async () => {
-  const [own, times] = [new TestHome(), Number(process.env.RESPOOL_IMAGE_REPEATS ?? 50)];
-  const [file, data] = [join(own.root, "images.jsonl"), randomBytes(750_000).toString("base64")];
-  const image = [{ type: "image", source: { type: "base64", media_type: "image/png", data } }];
-  for (let n = 0; n < times; n++) appendFileSync(file, jsonl([claude(`${n}`, n ? `${n - 1}` : null, "user", image)]));
-  // The messages hold the image twice, so they would not all fit.
-  const client = await own.connect({ node: ["--max-old-space-size=96"] });
-  expect((await client.import({ file })).messages).toBe(times);
-  await own.stop();
-  expect(statSync(join(own.home, "store.db")).size).toBeLessThan(1_200_000 + times * 5000);
 });

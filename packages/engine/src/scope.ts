@@ -2,6 +2,7 @@ import type { Folder } from "@respool/checkout";
 import { type Action, type OpId, type Point, RespoolError, resolveRef, writeOp } from "@respool/model";
 import type { CheckoutRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
+import { withImagesApart } from "./images-apart.ts";
 
 /** Where a request acts: one branch of a session, through one of its checkouts or through none. */
 export class Scope {
@@ -79,7 +80,8 @@ export class Scope {
     const { store, clock } = this.engine;
     const checkout = this.checkout;
     const header = { parents: [parent], branch: checkout?.branch ?? this.#branch, author, time: clock() };
-    const point = this.log.append(writeOp(store.objects, header, action));
+    const objects = action.kind === "message.appended" ? withImagesApart(store.objects) : store.objects;
+    const point = this.log.append(writeOp(objects, header, action));
     if (checkout) store.folders.putCheckout({ ...checkout, head: point.id });
     return point;
   }

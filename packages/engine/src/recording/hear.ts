@@ -1,6 +1,7 @@
 import { present } from "@respool/model";
 import type { Heard } from "@respool/transcripts";
 import { realPath } from "../host-paths.ts";
+import { readBacklog } from "./backlog.ts";
 import { inheritExport, inheritFork, originalOf } from "./inherit.ts";
 import { commit, type Listening } from "./listen.ts";
 import { UNTIL_MARKED } from "./marks.ts";
@@ -11,7 +12,7 @@ import type { Report } from "./report.ts";
  * from a shared session. `fresh` is what a fork did not inherit.
  */
 export async function hear(listening: Listening, report: Report): Promise<{ heard: Heard[]; fresh: Heard[] }> {
-  const { scope, recorder, tail, work } = listening;
+  const { scope, recorder, tail } = listening;
   const { row } = recorder;
   const isNew = row.last === null && row.lateUntil === UNTIL_MARKED;
   const isFirstReport = isNew && row.active === 0;
@@ -20,7 +21,11 @@ export async function hear(listening: Listening, report: Report): Promise<{ hear
   const isShared = !row.subagent && scope.engine.store.shares.find(row.session) !== undefined;
   if (report.transcript) row.transcript = realPath(report.transcript);
 
-  const heard = report.rows ? tail.take(report.rows) : row.transcript ? await tail.read(row.transcript, work) : [];
+  const heard = report.rows
+    ? tail.take(report.rows)
+    : row.transcript
+      ? await readBacklog(listening, row.transcript)
+      : [];
   if (report.event === "start" || isFirstLook || (isFirstReport && isShared)) heard.push(...tail.live.flush());
   const hasPast = isFirstReport || (isFirstLook && heard.some((one) => roleOf(one) === "assistant"));
   const fresh = commit(listening, () => {

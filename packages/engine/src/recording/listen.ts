@@ -5,6 +5,7 @@ import type { Heard } from "@respool/transcripts";
 import { advanceFolder } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
+import { isSetAside, readBacklog } from "./backlog.ts";
 import { takeGap } from "./gaps.ts";
 import { inheritFork, originalOf } from "./inherit.ts";
 import { UNTIL_MARKED } from "./marks.ts";
@@ -66,8 +67,12 @@ export async function addAll(listening: Listening, heard: readonly Heard[]): Pro
   // These tools ran with no hooks, or their rows came after their marks were given up.
   if (row.state !== "running" && !recorder.hasMarks && heard.some((one) => callsTool(one) && !recorder.tied(one.name)))
     row.lateUntil = UNTIL_MARKED;
-  for (let at = 0; at < heard.length; at += BATCH) {
-    const fresh = heard.slice(at, at + BATCH).filter(({ name }) => !recorder.tied(name));
+  for (let at = 0; at < heard.length; ) {
+    const batch = heard.slice(at, at + BATCH);
+    // A long row ends its batch, which keeps each commit short.
+    batch.length = batch.findIndex(isSetAside) + 1 || batch.length;
+    at += batch.length;
+    const fresh = batch.filter(({ name }) => !recorder.tied(name));
     // A reply that was recorded in two parts is one when its file is read again. That is no fork.
     if (fresh[0] && row.transcript && row.last && tail.live.saidBy(row.last) === undefined) row.last = fresh[0].after;
     if (fresh.length > 0) commit(listening, () => fresh.map((one) => recorder.add(one)));
@@ -96,10 +101,10 @@ export type Patience = "waiting" | "over" | "last" | "cut short";
 /** Records what a transcript has gained since its agent last reported. */
 export function catchUpWith(engine: Scope["engine"], known: RecordingRow, asked: Patience): Promise<void> {
   return listen(scopeOf(engine, known), known.key, async (listening) => {
-    const { recorder, tail, work } = listening;
+    const { recorder, tail } = listening;
     const { row } = recorder;
     if (row.state === "finished") return;
-    const heard = row.transcript ? await tail.read(row.transcript, work) : [];
+    const heard = row.transcript ? await readBacklog(listening, row.transcript) : [];
     await creditCutShort(listening, heard);
     await addAll(listening, heard);
     // Also where the last look was lost with its daemon. Otherwise each request would read this transcript, for ever.

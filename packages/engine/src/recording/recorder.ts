@@ -20,6 +20,7 @@ import { recordThrough } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { deliverResults } from "../task/deliver.ts";
 import { nativeIn } from "../transcript/native-line.ts";
+import { wholeMessage } from "./backlog.ts";
 import { isToolMark, marksOf, UNTIL_MARKED } from "./marks.ts";
 import { ToolLeases } from "./tool-leases.ts";
 
@@ -89,9 +90,10 @@ export class Recorder {
       this.adopt(heard.name, op ?? this.#pointOf(heard.to).id);
       return;
     }
-    const isLate = this.#pinFor(heard.message, tree);
-    const native = this.#followsWithheld(heard) ? undefined : heard.message.native;
-    const message = { ...heard.message, native: native && this.#placed(native) };
+    const said = wholeMessage(this.#scope.engine.store.objects, heard);
+    const isLate = this.#pinFor(said, tree);
+    const native = this.#followsWithheld(heard) ? undefined : said.native;
+    const message = { ...said, native: native && this.#placed(native) };
     const action: Action =
       heard.kind === "summary"
         ? { kind: "context.compacted", body: { ...this.#compaction(heard.keeps), message } }

@@ -37,8 +37,8 @@ export class Tail {
     return [...fresh.flatMap((text) => [...this.live.write(`${text}\n`)]), ...this.live.settle()];
   }
 
-  /** What is new in a file. An agent may name its transcript before it has made it. */
-  async read(path: string, work: Work): Promise<Heard[]> {
+  /** What is new in a file. An agent may name its transcript before it has made it. `hold` gives what is kept of each. */
+  async read(path: string, work: Work, hold: (one: Heard) => Heard): Promise<Heard[]> {
     const heard: Heard[] = [];
     let fd: number | undefined;
     try {
@@ -50,7 +50,7 @@ export class Tail {
         const length = readSync(fd, chunk, 0, chunk.length, this.#offset);
         if (length === 0) break;
         this.#offset += length;
-        for (const one of this.live.write(this.#decoder.write(chunk.subarray(0, length)))) heard.push(one);
+        for (const one of this.live.write(this.#decoder.write(chunk.subarray(0, length)))) heard.push(hold(one));
         await work.advance(0, length);
       }
     } catch (error) {

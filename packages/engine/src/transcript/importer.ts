@@ -13,8 +13,8 @@ import {
 } from "@respool/model";
 import type { Work } from "@respool/store";
 import { type Piece, START, type Transcript } from "@respool/transcripts";
+import { withImagesApart } from "../images-apart.ts";
 import { isLive, type Scope } from "../scope.ts";
-import { withImagesApart } from "./images-apart.ts";
 
 /**
  * Adds a transcript's pieces to a session, leaving out those that it has. An op's `imported` is its piece's key. On an

@@ -1,0 +1,62 @@
+import type { Block, Hash, Message, Objects } from "@respool/model";
+import type { Heard } from "@respool/transcripts";
+import { withImagesApart } from "../images-apart.ts";
+import type { Listening } from "./listen.ts";
+
+/** How much of a backlog's text stays in memory before its long rows are set aside. */
+const MOST_HELD = 8 * 1024 * 1024;
+const LONG_ROW = 64 * 1024;
+/** What stays of a long text. It is enough for a preview. */
+const KEPT_TEXT = 4096;
+
+/** The object that holds the whole message of each row that was set aside. */
+const setAside = new WeakMap<Heard, Hash>();
+
+/**
+ * What is new in a transcript. The recorder must see all of it before it writes any, so in a long backlog, such as one
+ * full of images, messages wait in the store and leave only their outline here.
+ */
+export function readBacklog({ scope, recorder, tail, work }: Listening, transcript: string): Promise<Heard[]> {
+  const objects = withImagesApart(scope.engine.store.objects);
+  let held = 0;
+  return tail.read(transcript, work, (one) => {
+    if (one.kind === "back") return one;
+    const { message } = one;
+    const length = (message.native?.records ?? []).reduce((sum, record) => sum + record.length, 0);
+    held += length;
+    if (held <= MOST_HELD || length < LONG_ROW) return one;
+    // A copy, since the start of a text would keep all of it alive.
+    const outline = {
+      ...one,
+      message: { role: message.role, content: structuredClone(message.content.map(outlineOf)) },
+    };
+    if (!recorder.tied(one.name)) setAside.set(outline, objects.put(Buffer.from(JSON.stringify(message))));
+    return outline;
+  });
+}
+
+export function isSetAside(heard: Heard): boolean {
+  return setAside.has(heard);
+}
+
+export function wholeMessage(objects: Objects, heard: Heard & { message: Message }): Message {
+  const hash = setAside.get(heard);
+  return hash === undefined ? heard.message : (JSON.parse(objects.get(hash).toString()) as Message);
+}
+
+function outlineOf(block: Block): Block {
+  switch (block.type) {
+    case "image":
+      return { ...block, data: "" };
+    case "text":
+    case "thinking":
+      return { ...block, text: block.text.slice(0, KEPT_TEXT) };
+    case "tool-call":
+      return block;
+    case "tool-result": {
+      const { content } = block;
+      if (typeof content === "string") return { ...block, content: content.slice(0, KEPT_TEXT) };
+      return { ...block, content: content.map((part) => outlineOf(part) as typeof part) };
+    }
+  }
+}
