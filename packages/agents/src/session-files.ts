@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { messageOf, RespoolError } from "@respool/model/errors";
 
 export type Row = Record<string, unknown>;
@@ -23,17 +23,5 @@ export function writeSessionFile(file: string, text: string): void {
   } catch (cause) {
     const hint = "Check that the agent's own folder is writable.";
     throw new RespoolError("WRITE_FAILED", `Cannot write ${file}: ${messageOf(cause)}.`, hint, { cause });
-  }
-}
-
-/** When a file directly in `folder` was last written. `undefined` if there is none, or no such folder. */
-export function newestIn(folder: string): number | undefined {
-  try {
-    const times = readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map(({ name }) => statSync(join(folder, name)).mtimeMs);
-    return times.length > 0 ? times.reduce((a, b) => Math.max(a, b)) : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -10,10 +10,10 @@ export function writeUnopened(file: string, text: string): void {
 }
 
 /** The sessions in a folder that their agent has written to, newest first. None, if the folder cannot be read. */
-export function openedIn(folder: string, { recursive = false } = {}): { file: string; time: number }[] {
+export function openedIn(folder: string, { recursive = false, named = /\.jsonl$/ } = {}): { file: string; time: number }[] {
   try {
     return readdirSync(folder, { recursive, encoding: "utf8" })
-      .filter((name) => name.endsWith(".jsonl"))
+      .filter((name) => named.test(name))
       .map((name) => join(folder, name))
       .map((file) => ({ file, time: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
       .filter(({ time }) => time % 1000 !== 0)

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { hookCommand } from "../hook/command.ts";
 import type { Integration, Item, Place } from "../integration.ts";
-import { newestIn } from "../session-files.ts";
+import { openedIn } from "../unopened-sessions.ts";
 import { chatsOf, geminiHome } from "./folders.ts";
 import { resumeChat } from "./resume.ts";
 import { READ_ONLY_TOOLS } from "./tools.ts";
@@ -21,7 +21,8 @@ export const gemini: Integration = {
     "Restart it if it is running. /hooks lists the hooks, and shows any that are disabled.",
   lastRun(place) {
     const chats = chatsOf(place);
-    return chats === undefined ? undefined : newestIn(chats);
+    // Older versions keep a chat as one JSON document.
+    return chats === undefined ? undefined : openedIn(chats, { named: /\.jsonl?$/ })[0]?.time;
   },
   resume: async (exported, place) => resumeChat(exported, place),
 };

@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Place, Resumable } from "../integration.ts";
-import { type Row, withRows, writeSessionFile } from "../session-files.ts";
+import { type Row, withRows } from "../session-files.ts";
+import { writeUnopened } from "../unopened-sessions.ts";
 import { chatsOf, claimChats } from "./folders.ts";
 
 /** Gemini leaves out of a resumed chat any prompt that starts like one of its commands. */
@@ -27,7 +28,7 @@ export function resumeChat(exported: string, place: Place): Resumable {
   if (!hasMessages) return { id, source: { rows: [] }, command: ["gemini", "--session-id", id] };
   const name = `session-${now.slice(0, 16).replace(":", "-")}-${id.slice(0, 8)}.jsonl`;
   const transcript = join(chatsOf(place) ?? claimChats(place), name);
-  writeSessionFile(transcript, text);
+  writeUnopened(transcript, text);
   return { id, source: { transcript }, command: ["gemini", "--resume", id] };
 }
 

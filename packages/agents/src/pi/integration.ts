@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { Integration, Place } from "../integration.ts";
-import { newestIn, withRows, writeSessionFile } from "../session-files.ts";
+import { withRows } from "../session-files.ts";
+import { openedIn, writeUnopened } from "../unopened-sessions.ts";
 
 export const pi: Integration = {
   title: "Pi",
@@ -14,14 +15,14 @@ export const pi: Integration = {
   advice:
     "Start Pi, or run /reload in it. It reads a folder's settings only when started in that very folder, and newer " +
     "versions only once you have told them to trust it.",
-  lastRun: (place) => newestIn(sessionFolder(place)),
+  lastRun: (place) => openedIn(sessionFolder(place))[0]?.time,
   async resume(exported, place) {
     const [id, timestamp] = [randomUUID(), new Date().toISOString()];
     const text = withRows(exported, (row) =>
       row.type === "session" ? { ...row, id, timestamp, cwd: place.dir, parentSession: undefined } : undefined,
     );
     const file = join(sessionFolder(place), `${timestamp.replace(/[:.]/g, "-")}_${id}.jsonl`);
-    writeSessionFile(file, text);
+    writeUnopened(file, text);
     return { id, source: { rows: text.trimEnd().split("\n") }, command: ["pi", "--session", file] };
   },
 };
