@@ -14,7 +14,9 @@ test.each([
   await resume(`${JSON.stringify(row)}\n${JSON.stringify({ type: "other" })}\n`, place);
   expect(lastRun(place)).toBeUndefined();
 
-  const [file = ""] = readdirSync(userHome, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".jsonl"));
+  const [file = ""] = readdirSync(userHome, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".jsonl"),
+  );
   utimesSync(join(userHome, file), 1.5, 1.5);
   expect(lastRun(place)).toBe(1500);
 });

@@ -10,7 +10,10 @@ export function writeUnopened(file: string, text: string): void {
 }
 
 /** The sessions in a folder that their agent has written to, newest first. None, if the folder cannot be read. */
-export function openedIn(folder: string, { recursive = false, named = /\.jsonl$/ } = {}): { file: string; time: number }[] {
+export function openedIn(
+  folder: string,
+  { recursive = false, named = /\.jsonl$/ } = {},
+): { file: string; time: number }[] {
   try {
     return readdirSync(folder, { recursive, encoding: "utf8" })
       .filter((name) => named.test(name))

@@ -1,7 +1,8 @@
 import type { Folder } from "@respool/checkout";
 import { present } from "@respool/model";
-import { type RecordingRow, Work } from "@respool/store";
+import { type Mark, type RecordingRow, Work } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
+import { OUTSIDE } from "../call.ts";
 import { advanceFolder } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
@@ -57,6 +58,19 @@ export function commit<T>({ scope, recorder }: Listening, change: () => T, durab
     recorder.save();
     return result;
   }, durable);
+}
+
+/** Stores the folder as it is now, for all its sessions to record later. With no lease, only what follows a tool is the agent's. */
+export async function captureFor(
+  { scope: { engine, log }, folder, recorder, work }: Listening,
+  event: Mark["event"],
+): Promise<Pick<Mark, "capture" | "tree" | "git">> {
+  const tree = await folder.observe(work);
+  recorder.leases.endGrace();
+  const agent = { author: recorder.row.author, session: log.id };
+  const credit = engine.leases.creditFor(folder.id, agent, event === "after" ? agent : OUTSIDE);
+  engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
+  return { capture: folder.captured, tree, git: folder.git() };
 }
 
 export async function addAll(listening: Listening, heard: readonly Heard[]): Promise<void> {
@@ -119,20 +133,15 @@ export function catchUpWith(engine: Scope["engine"], known: RecordingRow, asked:
 
 /** An interrupted tool has a result and no last report. What it wrote is captured before that result ends its lease. */
 async function creditCutShort(listening: Listening, heard: readonly Heard[]): Promise<void> {
-  const { scope, folder, recorder, work } = listening;
+  const { recorder } = listening;
   const blocks = heard.flatMap((one) => (one.kind === "message" ? one.message.content : []));
   // A result that is no error is of a command that has yielded, and still runs.
   const ids = blocks.flatMap((block) =>
     block.type === "tool-result" && block.isError && recorder.leases.isRunning(block.id) ? [block.id] : [],
   );
   if (ids.length === 0) return;
-  const { engine, log } = scope;
-  const tree = await folder.observe(work);
-  const agent = { author: recorder.row.author, session: log.id };
-  const credit = engine.leases.creditFor(folder.id, agent, agent);
+  const now = await captureFor(listening, "after");
   commit(listening, () => {
-    advanceFolder({ engine }, folder, tree, credit);
-    const now = { capture: folder.captured, tree, git: folder.git() };
     for (const id of ids) recorder.mark({ event: "after", call: { id, name: "" }, ...now });
   });
 }

@@ -4,10 +4,9 @@ import { withBrief } from "../brief/on-resume.ts";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { tryToFollow } from "../move/follow.ts";
-import { advanceFolder } from "../record/capture.ts";
 import { attach } from "./attach.ts";
 import { hear } from "./hear.ts";
-import { addAll, catchUpWith, commit, finishTurn, type Listening, listen } from "./listen.ts";
+import { addAll, captureFor, catchUpWith, commit, finishTurn, type Listening, listen } from "./listen.ts";
 import { UNTIL_MARKED } from "./marks.ts";
 import { newsFor } from "./news.ts";
 import { noticeOf } from "./notice.ts";
@@ -64,24 +63,19 @@ const STATES: Partial<Record<Report["event"], RecordingRow["state"]>> = {
   end: "ended",
 };
 
-/** Stores the folder as it is now, for all its sessions to record later. */
+/** The mark of a report, if it has one. */
 async function capture(
   listening: Listening,
   call: Call,
   { event, call: tool }: Report,
 ): Promise<Omit<Mark, "seq"> | undefined> {
   if (event === "rows") return undefined;
-  const { scope, folder, recorder, work } = listening;
-  const { engine } = scope;
-  const tree = await folder.observe(work);
-  recorder.leases.endGrace();
-  const agent = { author: recorder.row.author, session: scope.log.id };
-  const credit = engine.leases.creditFor(folder.id, agent, event === "after" ? agent : OUTSIDE);
-  engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
-  if (event !== "before" && event !== "after") recorder.leases.endAll();
+  const kind = event === "start" ? "prompt" : event;
+  const now = await captureFor(listening, kind);
+  if (event !== "before" && event !== "after") listening.recorder.leases.endAll();
   // If the agent has gone ahead, the capture may be of a later moment than it reported.
   call.work.throwIfCancelled();
-  return { event: event === "start" ? "prompt" : event, call: tool, capture: folder.captured, tree, git: folder.git() };
+  return { event: kind, call: tool, ...now };
 }
 
 function addMark(listening: Listening, mark: Omit<Mark, "seq">): void {
