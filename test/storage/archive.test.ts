@@ -2,8 +2,12 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { brotliDecompressSync } from "node:zlib";
 import type { SessionClient } from "@respool/client";
+import { hashOf } from "@respool/model";
+import { Work } from "@respool/store";
 import { expect, test } from "vitest";
+import { readRecords } from "../../packages/engine/src/storage/archive-file.ts";
 import { chat, failure, say } from "../support/chat.ts";
 import { read, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
@@ -49,8 +53,10 @@ test("a shared session with joins, branches, labels and conflicts comes back the
   expect(archived.bytes).toBeLessThan(900_000);
   expect(statSync(file).mode & 0o777).toBe(0o600);
   const token = new URL(a.invite.url).searchParams.get("token") ?? "";
-  for (const secret of [token, createHash("sha256").update(token).digest("hex")])
-    expect(readFileSync(file).includes(secret)).toBe(false);
+  let inside = readFileSync(file, "latin1");
+  for await (const { kind, data } of readRecords(file, new Work()))
+    if (kind === "B") inside += brotliDecompressSync(data).toString("latin1");
+  expect([token, hashOf(token), "early"].map((text) => inside.includes(text))).toEqual([false, false, true]);
 
   for (const home of [new TestHome(), here]) {
     const [client, dir] = [await home.connect(), join(home.folder(), "new")];
@@ -131,7 +137,7 @@ test("an archive replaces no file unasked, and one that cannot be written remove
 test("a bad file, or a kill, leaves no half session", async () => {
   const { session, dir } = await here.start();
   for (let n = 0; n < 70; n++) await say(session, `${n}`);
-  write(dir, { "large.bin": randomBytes(2_500_000) });
+  write(dir, { "large.bin": randomBytes(5_500_000) });
   await session.checkpoint();
   const file = newFile("fatal");
   await session.archive({ file });

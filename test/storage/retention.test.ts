@@ -2,9 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as use from "@respool/engine";
+import { hashOf } from "@respool/model";
 import { Work } from "@respool/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tempDir, write } from "../support/files.ts";
+import { opAfter } from "../support/store.ts";
 import { soon } from "../sync/machines.ts";
 
 const DAY = 86_400_000;
@@ -63,7 +65,7 @@ test("retention by age is opt-in, and spares what is labelled, shared, in use, c
   expect(removed.map(({ name }) => name).sort()).toEqual(doomed);
   expect(spared).toHaveLength(5);
   expect(names()).toEqual(all);
-  await prune();
+  expect((await use.gc(engine, call.work, {})).removed).toHaveLength(3);
   expect(names()).toEqual(all.filter((name) => !doomed.includes(name ?? "")));
 });
 
@@ -89,15 +91,39 @@ test("a daemon applies its rules by itself, and says what it removed", async () 
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
   const { engine, configure, wait, names, start } = await open();
-  const id = await start("old");
+  const content = randomBytes(1000);
+  const id = await start("old", undefined, content);
   configure({ maxAgeDays: 7 });
   wait(8);
   vi.advanceTimersByTime(60 * 60_000);
   vi.useRealTimers();
 
-  await soon(names).toEqual([]);
+  await soon(() => engine.store.objects.describe(hashOf(content))).toBeUndefined();
+  expect(names()).toEqual([]);
   await soon(() => readFileSync(join(engine.home, "retention.log"), "utf8")).toContain(`Removed session ${id} by age`);
   expect((await use.doctor(engine)).checks).toContainEqual(
     expect.objectContaining({ name: "retention", detail: expect.stringContaining(id) }),
   );
+});
+
+test("a session whose objects gc has dropped comes back whole from its archive, invalid ops and all", async () => {
+  const { engine, call, scopeOf, start } = await open();
+  const { store } = engine;
+  const [content, file] = [randomBytes(1_000_000), join(tempDir(), "archive")];
+  const id = await start("archived", undefined, content);
+  const { log, head } = scopeOf(id);
+  const after = { type: "file", hash: store.objects.put(Buffer.from("unused")), size: 6, mode: 0o644 } as const;
+  const invalid = opAfter(store, [head.id], {
+    kind: "file.patched",
+    body: { changes: [{ path: "f", before: null, after }] },
+  });
+  store.transaction(() => log.restore([invalid]));
+  const { bytesAfter: packed } = await use.gc(engine, call.work, {});
+
+  await use.archiveSession(scopeOf(id), call, { file, remove: true });
+  expect((await use.gc(engine, call.work, {})).bytesAfter).toBeLessThan(packed - 900_000);
+  expect((await use.restoreSession(engine, call, { file })).head).toBe(head.id);
+  expect(scopeOf(id).log.history.point(invalid.id).problem).toContain("misstates");
+  expect(store.objects.get(hashOf(content)).equals(content)).toBe(true);
+  expect((await use.verify(engine, call.work, {})).problems).toEqual([]);
 });

@@ -62,7 +62,10 @@ export function daemonRoutes(router: Router, stop: () => void): void {
       input: api.gcBody,
       reply: api.gcReply,
     },
-    ({ call, input }) => gc(engine, call.work, input),
+    async ({ call, input }) => ({
+      ...(await gc(engine, call.work, input)),
+      warnings: await engine.upkeep.freshWarnings(),
+    }),
   );
   router.add(
     { name: "stop", method: "POST", path: "/v1/stop", summary: "End the daemon", reply: api.stopReply },

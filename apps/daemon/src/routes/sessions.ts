@@ -14,7 +14,7 @@ export function sessionRoutes(router: Router): void {
     },
     async ({ call, input }) => ({
       ...(await start(router.engine, call, input)),
-      warnings: await router.engine.upkeep.warningsAfterGrowth(),
+      warnings: await router.engine.upkeep.freshWarnings(),
     }),
   );
   router.add(

@@ -49,7 +49,7 @@ export function storageRoutes(router: Router): void {
     },
     async ({ call, input }) => ({
       ...(await restoreSession(engine, call, input)),
-      warnings: await engine.upkeep.warningsAfterGrowth(),
+      warnings: await engine.upkeep.freshWarnings(),
     }),
   );
   router.add(

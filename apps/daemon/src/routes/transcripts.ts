@@ -17,7 +17,7 @@ export function transcriptRoutes(router: Router): void {
     },
     async ({ call, input }) => {
       const imported = await importTranscript(router.engine, call, input);
-      imported.warnings.push(...((await router.engine.upkeep.warningsAfterGrowth()) ?? []));
+      imported.warnings.push(...((await router.engine.upkeep.freshWarnings()) ?? []));
       return imported;
     },
   );

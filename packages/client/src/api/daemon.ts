@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { budgetWarnings } from "./common.ts";
+import { pruneReply } from "./storage.ts";
 
 export const healthReply = z.object({
   ok: z.literal(true),
@@ -45,6 +47,8 @@ export const gcReply = z.object({
   repacked: z.int().describe("How many objects were written again."),
   dropped: z.int().describe("How many objects nothing reached."),
   problems: z.array(z.string()).describe("What is needed, and missing or damaged."),
+  removed: pruneReply.shape.removed.describe("The sessions that retention took first."),
+  warnings: budgetWarnings,
 });
 
 export type GcBody = z.input<typeof gcBody>;

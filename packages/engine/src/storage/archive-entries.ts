@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
-import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import { type Hash, hashSchema, nameSchema, type Op, type Point, parseOp } from "@respool/model";
-import { CHUNKED, checked, type Encoded, MAX_WHOLE_OBJECT, type Work } from "@respool/store";
+import { promisify } from "node:util";
+import { brotliCompress, brotliDecompress, constants } from "node:zlib";
+import { type Hash, hashOf, hashSchema, nameSchema, type Op, type Point, parseOp } from "@respool/model";
+import { MAX_WHOLE_OBJECT, type Work } from "@respool/store";
 import { z } from "zod";
-import { type ArchiveRecord, damagedArchive, MAX_RECORD, readRecords } from "./archive-file.ts";
+import { type ArchiveRecord, damagedArchive, HEAD_BYTES, headOf, MAX_RECORD, readRecords } from "./archive-file.ts";
 
 const HASH_BYTES = 32;
 const SIZE_BYTES = 6;
-/** An object's hash, its encoding and its size come before its data. */
-const DATA_AT = HASH_BYTES + 1 + SIZE_BYTES;
+/** Entries are compressed together, so that a version of a file costs little after the one before it. */
+const BLOCK = 4 * 1024 * 1024;
+const QUALITY = 4;
 
 const manifestSchema = z.object({
   session: z.string().regex(/^[0-9a-f]{20}$/),
@@ -22,46 +24,72 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-/** What an archive holds. Objects come before the ops that need them, and the manifest is last. */
+/** What an archive holds. Chunks come before their list, and objects before the ops that need them. */
 export type Entry =
-  | { kind: "object"; hash: Hash; encoded: Encoded }
-  | { kind: "ops" | "drafts"; ops: Op[] }
-  | { kind: "manifest"; manifest: Manifest };
+  | { kind: "object"; hash: Hash; content: Buffer }
+  | { kind: "list"; hash: Hash; size: number; data: Uint8Array }
+  | { kind: "ops" | "drafts"; ops: Op[] };
 
-export function recordOf(entry: Entry): ArchiveRecord {
+/** Entries in compressed blocks, and then the manifest that they end with. */
+export async function* recordsOf(entries: AsyncGenerator<Entry, Manifest>): AsyncGenerator<ArchiveRecord> {
+  const pieces: Uint8Array[] = [];
+  for (let length = 0; ; ) {
+    const next = await entries.next();
+    if (!next.done) {
+      const [kind, ...data] = bytesOf(next.value);
+      const size = data.reduce((sum, piece) => sum + piece.length, 0);
+      pieces.push(headOf(kind, size), ...data);
+      length += size;
+    }
+    if (length >= BLOCK || next.done) {
+      const params = { [constants.BROTLI_PARAM_QUALITY]: QUALITY, [constants.BROTLI_PARAM_SIZE_HINT]: length };
+      yield {
+        kind: "B",
+        data: await promisify(brotliCompress)(Buffer.concat(pieces.splice(0)), { params, chunkSize: BLOCK / 4 }),
+      };
+      length = 0;
+    }
+    if (next.done) return yield { kind: "M", data: Buffer.from(JSON.stringify(next.value)) };
+  }
+}
+
+function bytesOf(entry: Entry): [kind: string, ...data: Uint8Array[]] {
   switch (entry.kind) {
-    case "object": {
-      const { encoding, size, data } = entry.encoded;
-      const head = Buffer.alloc(DATA_AT);
-      head.write(entry.hash, "hex");
-      head.writeUIntBE(size, head.writeUInt8(encoding, HASH_BYTES), SIZE_BYTES);
-      return { kind: "O", data: Buffer.concat([head, data]) };
+    case "object":
+      return ["O", Buffer.from(entry.hash, "hex"), entry.content];
+    case "list": {
+      const size = Buffer.alloc(SIZE_BYTES);
+      size.writeUIntBE(entry.size, 0, SIZE_BYTES);
+      return ["C", Buffer.from(entry.hash, "hex"), size, entry.data];
     }
     case "ops":
-    case "drafts": {
-      const texts = JSON.stringify(entry.ops.map(({ text }) => text));
-      const data = brotliCompressSync(texts, { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
-      return { kind: entry.kind === "ops" ? "L" : "D", data };
-    }
-    case "manifest":
-      return { kind: "M", data: Buffer.from(JSON.stringify(entry.manifest)) };
+    case "drafts":
+      return [entry.kind === "ops" ? "L" : "D", Buffer.from(JSON.stringify(entry.ops.map(({ text }) => text)))];
   }
 }
 
-/** An archive's entries. Each object that is not chunked has been held to its hash. */
+/** An archive's entries. Each object that is not a list has been held to its hash. */
 export async function* readEntries(path: string, work: Work): AsyncGenerator<Entry> {
-  for await (const record of readRecords(path, work)) {
-    let entry: Entry;
-    try {
-      entry = entryOf(record);
-    } catch (cause) {
-      throw damagedArchive(path, record.kind === "O" ? "an object does not match its hash" : UNREADABLE, cause);
+  const fail = (cause: unknown): never => {
+    throw damagedArchive(path, "a part of it cannot be read, or does not match its hash", cause);
+  };
+  for await (const { kind, data } of readRecords(path, work)) {
+    if (kind === "M") continue;
+    const options = { maxOutputLength: MAX_RECORD, chunkSize: BLOCK / 4 };
+    const block = await promisify(brotliDecompress)(data, options).catch(fail);
+    for (let at = 0; at < block.length; await work.advance(0)) {
+      let entry: Entry;
+      try {
+        const end = at + HEAD_BYTES + block.readUInt32BE(at + 1);
+        entry = entryOf(block.toString("latin1", at, at + 1), block.subarray(at + HEAD_BYTES, end));
+        at = end;
+      } catch (cause) {
+        return fail(cause);
+      }
+      yield entry;
     }
-    yield entry;
   }
 }
-
-const UNREADABLE = "a record cannot be read";
 
 /** Reads a whole archive against its checksum, and gives its manifest. */
 export async function readManifest(path: string, work: Work): Promise<Manifest> {
@@ -74,22 +102,18 @@ export async function readManifest(path: string, work: Work): Promise<Manifest> 
   }
 }
 
-function entryOf({ kind, data }: ArchiveRecord): Entry {
-  if (kind === "M") return { kind: "manifest", manifest: manifestSchema.parse(JSON.parse(data.toString())) };
+/** Its bytes are copies, since a slice would keep the whole block in memory. */
+function entryOf(kind: string, data: Buffer): Entry {
   if (kind === "L" || kind === "D") {
-    const json: unknown = JSON.parse(brotliDecompressSync(data, { maxOutputLength: MAX_RECORD }).toString());
-    return { kind: kind === "L" ? "ops" : "drafts", ops: z.array(z.string()).parse(json).map(opOf) };
+    const texts = z.array(z.string()).parse(JSON.parse(data.toString()));
+    return { kind: kind === "L" ? "ops" : "drafts", ops: texts.map(opOf) };
   }
-  if (kind !== "O") throw new RangeError(`unknown record ${kind}`);
-  const hash = data.toString("hex", 0, HASH_BYTES);
-  const size = data.readUIntBE(HASH_BYTES + 1, SIZE_BYTES);
-  // A copy, since a slice would keep the whole block that was read.
-  const encoded = { encoding: data.readUInt8(HASH_BYTES), size, data: Buffer.from(data.subarray(DATA_AT)) };
-  if (encoded.encoding !== CHUNKED) {
-    if (size > MAX_WHOLE_OBJECT) throw new RangeError("too large to be whole");
-    checked(hash, encoded);
-  }
-  return { kind: "object", hash, encoded };
+  const [hash, rest] = [data.toString("hex", 0, HASH_BYTES), Buffer.from(data.subarray(HASH_BYTES))];
+  if (kind === "C")
+    return { kind: "list", hash, size: rest.readUIntBE(0, SIZE_BYTES), data: rest.subarray(SIZE_BYTES) };
+  if (kind !== "O" || rest.length > MAX_WHOLE_OBJECT || hashOf(rest) !== hash)
+    throw new RangeError(`bad entry ${kind}`);
+  return { kind: "object", hash, content: rest };
 }
 
 function opOf(text: string): Op {

@@ -8,8 +8,8 @@ const ARCHIVE_FORMAT = 1;
 const MAGIC = /^respool archive (\d{1,9})\n/;
 const MAGIC_LINE = Buffer.from(`respool archive ${ARCHIVE_FORMAT}\n`);
 /** A record starts with its kind's letter and the length of what follows. */
-const HEAD_BYTES = 5;
-/** One op can be as long as a frame from a peer. */
+export const HEAD_BYTES = 5;
+/** A block may end with an op, which can be as long as a frame from a peer. */
 export const MAX_RECORD = 128 * 1024 * 1024;
 const BLOCK = 1024 * 1024;
 const END = "E";
@@ -44,7 +44,7 @@ export async function writeRecords(file: FileHandle, records: AsyncIterable<Arch
   return length;
 }
 
-function headOf(kind: string, length: number): Buffer {
+export function headOf(kind: string, length: number): Buffer {
   const head = Buffer.alloc(HEAD_BYTES, kind);
   head.writeUInt32BE(length, 1);
   return head;

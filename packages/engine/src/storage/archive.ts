@@ -3,12 +3,12 @@ import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { writeFailed } from "@respool/checkout";
 import { type Hash, type Op, type OpId, RespoolError, systemCode, Trees } from "@respool/model";
-import { CHUNKED, type Work } from "@respool/store";
+import type { Work } from "@respool/store";
 import type { Call } from "../call.ts";
 import { contains, realPath } from "../host-paths.ts";
 import { isProtected } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
-import { type Entry, PointsDigest, readEntries, recordOf } from "./archive-entries.ts";
+import { type Entry, type Manifest, PointsDigest, readEntries, recordsOf } from "./archive-entries.ts";
 import { type ArchiveRecord, writeRecords } from "./archive-file.ts";
 import { addsUp } from "./chunk-lists.ts";
 import { objectsAt } from "./reach.ts";
@@ -48,7 +48,7 @@ export function archiveSession(scope: Scope, { work }: Call, request: ArchiveReq
     if (request.remove) requireUnused(engine, log, request.force);
     const counts: Counts = { ops: 0, objects: 0 };
     const state = stateOf(scope);
-    const bytes = await writeDurably(file, recordsOf(scope, work, counts), async (written) => {
+    const bytes = await writeDurably(file, recordsOf(entriesOf(scope, work, counts)), async (written) => {
       work.begin("Reading the archive back");
       for await (const _ of readEntries(written, work));
       requireWritable(scope, request);
@@ -120,16 +120,8 @@ async function syncFolder(dir: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
-async function* recordsOf(scope: Scope, work: Work, counts: Counts): AsyncGenerator<ArchiveRecord> {
-  for await (const entry of entriesOf(scope, work)) {
-    if (entry.kind === "object") counts.objects++;
-    if (entry.kind === "manifest") counts.ops = entry.manifest.ops;
-    yield recordOf(entry);
-  }
-}
-
 /** The session as it is now. What is added meanwhile is left out. */
-async function* entriesOf(scope: Scope, work: Work): AsyncGenerator<Entry> {
+async function* entriesOf(scope: Scope, work: Work, counts: Counts): AsyncGenerator<Entry, Manifest> {
   const { engine, log, branch } = scope;
   const { store } = engine;
   const [last, drafts] = [log.index.last()?.id, log.drafts()];
@@ -140,13 +132,14 @@ async function* entriesOf(scope: Scope, work: Work): AsyncGenerator<Entry> {
   async function* objectsFor(id: OpId): AsyncGenerator<Entry, Op> {
     const op = log.history.op(id);
     for (const [hash] of objectsAt(store, trees, log, op, seen)) {
-      const { encoded } = store.objects.sound(hash);
-      if (encoded.encoding === CHUNKED && !(await addsUp(store.objects, hash, encoded, work))) {
+      const { encoded, content } = store.objects.sound(hash);
+      if (!content && !(await addsUp(store.objects, hash, encoded, work))) {
         const message = `Object ${hash} is damaged, or lacks a chunk.`;
         throw new RespoolError("STORE_DAMAGED", message, "Run `respool verify` to see what else is affected.");
       }
-      yield { kind: "object", hash, encoded };
-      await work.advance(0, encoded.data.length);
+      yield content ? { kind: "object", hash, content } : { ...encoded, kind: "list", hash };
+      counts.objects++;
+      await work.advance(0, content?.length);
     }
     return op;
   }
@@ -169,6 +162,6 @@ async function* entriesOf(scope: Scope, work: Work): AsyncGenerator<Entry> {
   }
   for (const id of drafts) yield { kind: "drafts", ops: [yield* objectsFor(id)] };
   const guarded = log.branches().flatMap(({ name }) => (isProtected(scope, name) ? [name] : []));
-  const manifest = { session: log.id, branch, protected: guarded, ops: points.count, points: points.end() };
-  yield { kind: "manifest", manifest };
+  counts.ops = points.count;
+  return { session: log.id, branch, protected: guarded, ops: points.count, points: points.end() };
 }

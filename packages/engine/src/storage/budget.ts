@@ -1,6 +1,5 @@
-import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sized, systemCode } from "@respool/model";
+import { sized } from "@respool/model";
 import type { LargePath } from "@respool/store";
 import { readConfig } from "../config.ts";
 import type { Engine } from "../engine.ts";
@@ -19,7 +18,7 @@ export interface Usage {
 
 /** How the store stands against its budget. It costs a few stats. */
 export function usageOf(engine: Engine): Usage {
-  const [bytes, budget, largest] = [storeBytes(engine.home), budgetOf(engine), engine.store.sizes.largePaths()];
+  const [bytes, budget, largest] = [engine.store.bytes(), budgetOf(engine), engine.store.sizes.largePaths()];
   if (budget === null || bytes <= budget) return { bytes, budget, largest, warnings: [] };
   const warnings = [
     `The store takes ${sized(bytes)}, over its budget of ${sized(budget)}. ` +
@@ -40,19 +39,5 @@ function budgetOf({ home, config }: Engine): number | null {
     return readConfig(home).budget;
   } catch {
     return config.budget;
-  }
-}
-
-function storeBytes(home: string): number {
-  const files = ["store.db", "store.db-wal", ...namesIn(join(home, "packs")).map((name) => join("packs", name))];
-  return files.reduce((sum, file) => sum + (statSync(join(home, file), { throwIfNoEntry: false })?.size ?? 0), 0);
-}
-
-function namesIn(dir: string): string[] {
-  try {
-    return readdirSync(dir);
-  } catch (error) {
-    if (systemCode(error) === "ENOENT") return [];
-    throw error;
   }
 }

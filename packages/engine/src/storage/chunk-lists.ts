@@ -3,7 +3,12 @@ import type { Hash } from "@respool/model";
 import { type Encoded, MAX_WHOLE_OBJECT, type ObjectStore, unpackHashes, type Work } from "@respool/store";
 
 /** Whether a chunked object's list names parts that the store has, and that add up to its hash and size. */
-export async function addsUp(objects: ObjectStore, hash: Hash, { data, size }: Encoded, work: Work): Promise<boolean> {
+export async function addsUp(
+  objects: ObjectStore,
+  hash: Hash,
+  { data, size }: Pick<Encoded, "data" | "size">,
+  work: Work,
+): Promise<boolean> {
   const partOf = (part: Hash): Buffer | undefined =>
     objects.has(part) && objects.size(part) <= MAX_WHOLE_OBJECT ? objects.get(part) : undefined;
   const sum = createHash("sha256");

@@ -61,7 +61,7 @@ export async function removeIf(engine: Engine, log: Log, check: () => void): Pro
         });
   const removed = await engine.turns.run("worktrees", () => inFolders(held));
   await engine.replica.forget(log.id);
-  engine.upkeep.removed();
+  engine.upkeep.shrunk();
   return removed;
 }
 
@@ -69,7 +69,7 @@ export async function removeIf(engine: Engine, log: Log, check: () => void): Pro
 export async function discard(engine: Engine, id: string): Promise<void> {
   engine.store.transaction(() => engine.store.sessions.remove(id));
   await engine.replica.forget(id);
-  engine.upkeep.removed();
+  engine.upkeep.shrunk();
 }
 
 function commit(engine: Engine, log: Log, held: readonly FolderRow[]): Removed {

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { type Folder, writeFailed } from "@respool/checkout";
-import { diffTrees, EMPTY_TREE, type Hash, type OpId } from "@respool/model";
-import { CHUNKED, type Encoded, type Log, type Store, type Work } from "@respool/store";
+import { diffTrees, EMPTY_TREE, type OpId } from "@respool/model";
+import { CHUNKED, type Log, type Store, type Work } from "@respool/store";
 import { objectsOfOps } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -109,8 +109,12 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
   let added = 0;
   work.begin("Restoring", manifest.ops);
   for await (const entry of readEntries(file, work)) {
-    if (entry.kind === "object" && !(await keep(store, entry.hash, entry.encoded, work)))
-      throw damagedArchive(file, "an object does not match its hash");
+    if (entry.kind === "object") store.objects.put(entry.content);
+    if (entry.kind === "list" && !store.objects.has(entry.hash)) {
+      const { hash, size, data } = entry;
+      if (!(await addsUp(store.objects, hash, entry, work))) throw damagedArchive(file, `object ${hash} lacks a chunk`);
+      store.objects.stage(hash, { encoding: CHUNKED, size, data });
+    }
     if (entry.kind === "drafts") store.transaction(() => entry.ops.map((join) => log.restoreDraft(join)), false);
     if (entry.kind !== "ops") continue;
     const fresh = entry.ops.filter(({ id }) => (log.index.seqOf(id) ?? 0) <= 0);
@@ -131,14 +135,6 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
   }
   if (points.end() !== manifest.points) throw damagedArchive(file, "its ops do not give the points that were archived");
   return added;
-}
-
-/** Whether the store now has the object. */
-async function keep({ objects }: Store, hash: Hash, encoded: Encoded, work: Work): Promise<boolean> {
-  if (objects.has(hash)) return true;
-  if (encoded.encoding === CHUNKED && !(await addsUp(objects, hash, encoded, work))) return false;
-  objects.stage(hash, encoded);
-  return true;
 }
 
 /** An empty folder gets the branch's files. Any other keeps its own, and how they differ is recorded, and counted. */

@@ -29,28 +29,31 @@ export interface Pruned {
 }
 
 /** Removes the sessions that are too old, then the oldest while all take too much. The rules default to those of config.json. */
-export function prune(engine: Engine, work: Work, { dryRun, only, ...given }: PruneRequest): Promise<Pruned> {
-  return inStorageTurn(engine, async () => {
-    // Read afresh, so that a rule which was taken out removes nothing more.
-    const rules = hasRule(given) ? given : readConfig(engine.home).retention;
-    const { chosen, spared } = await choose(engine, work, rules);
-    const removed: Pruned["removed"] = [];
-    for (const [log, rule] of chosen) {
-      work.throwIfCancelled();
-      if (only && !only.includes(log.id)) continue;
-      const one = dryRun ? describeRemoval(engine, log) : await removeUnlessSpared(engine, log, rule, spared);
-      if (one) removed.push({ ...one, rule });
-    }
-    return { rules, removed, spared };
-  });
+export function prune(engine: Engine, work: Work, request: PruneRequest): Promise<Pruned> {
+  return inStorageTurn(engine, () => applyRetention(engine, work, request));
 }
 
-/** Retention as the daemon runs it by itself. */
-export async function pruneUnasked(engine: Engine, work: Work): Promise<void> {
-  await prune(engine, work, {});
+/** `prune`, for a caller that has the storage turn. */
+export async function applyRetention(
+  engine: Engine,
+  work: Work,
+  { dryRun, only, ...given }: PruneRequest,
+): Promise<Pruned> {
+  // Read afresh, so that a rule which was taken out removes nothing more.
+  const rules = hasRule(given) ? given : readConfig(engine.home).retention;
+  const { chosen, spared } = await choose(engine, work, rules);
+  const removed: Pruned["removed"] = [];
+  for (const [log, rule] of chosen) {
+    await work.advance(0);
+    work.throwIfCancelled();
+    if (only && !only.includes(log.id)) continue;
+    const one = dryRun ? describeRemoval(engine, log) : await removeUnlessSpared(engine, log, rule, spared);
+    if (one) removed.push({ ...one, rule });
+  }
+  return { rules, removed, spared };
 }
 
-export function hasRule({ maxAgeDays, maxSize }: Retention): boolean {
+function hasRule({ maxAgeDays, maxSize }: Retention): boolean {
   return maxAgeDays !== undefined || maxSize !== undefined;
 }
 

@@ -2,8 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@respool/model";
 import { Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
+import { gc } from "../maintain/gc.ts";
 import { type Usage, usageOf } from "./budget.ts";
-import { pruneUnasked } from "./retention.ts";
+import { prune } from "./retention.ts";
 import { noteRetention } from "./retention-log.ts";
 import { isMeasured, measure } from "./sizes.ts";
 
@@ -70,17 +71,18 @@ export class Upkeep {
     return this.check();
   }
 
-  /** For a command that may have added much, and is slow anyway. */
-  async warningsAfterGrowth(): Promise<string[] | undefined> {
+  /** For a command that may have changed much, and is slow anyway. */
+  async freshWarnings(): Promise<string[] | undefined> {
     await this.#quietly(async () => this.check().warnings.length > 0 && this.checkBriefly());
     return this.warnings;
   }
 
   /** Call when sessions have gone, or objects were repacked. */
-  removed(): void {
+  shrunk(): void {
     this.#measuring?.cancel.abort();
     this.#measuring = undefined;
     this.#measured.at = Number.NEGATIVE_INFINITY;
+    this.#measuredBytes = 0;
     this.#sweep();
   }
 
@@ -144,11 +146,14 @@ export class Upkeep {
 
   #prune(): void {
     this.#pruneTimer = setTimeout(() => this.#prune(), PRUNE_EVERY).unref();
-    this.#quietly(() =>
-      pruneUnasked(this.#engine, new Work(this.#closing.signal)).catch((error: unknown) => {
-        if (!this.#closing.signal.aborted) noteRetention(this.#engine, `Failed: ${messageOf(error)}`);
-      }),
-    );
+    const [engine, work] = [this.#engine, new Work(this.#closing.signal)];
+    this.#quietly(async () => {
+      try {
+        if ((await prune(engine, work, {})).removed.length > 0) await gc(engine, work, {});
+      } catch (error) {
+        if (!this.#closing.signal.aborted) noteRetention(engine, `Failed: ${messageOf(error)}`);
+      }
+    });
   }
 
   /** Upkeep that fails is tried again in time, and the next command reports any real fault of the store. */
