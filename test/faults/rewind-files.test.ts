@@ -138,7 +138,7 @@ test("a large file comes back whole, and a small edit to it stores little", asyn
   const random = new Random(1);
   const first = random.bytes(6_000_000);
   const second = Buffer.concat([first.subarray(0, 2_500_000), random.bytes(4096), first.subarray(2_500_000)]);
-  const storeSize = () => home.stop().then(() => fs.statSync(join(home.home, "store.db")).size);
+  const storeSize = () => home.stop().then(() => home.storeBytes());
   const { dir, id, head } = await home.start({ big: first });
   const size = await storeSize();
 

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, findDaemon, stopDaemon } from "@respool/client";
@@ -109,6 +109,18 @@ export class TestHome {
     return readdirSync("/proc")
       .filter((name) => /^\d+$/.test(name) && isDaemon(name))
       .map(Number);
+  }
+
+  /** The names of the files in `packs/`. */
+  packs() {
+    const dir = join(this.home, "packs");
+    return existsSync(dir) ? readdirSync(dir).sort() : [];
+  }
+
+  /** The size of the store's files. Stop the daemon first, or SQLite's log counts too. */
+  storeBytes() {
+    const files = ["store.db", "store.db-wal", ...this.packs().map((name) => join("packs", name))];
+    return files.reduce((sum, file) => sum + (statSync(join(this.home, file), { throwIfNoEntry: false })?.size ?? 0), 0);
   }
 
   async stop() {

@@ -31,6 +31,8 @@ const configSchema = z.strictObject({
     .default(256 * 1024 * 1024),
   /** With false, every capture scans. */
   watch: z.boolean().default(true),
+  /** How many seconds without an op come before new content is repacked. With null, only `gc` repacks. */
+  repackAfter: z.number().positive().max(86_400).nullable().default(10),
   /** Kept in the home and never in the log, so that no peer can name a command. */
   summariser: summariserSchema.optional(),
   /** A larger store warns. With null it never does. */

@@ -3,6 +3,7 @@ import type { Log, Store } from "@respool/store";
 import type { Replica, ReplicaName } from "@respool/sync";
 import type { Config } from "./config.ts";
 import type { Leases } from "./leases.ts";
+import type { IdleRepack } from "./maintain/idle-repack.ts";
 import type { OpenFolders } from "./open-folders.ts";
 import type { Tails } from "./recording/tails.ts";
 import type { Scratches } from "./scratch/scratches.ts";
@@ -23,6 +24,7 @@ export interface Engine {
   readonly turns: Turns;
   readonly tails: Tails;
   readonly flushes: Flushes;
+  readonly idleRepack: IdleRepack;
   readonly scratches: Scratches;
   readonly following: Following;
   readonly upkeep: Upkeep;

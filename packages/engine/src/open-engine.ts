@@ -9,6 +9,7 @@ import { Replica } from "@respool/sync";
 import { readConfig } from "./config.ts";
 import type { Engine } from "./engine.ts";
 import { Leases } from "./leases.ts";
+import { IdleRepack } from "./maintain/idle-repack.ts";
 import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
 import { Scratches } from "./scratch/scratches.ts";
@@ -38,6 +39,8 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
   const host = hostname() || "localhost";
   const name = { id: hashOf(`${host} ${home}`).slice(0, 12), name: host };
 
+  const turns = new Turns();
+
   const engine: Engine = {
     home,
     config,
@@ -49,7 +52,8 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     replica: new Replica(store, name),
     folders: new OpenFolders(store, { barrier, maxFileSize: config.maxFileSize }),
     leases: new Leases(),
-    turns: new Turns(),
+    turns,
+    idleRepack: new IdleRepack(store, turns, config.repackAfter),
     tails: new Tails(),
     flushes: new Flushes(store),
     scratches: new Scratches(store, home),
@@ -60,6 +64,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
       return upkeep;
     },
     async close() {
+      await engine.idleRepack.close();
       await upkeep.close();
       await engine.scratches.close();
       await engine.tails.close();

@@ -2,7 +2,7 @@ export { tryLock } from "./database.ts";
 export type { DocumentRow } from "./documents.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
-export { type Collected, collect } from "./gc/collect.ts";
+export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";
 export { paced } from "./gc/paced.ts";
 export { objectsOfSession, type Place, Reach } from "./gc/reach.ts";
 export { type Branch, type Lacks, Log, sessionIdOf } from "./log.ts";

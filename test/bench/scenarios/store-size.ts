@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { connect } from "@respool/client";
 import { PLAIN_GIT } from "../../../scripts/lib/git-environment.ts";
 import { Random } from "../../support/random.ts";
@@ -14,6 +15,9 @@ import { respool } from "../tools/respool.ts";
 import { shadowGit } from "../tools/shadow-git.ts";
 
 const SOURCE = /\.(c|h|S|py|sh|pl|ts|js|rs|go|rst|md|txt|yaml)$/;
+
+/** The default of `repackAfter`, in milliseconds. */
+const IDLE = 10_000;
 
 interface Sizes {
   disk: number[];
@@ -46,6 +50,8 @@ export const storeSize: Scenario = {
         kept.push({ point: await ours.recorder.checkpoint(), path, content });
         trees.push(await git.recorder.checkpoint());
       }
+      const atOnce = weigh(stores);
+      await untilSettled(ours.recorder.store);
       const before = weigh(stores);
 
       await (await connect({ home: ours.recorder.store, start: false })).gc();
@@ -56,10 +62,12 @@ export const storeSize: Scenario = {
         if (round % 100 === 0) assert.ok(content.equals(await git.recorder.read(nth(trees, round + 1), path)));
       }
 
+      bench.notes.add("Stores are weighed with the daemon running, so with its log, once it has been idle and repacked by itself.");
       const work = `Store after ${edits.toLocaleString("en")} small edits`;
       const growth = before.disk.map((bytes, index) => bytes - nth(first.disk, index));
       return [
         row(stores, work, before.disk, [{ timesBetter: 2 }]),
+        row(stores, `${work}, before the daemon has been idle`, atOnce.disk),
         row(stores, `${work}, apparent size`, before.apparent),
         row(stores, `${work}, growth alone`, growth),
         row(stores, `${work} and gc`, after.disk, [{ atMostTimes: 1.5 }]),
@@ -101,6 +109,12 @@ export const largeFile: Scenario = {
     }
   },
 };
+
+/** Waits out the daemon's idle time, and then until its store has stopped changing. */
+async function untilSettled(home: string): Promise<void> {
+  await setTimeout(IDLE);
+  for (let last = -1, now = diskBytes(home); now !== last; [last, now] = [now, diskBytes(home)]) await setTimeout(3000);
+}
 
 /** Stores of their own, which hold nothing from other scenarios. */
 async function freshStores(

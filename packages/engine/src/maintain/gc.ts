@@ -20,7 +20,7 @@ export function gc(engine: Engine, work: Work, { full }: { full?: boolean }): Pr
     const { removed } = await applyRetention(engine, work, {});
     await store.sessions.sweep(work);
     await engine.replica.compact();
-    const collected = await collect(store, work, { full });
+    const collected = await collect(store, work, full ? "full" : "usual");
     engine.upkeep.shrunk();
     const bytesAfter = store.bytes();
     if (collected.repacked > 0) store.transaction(() => store.sizes.outdate(), false);

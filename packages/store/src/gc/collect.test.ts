@@ -62,7 +62,7 @@ test("versions become deltas, all stay readable, and a second gc rewrites nothin
   expect(store.database.column("PRAGMA freelist_count")).toEqual([0]);
   expect([...store.objects.looseRows()]).toEqual([]);
   expect((await collect(store, new Work())).repacked).toBe(0);
-  expect((await collect(store, new Work(), { full: true })).repacked).toBe(300);
+  expect((await collect(store, new Work(), "full")).repacked).toBe(300);
   expect(readdirSync(store.objects.packs.dir)).toHaveLength(1);
 });
 

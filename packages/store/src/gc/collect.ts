@@ -2,11 +2,14 @@ import type { Store } from "../store.ts";
 import type { Work } from "../work.ts";
 import { Marking } from "./marking.ts";
 import { paced } from "./paced.ts";
-import { Plan } from "./plan.ts";
+import { type Effort, Plan, quickPacksFor } from "./plan.ts";
 import { pruneCaptures } from "./prune.ts";
 import { repack } from "./repack.ts";
 import { shrink } from "./shrink.ts";
 import { Sweep } from "./sweep.ts";
+
+/** Finding what is needed takes time for each op, so a longer history waits for more new content. */
+const WORTH_REPACKING = { bytes: 2 * 1024 * 1024, bytesPerOp: 100 };
 
 export interface Collected {
   /** How many objects were written again, and how many are gone. */
@@ -20,7 +23,7 @@ export interface Collected {
  * Repacks, drops what nothing reaches, and gives the space back, beside other work. Each step leaves a whole store, so
  * it can be cancelled or killed anywhere. Nothing may remove a session, or rebuild one, until it ends.
  */
-export function collect(store: Store, work: Work, { full = false } = {}): Promise<Collected> {
+export function collect(store: Store, work: Work, effort: Effort = "usual"): Promise<Collected> {
   const { objects, database } = store;
   return objects.uses.watch(work, async (uses) => {
     work.begin("Finding what is needed");
@@ -29,16 +32,34 @@ export function collect(store: Store, work: Work, { full = false } = {}): Promis
     await objects.packs.removeLeftovers();
     await paced(work, pruneCaptures(database));
     await paced(work, store.replies.prune(Date.now()));
-    const marking = new Marking(store, uses);
+    const marking = new Marking(store, uses, effort !== "idle");
     await paced(work, marking.all());
     const plan = new Plan();
-    await paced(work, plan.make(store, marking, full));
+    await paced(work, plan.make(store, marking, effort));
     const unreadable = await repack(store, work, plan);
     const sweep = new Sweep(store, work, marking, plan, unreadable);
     await sweep.run();
     await shrink(database, work);
+    // A commit that makes the log longer takes twice the time to sync, so it is cut only on request.
+    if (effort !== "idle") database.all("PRAGMA wal_checkpoint(TRUNCATE)");
     const damaged = [...unreadable].map((hash) => `Object ${hash} does not match its hash.`);
     const problems = [...new Set([...marking.problems, ...damaged])];
     return { repacked: plan.items.length - unreadable.size, dropped: sweep.dropped.size, problems };
   });
+}
+
+/** Whether there is enough new content for an idle repack. */
+export async function isWorthRepacking({ database, objects }: Store, work: Work): Promise<boolean> {
+  const [ops = 0] = database.column<number>("SELECT coalesce(max(seq), 0) FROM ops");
+  let lacking = Math.max(WORTH_REPACKING.bytes, WORTH_REPACKING.bytesPerOp * ops);
+  for (const { bytes } of quickPacksFor(objects.packs.rows(), "idle")) lacking -= bytes;
+  function* weigh(): Generator<void> {
+    for (const { stored } of objects.looseRows()) {
+      if (lacking <= 0) return;
+      lacking -= stored;
+      yield;
+    }
+  }
+  await paced(work, weigh());
+  return lacking <= 0;
 }

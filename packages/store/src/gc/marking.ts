@@ -17,16 +17,18 @@ export class Marking {
   readonly #trees: Hash[];
   readonly #intents: string[];
   readonly #uses: readonly Hash[];
+  readonly #mayDrop: boolean;
   #nextUse = 0;
 
-  constructor(store: Store, uses: readonly Hash[]) {
+  constructor(store: Store, uses: readonly Hash[], mayDrop: boolean) {
+    this.#mayDrop = mayDrop;
     this.reach = new Reach(store);
     this.#store = store;
     this.#uses = uses;
     // These rows come and go, so they are read at one moment.
     this.#trees = store.database.column(TREES);
     this.#intents = store.database.column("SELECT intent FROM intents");
-    forgetMeetings();
+    if (mayDrop) forgetMeetings();
   }
 
   /** Why nothing may be dropped. */
@@ -35,7 +37,7 @@ export class Marking {
   }
 
   keeps(hash: Hash): boolean {
-    return this.problems.length > 0 || this.reach.found.has(hash);
+    return !this.#mayDrop || this.problems.length > 0 || this.reach.found.has(hash);
   }
 
   *all(): Generator<void> {

@@ -6,7 +6,7 @@ import type { PackList } from "../packs/pack-set.ts";
 /** What gc's thread is started with. */
 export interface RepackJob {
   packs: PackList;
-  /** The dense packs that stay. What they hold need not be written again. */
+  /** The packs that stay. What they hold need not be written again. */
   staying: string[];
   /** Brotli's. */
   quality: number;

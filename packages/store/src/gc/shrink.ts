@@ -4,7 +4,7 @@ import type { Work } from "../work.ts";
 
 const PAGES_AT_ONCE = 32;
 
-/** Gives SQLite's free pages, and its log, back to the file system. */
+/** Gives SQLite's free pages back to the file system. */
 export async function shrink(database: Database, work: Work): Promise<void> {
   const free = (): number => database.column<number>("PRAGMA freelist_count")[0] ?? 0;
   const total = free();
@@ -16,5 +16,6 @@ export async function shrink(database: Database, work: Work): Promise<void> {
     await work.advance(Math.min(left, PAGES_AT_ONCE));
     work.throwIfCancelled();
   }
-  database.all("PRAGMA wal_checkpoint(TRUNCATE)");
+  // The file is cut when the log is next folded in.
+  if (total > 0) database.all("PRAGMA wal_checkpoint(PASSIVE)");
 }

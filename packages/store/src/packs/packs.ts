@@ -11,6 +11,13 @@ export interface PackRow extends NewPack {
   dense: number;
 }
 
+const LOAN_ID_BYTES = 4;
+
+/** The prefix of the loan under which a pack was written. */
+export function loanOf(name: string): string {
+  return name.slice(0, 2 * LOAN_ID_BYTES);
+}
+
 /** The packs of a store. A pack is part of it once a row names it, and a row names only a pack that is on disk. */
 export class Packs extends PackSet {
   readonly #database: Database;
@@ -26,12 +33,12 @@ export class Packs extends PackSet {
 
   /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
   async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
-    const prefix = randomBytes(4).toString("hex");
+    const prefix = randomBytes(LOAN_ID_BYTES).toString("hex");
     this.#loans.add(prefix);
     try {
       return await work({ dir: this.dir, names: [...this.names], prefix });
     } catch (error) {
-      await this.#delete((name) => name.startsWith(prefix));
+      await this.#delete((name) => loanOf(name) === prefix);
       throw error;
     } finally {
       this.#loans.delete(prefix);
@@ -79,7 +86,7 @@ export class Packs extends PackSet {
    */
   async removeLeftovers(): Promise<void> {
     if (!this.names.every((name) => existsSync(join(this.dir, name)))) return;
-    await this.#delete((name) => ![...this.#loans].some((prefix) => name.startsWith(prefix)));
+    await this.#delete((name) => !this.#loans.has(loanOf(name)));
   }
 
   /** One that cannot be deleted now is tried again by the next start or gc. */
