@@ -24,14 +24,14 @@ function inStore<T>(home: TestHome, read: (store: Store) => T): T {
 
 test("50 edits of 4 KB to a 50 MB file grow the store by a few MB", async () => {
   const [home, random] = [new TestHome({ repackAfter: null }), new Random(1)];
-  const content = random.bytes(50_000_000);
+  const content = random.noise(50_000_000);
   const { dir, id, head } = await home.start({ big: content });
   await home.stop();
   const size = home.storeBytes();
   const session = (await home.connect()).session(id);
   const fd = openSync(join(dir, "big"), "r+");
   for (let edit = 0; edit < 50; edit++) {
-    writeSync(fd, random.bytes(4096), 0, 4096, random.int(content.length - 4096));
+    writeSync(fd, random.noise(4096), 0, 4096, random.int(content.length - 4096));
     expect((await session.checkpoint()).changed).toHaveLength(1);
   }
   closeSync(fd);
@@ -42,18 +42,18 @@ test("50 edits of 4 KB to a 50 MB file grow the store by a few MB", async () => 
 
 test("after ten kills during captures and gc, leftovers are reclaimed and old points restore", async () => {
   const [home, random] = [new TestHome({ repackAfter: null }), new Random(2)];
-  const { dir, id, head, client: first } = await home.start({ a: text(0), big: random.bytes(400_000) });
+  const { dir, id, head, client: first } = await home.start({ a: text(0), big: random.noise(400_000) });
   const points = [{ to: head, files: snapshot(dir) }];
   await first.gc();
   let leftovers = 0;
   for (let round = 0; round < 10; round++) {
     const client = await home.connect();
     const session = client.session(id);
-    write(dir, { a: text(round + 1), big: random.bytes(400_000) });
+    write(dir, { a: text(round + 1), big: random.noise(400_000) });
     points.push({ to: (await session.checkpoint()).op, files: snapshot(dir) });
 
     const isCapture = round % 3 === 0;
-    if (isCapture) write(dir, Object.fromEntries([1, 2, 3, 4].map((n) => [`new/${n}`, random.bytes(3_000_000)])));
+    if (isCapture) write(dir, Object.fromEntries([1, 2, 3, 4].map((n) => [`new/${n}`, random.noise(3_000_000)])));
     // The kill comes as a pack is begun, as it is written, or as an old one is deleted.
     const { pid = 0 } = readDaemonInfo(home.home) ?? {};
     const old = home.packs();
@@ -84,7 +84,7 @@ test("after ten kills during captures and gc, leftovers are reclaimed and old po
 
 test("gc runs again and again beside writers, rewinds and a sync, and nothing is lost", async () => {
   const [home, other] = [new TestHome(), new TestHome()];
-  const [a] = await Promise.all([host(home, { a: text(0), big: new Random(3).bytes(600_000) }), other.connect()]);
+  const [a] = await Promise.all([host(home, { a: text(0), big: new Random(3).noise(600_000) }), other.connect()]);
   const own = await home.start({ "deep/x": text(1) });
   let isDone = false;
   const collect = async (on: TestHome) => {
@@ -113,7 +113,7 @@ test("gc runs again and again beside writers, rewinds and a sync, and nothing is
       write(a.dir, { a: text(round + 200) });
       write(b.dir, { [`b${round}`]: text(round + 300) });
       await a.session.checkpoint();
- await meet(b, a);
+      await meet(b, a);
     }
     await expectAgreement(a, b);
   };
@@ -133,7 +133,11 @@ test("an idle session pins one tree for each run of an author's work, and still 
   }
   expect((await home.run(["gc"])).stdout).toMatch(/^Repacked \d+ objects and dropped 0\. The store went from /);
   await home.stop();
-  expect(inStore(home, ({ database }) => database.column("SELECT author FROM captures"))).toEqual(["ada", "bob", "ada"]);
+  expect(inStore(home, ({ database }) => database.column("SELECT author FROM captures"))).toEqual([
+    "ada",
+    "bob",
+    "ada",
+  ]);
   const woken = (await home.connect()).session(idle.id);
   await woken.checkpoint();
   const patches = (await woken.log()).ops.filter(({ kind }) => kind === "file.patched");
@@ -141,7 +145,7 @@ test("an idle session pins one tree for each run of an author's work, and still 
 });
 
 test("an idle daemon turns new versions into deltas by itself, and drops nothing", async () => {
-  const [home, content] = [new TestHome({ repackAfter: 0.3 }), new Random(4).bytes(200_000)];
+  const [home, content] = [new TestHome({ repackAfter: 0.3 }), new Random(4).noise(200_000)];
   const { dir, client, session } = await home.start({ a: "" });
   write(dir, { a: "seen by status, and never recorded" });
   await session.status();

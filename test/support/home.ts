@@ -120,7 +120,10 @@ export class TestHome {
   /** The size of the store's files. Stop the daemon first, or SQLite's log counts too. */
   storeBytes() {
     const files = ["store.db", "store.db-wal", ...this.packs().map((name) => join("packs", name))];
-    return files.reduce((sum, file) => sum + (statSync(join(this.home, file), { throwIfNoEntry: false })?.size ?? 0), 0);
+    return files.reduce(
+      (sum, file) => sum + (statSync(join(this.home, file), { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
   }
 
   async stop() {

@@ -1,3 +1,5 @@
+import { createCipheriv } from "node:crypto";
+
 /** A seeded source of choices (mulberry32), for tests whose next step depends on the last. */
 export class Random {
   #state: number;
@@ -31,5 +33,10 @@ export class Random {
 
   bytes(length: number) {
     return Buffer.from(Uint8Array.from({ length }, () => this.int(256)));
+  }
+
+  /** Like `bytes`, and quick enough for megabytes. */
+  noise(length: number) {
+    return createCipheriv("aes-128-ctr", this.bytes(16), Buffer.alloc(16)).update(Buffer.alloc(length));
   }
 }

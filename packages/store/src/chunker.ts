@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 
-const MIN_CHUNK = 8 * 1024;
+const MIN_CHUNK = 12 * 1024;
 const MAX_CHUNK = 128 * 1024;
-/** A cut falls where the top 15 bits of the rolling hash are zero: about every 32 KB past the minimum. */
-const CUT_SHIFT = 32 - 15;
+/** A cut falls where the top 13 bits of the rolling hash are zero: about every 8 KB past the minimum. */
+const CUT_SHIFT = 32 - 13;
 
 const GEAR = Int32Array.from({ length: 256 }, (_, byte) =>
   createHash("sha256").update(Uint8Array.of(byte)).digest().readInt32BE(),

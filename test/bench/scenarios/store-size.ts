@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { connect } from "@respool/client";
+import { connect, stopDaemon } from "@respool/client";
 import { PLAIN_GIT } from "../../../scripts/lib/git-environment.ts";
+import { DAEMON_SCRIPT } from "../../../scripts/lib/scratch.ts";
 import { Random } from "../../support/random.ts";
 import type { Bench, Recording } from "../bench.ts";
 import { apparentBytes, diskBytes } from "../footprint.ts";
@@ -62,7 +63,9 @@ export const storeSize: Scenario = {
         if (round % 100 === 0) assert.ok(content.equals(await git.recorder.read(nth(trees, round + 1), path)));
       }
 
-      bench.notes.add("Stores are weighed with the daemon running, so with its log, once it has been idle and repacked by itself.");
+      bench.notes.add(
+        "Stores are weighed with the daemon running, so with its log, once it has been idle and repacked by itself.",
+      );
       const work = `Store after ${edits.toLocaleString("en")} small edits`;
       const growth = before.disk.map((bytes, index) => bytes - nth(first.disk, index));
       return [
@@ -85,25 +88,39 @@ export const largeFile: Scenario = {
   runsOn: "no tree",
   async run(bench) {
     const [random, edits] = [new Random(1), bench.rounds ?? 50];
-    const content = random.bytes(50_000_000);
+    const content = random.noise(50_000_000);
     const write = (dir: string): void => writeFileSync(join(dir, "large.bin"), content);
     // Shadow git stores each version whole, so it is left out rather than made to write 2.5 GB.
     const stores = await freshStores(bench, write, [respool]);
     const { dir, recorder } = nth(stores, 0);
+    const home = recorder.store;
     try {
-      const first = diskBytes(recorder.store);
+      await stopDaemon(home);
+      const first = diskBytes(home);
+      const session = (await connect({ home, script: DAEMON_SCRIPT })).session("current", { cwd: dir });
       let point = "";
       for (let round = 0; round < edits; round++) {
         random.bytes(4096).copy(content, random.int(content.length - 4096));
         write(dir);
-        point = await recorder.checkpoint();
+        point = (await session.checkpoint()).op;
       }
-      const growth = diskBytes(recorder.store) - first;
-      await (await connect({ home: recorder.store, start: false })).gc();
-      const afterGc = diskBytes(recorder.store) - content.length;
-      assert.ok(content.equals(await recorder.read(point, "large.bin")), "The last version is not in the store.");
+      const withLog = diskBytes(home) - first;
+      await stopDaemon(home);
+      const growth = diskBytes(home) - first;
+      const client = await connect({ home, script: DAEMON_SCRIPT });
+      await client.gc();
+      const afterGc = diskBytes(home) - first;
+      const stored = await client.session("current", { cwd: dir }).file("large.bin", { at: point });
+      assert.ok(content.equals(stored), "The last version is not in the store.");
+      bench.notes.add(
+        "Growth is weighed with the daemon stopped. While it runs, SQLite's log takes up to 4 MB more, whatever the work.",
+      );
       const work = `Growth from ${edits} edits of 4 KB to a 50 MB file`;
-      return [row(stores, work, [growth], [{ under: 5_000_000 }]), row(stores, `${work}, after gc`, [afterGc])];
+      return [
+        row(stores, work, [growth], [{ under: 5_000_000 }]),
+        row(stores, `${work}, with the running daemon's log`, [withLog]),
+        row(stores, `${work}, after gc`, [afterGc]),
+      ];
     } finally {
       await recorder.close();
     }

@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { connect, stopDaemon } from "@respool/client";
 import { DAEMON_SCRIPT, type Scratch } from "../../../scripts/lib/scratch.ts";
+import { apparentBytes } from "../footprint.ts";
 
 /** A tool that makes worktrees. */
 export interface Maker {
@@ -23,7 +24,7 @@ export interface Weighed extends Maker {
 /** A new home with a session in `dir`, and its daemon running. */
 export async function respoolWorktrees(scratch: Scratch, dir: string): Promise<Weighed> {
   const { client: first, home } = await scratch.daemon();
-  const weigh = (): number => bytesInUse(join(home, "store.db"));
+  const weigh = (): number => bytesInUse(join(home, "store.db")) + apparentBytes(join(home, "packs"));
   const { session: id } = await first.init({ dir });
   await stopDaemon(home);
   const sizeBefore = weigh();

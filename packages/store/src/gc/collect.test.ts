@@ -10,7 +10,7 @@ import type { Store } from "../store.ts";
 import { Work } from "../work.ts";
 import { collect } from "./collect.ts";
 
-const bytes = (seed: number, length = 3000) => new Random(seed).bytes(length);
+const bytes = (seed: number, length = 3000) => new Random(seed).noise(length);
 const headOf = (log: Log) => log.branch("main")?.heads[0] ?? "";
 const fileOf = (hash: Hash, size: number) => ({ type: "file" as const, hash, size, mode: 0o644 });
 
