@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire, Module } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { Script } from "node:vm";
@@ -34,7 +34,7 @@ export function loadCached(file: string): Loaded {
   script.runInThisContext()(module.exports, require, file, dirname(file));
   module.loaded = true;
   const saveCode = (): void => {
-    if (!cachedData || script.cachedDataRejected) writeCache(cacheFile, script.createCachedData(), checksum);
+    if (!cachedData || script.cachedDataRejected) writeCache(cacheFile, script, checksum);
   };
   return { exports: module.exports, saveCode };
 }
@@ -49,17 +49,17 @@ function readCache(file: string, checksum: (code: Buffer) => number): Buffer | u
   }
 }
 
-function writeCache(file: string, code: Buffer, checksum: (code: Buffer) => number): void {
-  const [sum, staged] = [Buffer.alloc(CHECKSUM_BYTES), `${file}.${process.pid}`];
-  sum.writeUInt32LE(checksum(code));
+function writeCache(file: string, script: Script, checksum: (code: Buffer) => number): void {
+  const staged = `${file}.${process.pid}`;
   try {
+    // Otherwise a read-only install would pay for making a cache at every start.
+    accessSync(dirname(file), constants.W_OK);
+    const [code, sum] = [script.createCachedData(), Buffer.alloc(CHECKSUM_BYTES)];
+    sum.writeUInt32LE(checksum(code));
     writeFileSync(staged, Buffer.concat([code, sum]), { mode: 0o644 });
     renameSync(staged, file);
   } catch {
-    try {
-      rmSync(staged, { force: true });
-    } catch {
-      // A daemon runs without a cache, only later.
-    }
+    // Without a cache the daemon only starts more slowly.
+    if (existsSync(staged)) rmSync(staged);
   }
 }
