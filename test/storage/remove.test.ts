@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import * as use from "@respool/engine";
 import { expect, test } from "vitest";
 import { FakeAgent } from "../agents/fake-agent.ts";
 import { chat, failure, say } from "../support/chat.ts";
 import { read, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
 import { guest, host, machine, soon } from "../sync/machines.ts";
+import { openHome } from "./open-home.ts";
 import { filledTables } from "./rows.ts";
 
 const home = machine();
@@ -125,4 +128,21 @@ test("sizes tell what a session needs from what only it holds, and follow growth
   ]);
   await client.removeSession(one.id);
   expect(await measured()).toEqual([[8, 8, false]]);
+});
+
+test("a session that starts while its folder is being forgotten records that folder anew", async () => {
+  const { engine, call, start, scopeOf } = await openHome();
+  const dir = home.folder({ a: "1" });
+  const id = await start("leaving", dir);
+  let open = () => {};
+  void engine.folders.use(dir, () => new Promise<void>((resolve) => (open = resolve)));
+  const removal = use.removeSession(engine, call.work, id, {});
+  await setImmediate();
+  const starting = start("coming", dir);
+  open();
+
+  expect((await removal).forgotten).toEqual([dir]);
+  const scope = scopeOf(await starting);
+  write(dir, { a: "2" });
+  expect((await use.checkpoint(scope, call, {})).changed).toEqual([{ path: "a", status: "modified" }]);
 });

@@ -3,39 +3,15 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as use from "@respool/engine";
 import { hashOf } from "@respool/model";
-import { Work } from "@respool/store";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { tempDir, write } from "../support/files.ts";
+import { tempDir } from "../support/files.ts";
 import { opAfter } from "../support/store.ts";
 import { soon } from "../sync/machines.ts";
 
-const DAY = 86_400_000;
-
-/** An engine in this process, whose clock a test can put forward. */
-async function open() {
-  const [home, clock] = [tempDir(), { ahead: 0 }];
-  const engine = await use.openEngine({ home, clock: () => Date.now() + clock.ahead });
-  onTestFinished(() => engine.close());
-  const call = { author: "dev", work: new Work() };
-  const scopeOf = (id: string) => use.locate(engine, id, {}, "write");
-  return {
-    engine,
-    call,
-    scopeOf,
-    configure: (retention: object) => write(home, { "config.json": JSON.stringify({ retention }) }),
-    wait: (days: number) => (clock.ahead += days * DAY),
-    names: () => use.sessions(engine, {}).sessions.map(({ name }) => name),
-    prune: (request = {}) => use.prune(engine, call.work, request),
-    async start(name: string, dir?: string, content?: Buffer) {
-      const { session } = await use.start(engine, call, { name, dir });
-      if (content) await use.patch(scopeOf(session), call, { files: { f: { base64: content.toString("base64") } } });
-      return session;
-    },
-  };
-}
+import { openHome } from "./open-home.ts";
 
 test("retention by age is opt-in, and spares what is labelled, shared, in use, current or restored", async () => {
-  const { engine, call, scopeOf, configure, wait, names, prune, start } = await open();
+  const { engine, call, scopeOf, configure, wait, names, prune, start } = await openHome();
   const [dir, gone, file] = [tempDir(), tempDir(), join(tempDir(), "archive")];
   await start("old");
   await start("superseded", dir);
@@ -70,7 +46,7 @@ test("retention by age is opt-in, and spares what is labelled, shared, in use, c
 });
 
 test("retention by size takes the oldest, and counts shared content until its last session goes", async () => {
-  const { wait, names, prune, start } = await open();
+  const { wait, names, prune, start } = await openHome();
   const twice = randomBytes(200_000);
   for (const [name, content] of Object.entries({
     a: twice,
@@ -90,7 +66,7 @@ test("retention by size takes the oldest, and counts shared content until its la
 test("a daemon applies its rules by itself, and says what it removed", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
-  const { engine, configure, wait, names, start } = await open();
+  const { engine, configure, wait, names, start } = await openHome();
   const content = randomBytes(1000);
   const id = await start("old", undefined, content);
   configure({ maxAgeDays: 7 });
@@ -107,7 +83,7 @@ test("a daemon applies its rules by itself, and says what it removed", async () 
 });
 
 test("a session whose objects gc has dropped comes back whole from its archive, invalid ops and all", async () => {
-  const { engine, call, scopeOf, start } = await open();
+  const { engine, call, scopeOf, start } = await openHome();
   const { store } = engine;
   const [content, file] = [randomBytes(1_000_000), join(tempDir(), "archive")];
   const id = await start("archived", undefined, content);

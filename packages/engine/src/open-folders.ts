@@ -12,6 +12,8 @@ interface Open {
   timers: NodeJS.Timeout[];
   /** Someone listens to it, so it stays open however idle. */
   listened?: boolean;
+  /** Work that was waiting for it must start again from what the store says. */
+  forgotten?: boolean;
 }
 
 /** The folders being watched. Work on one folder takes turns; an idle one is tidied, and in time closed. */
@@ -37,10 +39,10 @@ export class OpenFolders {
     const [{ uses }, user] = [this.#store.objects, {}];
     uses.begin(user);
     try {
-      return await open.queue.run(() => task(open.folder));
+      return await open.queue.run(() => (open.forgotten ? this.use(dir, task) : task(open.folder)));
     } finally {
       uses.end(user);
-      if (open.folder.captured === 0) this.#closeIfIdle(open);
+      if (open.folder.captured === 0 && !open.forgotten) this.#closeIfIdle(open);
     }
   }
 
@@ -54,8 +56,10 @@ export class OpenFolders {
   /** Closes a folder that the store has forgotten, and saves nothing of it. */
   forget(dir: string): void {
     const open = this.#open.get(dir);
-    open?.folder.forgetStats();
-    if (open) this.#close(open);
+    if (!open) return;
+    open.forgotten = true;
+    open.folder.forgetStats();
+    this.#close(open);
   }
 
   async close(): Promise<void> {

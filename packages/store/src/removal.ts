@@ -2,7 +2,7 @@ import type { Database } from "./database.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import type { Work } from "./work.ts";
 
-const ROWS_AT_ONCE = 250;
+const ROWS_AT_ONCE = 100;
 /** Cells have no index by session, so they are gone through by id. */
 const CELLS_AT_ONCE = 2000;
 
@@ -34,7 +34,7 @@ const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings"];
 /** Every table that removing a session clears of it. */
 export const SESSION_TABLES: readonly string[] = [...Object.keys(BY_ID), ...BY_OP, ...BY_KEY, "session_keys"];
 
-/** Takes away all that can be reached by a session's id, and leaves its key to `sweepKey`. Call in a transaction. */
+/** Takes away all that can be reached by a session's id, and leaves its key to `sweepKeys`. Call in a transaction. */
 export function deleteSession(database: Database, id: string, hasOp: (op: string) => boolean): void {
   for (const table of BY_OP) {
     for (const op of database.column<string>(`SELECT op FROM ${table}`).filter(hasOp))
@@ -44,21 +44,22 @@ export function deleteSession(database: Database, id: string, hasOp: (op: string
   database.run("UPDATE session_keys SET id = NULL WHERE id = ?", id);
 }
 
-/** Deletes the rows under a removed session's key, a few at a time. If it is cut short, it can be run again. */
-export async function sweepKey(database: Database, key: number, work: Work): Promise<void> {
+/** Deletes the rows under the keys of removed sessions, a few at a time. If it is cut short, it can be run again. */
+export async function sweepKeys(database: Database, keys: readonly number[], work: Work): Promise<void> {
+  const [list, dead] = [JSON.stringify(keys), "IN (SELECT value FROM json_each(?))"];
   const commit = (sql: string, ...values: number[]): number =>
-    database.transaction(() => database.all(`${sql} RETURNING 1`, key, ...values).length, false);
+    database.transaction(() => database.all(`${sql} RETURNING 1`, list, ...values).length, false);
   for (const table of BY_KEY.filter((name) => name !== "cells")) {
     const row = rowNameIn(database, table);
-    const some = `SELECT ${row} FROM ${table} WHERE session = ? LIMIT ${ROWS_AT_ONCE}`;
+    const some = `SELECT ${row} FROM ${table} WHERE session ${dead} LIMIT ${ROWS_AT_ONCE}`;
     while (commit(`DELETE FROM ${table} WHERE (${row}) IN (${some})`) > 0) await work.advance(0);
   }
   const [last = 0] = database.column<number>("SELECT coalesce(max(id), 0) FROM cells");
   for (let after = 0; after < last; after += CELLS_AT_ONCE) {
-    commit("DELETE FROM cells WHERE session = ? AND id > ? AND id <= ?", after, after + CELLS_AT_ONCE);
+    commit(`DELETE FROM cells WHERE session ${dead} AND id > ? AND id <= ?`, after, after + CELLS_AT_ONCE);
     await work.advance(0);
   }
-  commit("DELETE FROM session_keys WHERE key = ?");
+  commit(`DELETE FROM session_keys WHERE key ${dead}`);
 }
 
 /** The columns that name one row of a table. */

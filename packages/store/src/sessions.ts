@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
-import type { Trees } from "@respool/model";
+import { Queue, type Trees } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Log } from "./log.ts";
-import { deleteSession, sweepKey } from "./removal.ts";
+import { deleteSession, sweepKeys } from "./removal.ts";
 import { HistoryCache } from "./stored-history.ts";
 import type { Work } from "./work.ts";
 
@@ -14,6 +14,7 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
   readonly #trees: Trees;
   readonly #cache = new HistoryCache();
   readonly #logs = new Map<string, Log>();
+  readonly #sweeps = new Queue();
 
   constructor(database: Database, trees: Trees) {
     super();
@@ -62,11 +63,12 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
   }
 
   /** Deletes the rows that removed sessions have left. */
-  async sweep(work: Work): Promise<void> {
-    for (const key of this.#database.column<number>("SELECT key FROM session_keys WHERE id IS NULL")) {
-      // The ids of its cells will be given out again.
-      await sweepKey(this.#database, key, work).finally(() => this.#cache.clear());
-    }
+  sweep(work: Work): Promise<void> {
+    return this.#sweeps.run(async () => {
+      const keys = this.#database.column<number>("SELECT key FROM session_keys WHERE id IS NULL");
+      // The ids of their cells will be given out again.
+      if (keys.length > 0) await sweepKeys(this.#database, keys, work).finally(() => this.#cache.clear());
+    });
   }
 
   find(id: string): Log | undefined {

@@ -16,7 +16,7 @@ import { type Removed, removeIf, requireUnused } from "./remove.ts";
 import { inStorageTurn } from "./turn.ts";
 
 /** A restore folds each record of ops in one commit, so they are kept short. */
-const BATCH_OPS = 64;
+const BATCH_OPS = 32;
 const BATCH_LENGTH = 256 * 1024;
 
 export interface ArchiveRequest {
