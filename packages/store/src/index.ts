@@ -3,8 +3,6 @@ export type { DocumentRow } from "./documents.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
 export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";
-export { paced } from "./gc/paced.ts";
-export { objectsOfSession, type Place, Reach } from "./gc/reach.ts";
 export { type Branch, type Lacks, Log, sessionIdOf } from "./log.ts";
 export { CHUNKED, type Encoded, unpackHashes } from "./object-codec.ts";
 export { checked } from "./object-reader.ts";

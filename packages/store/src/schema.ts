@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { RespoolError } from "@respool/model";
 import type { Database } from "./database.ts";
 
@@ -111,6 +112,8 @@ export function prepareStore(database: Database): void {
   database.exec(`
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304; PRAGMA busy_timeout = 2000`);
-  if (format === 0)
-    database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}PRAGMA user_version = ${STORE_FORMAT}`));
+  if (format !== 0) return;
+  // The id ties the packs to this file.
+  const marks = `PRAGMA application_id = ${randomInt(2 ** 28, 2 ** 31)}; PRAGMA user_version = ${STORE_FORMAT}`;
+  database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}${marks}`));
 }

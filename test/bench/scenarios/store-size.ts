@@ -67,12 +67,12 @@ export const storeSize: Scenario = {
         "Stores are weighed with the daemon running, so with its log, once it has been idle and repacked by itself.",
       );
       const work = `Store after ${edits.toLocaleString("en")} small edits`;
-      const growth = before.disk.map((bytes, index) => bytes - nth(first.disk, index));
+      const growth = atOnce.disk.map((bytes, index) => bytes - nth(first.disk, index));
       return [
         row(stores, work, before.disk, [{ timesBetter: 2 }]),
         row(stores, `${work}, before the daemon has been idle`, atOnce.disk),
         row(stores, `${work}, apparent size`, before.apparent),
-        row(stores, `${work}, growth alone`, growth),
+        row(stores, `${work}, growth alone before the daemon has been idle`, growth),
         row(stores, `${work} and gc`, after.disk, [{ atMostTimes: 1.5 }]),
         row(stores, `${work} and gc, apparent size`, after.apparent),
       ];
@@ -108,8 +108,6 @@ export const largeFile: Scenario = {
       await stopDaemon(home);
       const growth = diskBytes(home) - first;
       const client = await connect({ home, script: DAEMON_SCRIPT });
-      await client.gc();
-      const afterGc = diskBytes(home) - first;
       const stored = await client.session("current", { cwd: dir }).file("large.bin", { at: point });
       assert.ok(content.equals(stored), "The last version is not in the store.");
       bench.notes.add(
@@ -119,7 +117,6 @@ export const largeFile: Scenario = {
       return [
         row(stores, work, [growth], [{ under: 5_000_000 }]),
         row(stores, `${work}, with the running daemon's log`, [withLog]),
-        row(stores, `${work}, after gc`, [afterGc]),
       ];
     } finally {
       await recorder.close();

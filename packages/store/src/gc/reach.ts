@@ -15,8 +15,6 @@ import type { Log } from "../log.ts";
 import { CHUNKED, unpackHashes } from "../object-codec.ts";
 import { isLoss } from "../object-reader.ts";
 import type { Store } from "../store.ts";
-import type { Work } from "../work.ts";
-import { paced } from "./paced.ts";
 
 const PAGE = 100;
 const HASHES = /[0-9a-f]{64}/g;
@@ -30,9 +28,7 @@ const MAX_GUESSED_PATH = 4096;
 /** Where an object was first met. */
 export interface Place {
   kind: "node" | "body" | "file";
-  /** Empty for a body, the root, or an object that no tree holds. */
-  path: string;
-  /** The same for the versions of one thing. */
+  /** The same for the versions of one thing, such as its path. */
   family: string;
 }
 
@@ -91,7 +87,7 @@ export class Reach {
 
   *tree(hash: Hash, path = "", shard = "", isNeeded = true): Steps {
     if (this.#opened.has(hash) || (!isNeeded && path.length + shard.length > MAX_GUESSED_PATH)) return;
-    yield* this.#content(hash, { kind: "node", path, family: `${path}/${shard}` }, isNeeded);
+    yield* this.#content(hash, { kind: "node", family: `${path}/${shard}` }, isNeeded);
     const node = this.found.has(hash) ? this.#read(hash, isNeeded, () => this.#node(hash)) : undefined;
     if (!node) return;
     this.#opened.add(hash);
@@ -106,7 +102,7 @@ export class Reach {
       } else if (child.type !== "file" || child.conflict || !this.found.has(child.hash)) {
         const file = childPath(path, name);
         for (const content of objectsOfEntry(child))
-          yield* this.#content(content, { kind: "file", path: file, family: file }, isNeeded);
+          yield* this.#content(content, { kind: "file", family: file }, isNeeded);
       }
     }
   }
@@ -134,7 +130,7 @@ export class Reach {
     const [op, { tree, problem }] = [history.op(id), history.point(id)];
     yield* this.tree(tree);
     const body = bodyObjectOf(op);
-    if (body) yield* this.#content(body, { kind: "body", path: "", family: op.kind }, problem === null);
+    if (body) yield* this.#content(body, { kind: "body", family: op.kind }, problem === null);
     if (problem !== null || !PLAIN_KINDS.has(op.kind)) yield* this.#named(op);
     yield;
   }
@@ -165,7 +161,7 @@ export class Reach {
     if (this.found.has(hash)) return;
     const encoding = objects.describe(hash)?.encoding;
     if (encoding === undefined) {
-      if (isNeeded) this.#report(hash, new MissingObject(hash, place.path || undefined));
+      if (isNeeded) this.#report(hash, new MissingObject(hash));
       return;
     }
     this.found.set(hash, place);
@@ -173,10 +169,10 @@ export class Reach {
     if (encoding !== CHUNKED) return;
     let [lastPage, lastChunk] = [`pages of ${place.family}`, `chunks of ${place.family}`];
     for (const page of this.#read(hash, isNeeded, () => unpackHashes(objects.encoded(hash).data)) ?? []) {
-      yield* this.#content(page, { ...place, family: lastPage }, isNeeded);
+      yield* this.#content(page, { kind: place.kind, family: lastPage }, isNeeded);
       lastPage = page;
       for (const chunk of this.#read(page, isNeeded, () => unpackHashes(objects.get(page))) ?? []) {
-        if (!this.found.has(chunk)) yield* this.#content(chunk, { ...place, family: lastChunk }, isNeeded);
+        if (!this.found.has(chunk)) yield* this.#content(chunk, { kind: place.kind, family: lastChunk }, isNeeded);
         lastChunk = chunk;
       }
     }
@@ -204,12 +200,5 @@ export class Reach {
 }
 
 export function unplaced(hash: Hash): Place {
-  return { kind: "file", path: "", family: hash };
-}
-
-/** Everything that gc keeps for one session. */
-export async function objectsOfSession(store: Store, log: Log, work: Work): Promise<Pick<Reach, "found" | "problems">> {
-  const reach = new Reach(store);
-  await paced(work, reach.session(log));
-  return reach;
+  return { kind: "file", family: hash };
 }

@@ -24,10 +24,11 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
   work.begin("Repacking objects", plan.items.length);
   await store.objects.lend(async (packs) => {
     const job: RepackJob = { packs, staying: plan.staying, quality: plan.bytes > MAX_BYTES_AT_BEST ? 5 : 9 };
+    // Buffers are freed only as the young generation is collected, so a small one bounds them.
     const worker = new Worker(ENTRY, {
       workerData: job,
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+      resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });
     // `ask` reports it.
     let failure: unknown;

@@ -60,6 +60,13 @@ test("a pack that was never committed is a leftover, and one of failed work goes
   expect(filesOf(other)).toEqual([]);
 });
 
+test("a new database deletes no pack of one that was moved aside", async () => {
+  const store = openStore();
+  await pack(store, CONTENTS);
+  await openStore(`${store.database.path}2`).objects.packs.removeLeftovers();
+  expect(filesOf(store)).toHaveLength(1);
+});
+
 test("damage to a pack is an error and never wrong content, and writing the content again mends it", async () => {
   const store = openStore();
   await pack(store, CONTENTS);

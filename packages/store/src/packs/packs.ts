@@ -11,11 +11,9 @@ export interface PackRow extends NewPack {
   dense: number;
 }
 
-const LOAN_ID_BYTES = 4;
-
-/** The prefix of the loan under which a pack was written. */
+/** A pack's name is its store's id, its loan's and its own, joined by hyphens. This gives the first two. */
 export function loanOf(name: string): string {
-  return name.slice(0, 2 * LOAN_ID_BYTES);
+  return name.slice(0, name.lastIndexOf("-") + 1);
 }
 
 /** The packs of a store. A pack is part of it once a row names it, and a row names only a pack that is on disk. */
@@ -33,7 +31,7 @@ export class Packs extends PackSet {
 
   /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
   async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
-    const prefix = randomBytes(LOAN_ID_BYTES).toString("hex");
+    const prefix = `${this.#storeId()}-${randomBytes(4).toString("hex")}-`;
     this.#loans.add(prefix);
     try {
       return await work({ dir: this.dir, names: [...this.names], prefix });
@@ -81,12 +79,17 @@ export class Packs extends PackSet {
   }
 
   /**
-   * Deletes what a crash left: packs that no row names. Only the owner of the home may. If a named pack is gone, the
-   * database may be an older copy, and then the others are worth keeping.
+   * Deletes what a crash left: packs that no row names. Only the owner of the home may. Those of another
+   * database stay, as it may only have been moved aside. So do all if a named one is gone: this may be an older copy.
    */
   async removeLeftovers(): Promise<void> {
     if (!this.names.every((name) => existsSync(join(this.dir, name)))) return;
-    await this.#delete((name) => !this.#loans.has(loanOf(name)));
+    const own = `${this.#storeId()}-`;
+    await this.#delete((name) => name.startsWith(own) && !this.#loans.has(loanOf(name)));
+  }
+
+  #storeId(): string {
+    return (this.#database.column<number>("PRAGMA application_id")[0] ?? 0).toString(16);
   }
 
   /** One that cannot be deleted now is tried again by the next start or gc. */
