@@ -31,7 +31,10 @@ export function duration(ms: number): string {
 
 /** In powers of 1,000. */
 export function size(bytes: number): string {
-  const [name, unit] = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 }).find(([, unit]) => bytes >= unit) ?? ["B", 1];
+  const [name, unit] = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 }).find(([, unit]) => Math.abs(bytes) >= unit) ?? [
+    "B",
+    1,
+  ];
   return `${rounded(bytes / unit)} ${name}`;
 }
 

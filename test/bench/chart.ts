@@ -1,10 +1,11 @@
 import { type Results, type Section, titleOf } from "./results.ts";
-import { amount, figure, judge, type Row, type Samples } from "./row.ts";
+import { amount, figure, hasRatio, judge, type Row, type Samples } from "./row.ts";
 
 const WIDTH = 980;
 const MARGIN = 16;
 /** Where each column lies. Respool's own figure ends at `figure`. */
-const X = { figure: 490, left: 510, right: 900, verdict: WIDTH - MARGIN };
+const X = { figure: 490, left: 520, right: 900, verdict: WIDTH - MARGIN };
+const LABEL_CHARACTERS = 54;
 const ROW_HEIGHT = 22;
 const TOP = 112;
 
@@ -22,10 +23,10 @@ const DARK = { paper: "#0d1117", band: "#181e27", ink: "#f0f6fc", faint: "#9198a
 /** Gives the x of a ratio. */
 type Scale = (ratio: number) => number;
 
-/** Every row that has a peer or a target, as each peer's figure over Respool's, on a log scale. */
+/** The main rows, as each peer's figure over Respool's, on a log scale. */
 export function chartOf(results: Results): string {
   const sections = results.sections
-    .map((section) => ({ ...section, rows: section.rows.filter((row) => row.samples.length > 1 || row.targets) }))
+    .map((section) => ({ ...section, rows: section.rows.filter(isCharted) }))
     .filter(({ rows }) => rows.length > 0);
   const ratios = sections.flatMap(({ rows }) => rows.flatMap((row) => peersOf(row).map((peer) => ratioOf(row, peer))));
   const [low, high] = [Math.log10(Math.min(0.1, ...ratios) / 1.3), Math.log10(Math.max(10, ...ratios) * 1.3)];
@@ -52,14 +53,18 @@ export function chartOf(results: Results): string {
   ].join("\n");
 }
 
-function peersOf({ samples }: Row): Samples[] {
-  return samples.slice(1);
+/** Every row with a target, and every time against another checkpoint store, whoever wins. */
+function isCharted({ targets, unit = "time", samples }: Row): boolean {
+  return targets !== undefined || (unit === "time" && samples.some(({ name }) => MARKS.has(name)));
 }
 
-/** Kept above zero, where a store has not grown. */
+function peersOf(row: Row): Samples[] {
+  return row.samples.slice(1).filter((peer) => hasRatio(row, peer));
+}
+
 function ratioOf(row: Row, peer: Samples): number {
   const [ours = peer] = row.samples;
-  return Math.min(Math.max(figure(row, peer) / figure(row, ours) || 1, 1e-4), 1e4);
+  return figure(row, peer) / figure(row, ours);
 }
 
 function colours({ paper, band, ink, faint, met, missed }: typeof LIGHT): string {
@@ -106,7 +111,7 @@ function rowMarks(row: Row, x: Scale): string {
   const outcomes = judge(row).map(({ outcome }) => outcome);
   const outcome = outcomes.find((outcome) => outcome !== "met") ?? outcomes[0];
   return [
-    text(MARGIN + 10, 0, row.work.replaceAll("`", "")),
+    label(row.work.replaceAll("`", "")),
     ours ? text(X.figure, 0, amount(figure(row, ours), row.unit), "", "end") : "",
     ...peersOf(row).map((peer) => {
       const title = `<title>${escaped(peer.name)}: ${amount(figure(row, peer), row.unit)}</title>`;
@@ -114,6 +119,12 @@ function rowMarks(row: Row, x: Scale): string {
     }),
     outcome ? text(X.verdict, 0, outcome, outcome === "met" ? "met" : "missed", "end") : "",
   ].join("");
+}
+
+/** One that could run into its figure is set smaller. */
+function label(work: string): string {
+  const shrink = Math.min(1, LABEL_CHARACTERS / work.length).toFixed(2);
+  return `<g transform="translate(${MARGIN + 10}) scale(${shrink})">${text(0, 0, work)}</g>`;
 }
 
 /** `y` is the middle of the line. */

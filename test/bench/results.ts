@@ -38,7 +38,12 @@ export function loadResults(files: string[]): Results {
     sections.set(titleOf(section), { ...section, rows: [...rows.values()], notes: [...notes] });
   }
   const machine = [...new Set(runs.flatMap((run) => run.machine))];
-  return { machine, sections: [...sections.values()], failures: runs.flatMap((run) => run.failures) };
+  const place = ({ files }: Section): number => files || Number.MAX_SAFE_INTEGER;
+  return {
+    machine,
+    sections: [...sections.values()].sort((a, b) => place(a) - place(b)),
+    failures: runs.flatMap((run) => run.failures),
+  };
 }
 
 function readRun(file: string): Results {

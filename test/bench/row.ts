@@ -44,8 +44,14 @@ export function amount(value: number, unit: Unit = "time"): string {
   return { time: duration, bytes: size, count }[unit](value);
 }
 
+/** A store's growth can be zero or less, and is then no multiple of another's. */
+export function hasRatio(row: Row, peer: Samples): boolean {
+  return [row.samples[0], peer].every((samples) => samples && figure(row, samples) > 0);
+}
+
 /** Such as "3.2 times faster". */
 export function ratioText(row: Row, ours: Samples, peer: Samples): string {
+  if (!hasRatio(row, peer)) return "";
   const [better, worse] = WORDS[row.unit ?? "time"];
   const lead = figure(row, peer) / figure(row, ours);
   const times = Math.max(lead, 1 / lead);
