@@ -4,6 +4,7 @@ import type { LaunchReport } from "@respool/client/launch";
 import { toRespoolError } from "@respool/model";
 import { optimiseOnlyHotWasm } from "@respool/sync";
 import { startDaemon } from "./daemon.ts";
+import { limitHeapGrowth } from "./heap-growth.ts";
 
 /** Tells whoever spawned the daemon how the start went. They may have gone already. */
 function report(message: LaunchReport): Promise<unknown> {
@@ -20,6 +21,7 @@ export async function main(started: () => void): Promise<never> {
     started();
     // V8 rejects cached code, Node's own too, once one of its flags has changed. So they change last.
     optimiseOnlyHotWasm();
+    limitHeapGrowth();
     await report({ ready: daemon.info });
     await daemon.ended;
     process.exit(0);

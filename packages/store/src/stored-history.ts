@@ -22,7 +22,7 @@ export class HistoryCache {
   readonly points = new RowCache<Point>(20_000);
   readonly positions = new RowCache<Position>(20_000);
   readonly cells = new LRUCache<number, Cell>({ max: 20_000 });
-  readonly readings = new RowCache<Reading>(16 * 1024 * 1024);
+  readonly readings = new RowCache<Reading>(8 * 1024 * 1024);
 
   clear(): void {
     for (const cache of [this.points, this.positions, this.cells, this.readings]) cache.clear();

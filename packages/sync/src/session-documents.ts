@@ -157,6 +157,7 @@ export class SessionDocuments {
     let pushed = await this.#thread.call("push", id, texts);
     while (!pushed) {
       const started = await this.#thread.call("startSegment", await this.#use(documents.root(this.#session) ?? id));
+      if (id !== started.root.id) this.#close(id);
       id = this.#keepOpen(started.id);
       pieces.push(started.root);
       pushed = await this.#thread.call("push", id, texts);
