@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { readdirSync } from "node:fs";
 import type { Progress } from "@respool/client";
 import { expect, test } from "vitest";
 import { chat, failure, paths, say } from "../support/chat.ts";
@@ -61,6 +62,23 @@ test("a transfer reports its progress, and after a cut goes on where it stopped"
   await client.join({ url: invite.url, dir });
   expect(filesIn(dir)).toEqual(filesIn(a.dir));
   expect(wire.down).toBeLessThan(15 * MB);
+});
+
+test("a tree of many files comes in packs, and a cut loses none that had come", async () => {
+  const files = Array.from({ length: 2100 }, (_, index) => [`d${index % 3}/f${index}`, randomBytes(1000)]);
+  const { a, wire, invite } = await wired(Object.fromEntries(files));
+  const [client, dir] = [await homes[1].connect(), homes[1].folder()];
+  wire.limit = 2 * MB;
+  let progress: Progress | undefined;
+  const cut = failure(client.join({ url: invite.url, dir }, { onProgress: (latest) => (progress = latest) }));
+  await soon(() => wire.isFull && progress?.step === "Fetching files" && progress.bytes).toBeGreaterThan(1.2 * MB);
+  wire.cut();
+  expect((await cut).code).toBe("PEER_FAILED");
+
+  await client.join({ url: invite.url, dir });
+  expect(filesIn(dir)).toEqual(filesIn(a.dir));
+  expect(wire.down).toBeLessThan(3.5 * MB);
+  expect(readdirSync(`${homes[1].home}/packs`)).not.toEqual([]);
 });
 
 test.each(["sender", "receiver"])(

@@ -20,7 +20,7 @@ export type Report = (problem: string) => void;
  */
 export class Intake {
   /** Whether objects have been kept since the last durable commit here. An op that shows must not lose them. */
-  hasLooseObjects = true;
+  hasNewObjects = true;
   /** How many times an op has been left `UNCHECKED`. */
   unchecked = 0;
   /** Ops with many objects, all of which the puller has found. */
@@ -43,7 +43,7 @@ export class Intake {
   async take(texts: Iterator<string>, report: Report): Promise<void> {
     this.#running++;
     try {
-      while (!this.#store.transaction(() => this.slice(texts, report), this.hasLooseObjects)) await setImmediate();
+      while (!this.#store.transaction(() => this.slice(texts, report), this.hasNewObjects)) await setImmediate();
     } finally {
       if (--this.#running === 0) this.onIdle();
     }
@@ -69,7 +69,7 @@ export class Intake {
       return isLate ? LATER : this.#lacks(op);
     };
     for (const problem of log.receive(next(), lacks)) report(problem);
-    this.#store.database.afterCommit(() => (this.hasLooseObjects = false));
+    this.#store.database.afterCommit(() => (this.hasNewObjects = false));
     return isDone && !isPutOff;
   }
 

@@ -1,7 +1,17 @@
 import { mkdirSync } from "node:fs";
 import { type Folder, type Skipped, writeFailed } from "@respool/checkout";
-import { diffTrees, EMPTY_TREE, editTree, mergeTrees, type OpId, RespoolError } from "@respool/model";
-import type { Log } from "@respool/store";
+import {
+  type Change,
+  diffTrees,
+  EMPTY_TREE,
+  editTree,
+  type Hash,
+  mergeTrees,
+  type OpId,
+  RespoolError,
+  type Trees,
+} from "@respool/model";
+import type { Log, Work } from "@respool/store";
 import { fetchInvitation } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -93,12 +103,10 @@ export async function attach(engine: Engine, call: Call, folder: Folder, log: Lo
 
   const disk = await folder.observe(call.work);
   const { tip } = scope;
-  // The same bytes under another umask are the same file.
-  const same = diffTrees(trees, disk, tip.tree).filter(
-    ({ before, after }) => before?.type === "file" && after?.type === "file" && before.hash === after.hash,
-  );
-  const tree = mergeTrees(trees, EMPTY_TREE, tip.tree, editTree(trees, disk, same));
-  const toDisk = diffTrees(trees, disk, tree);
+  const tree = disk === EMPTY_TREE ? tip.tree : withOwnFiles(trees, tip.tree, disk);
+  const toDisk = disk === EMPTY_TREE ? await allOf(trees, tree, call.work) : diffTrees(trees, disk, tree);
+  // One scan afterwards costs less than an event for every file.
+  if (disk === EMPTY_TREE) folder.forgetStats();
   const plan = await folder.plan(call.work, disk, toDisk, true);
   const begin = (): void => advanceFolder(scope, folder, disk, OUTSIDE);
   await folder.move(call.work, plan, begin, () => {
@@ -110,4 +118,22 @@ export async function attach(engine: Engine, call: Call, folder: Folder, log: Lo
     if (changes.length > 0) scope.add(call.author, { kind: "file.patched", body: { changes } });
   });
   return scope;
+}
+
+function withOwnFiles(trees: Trees, tree: Hash, disk: Hash): Hash {
+  // The same bytes under another umask are the same file.
+  const same = diffTrees(trees, disk, tree).filter(
+    ({ before, after }) => before?.type === "file" && after?.type === "file" && before.hash === after.hash,
+  );
+  return mergeTrees(trees, EMPTY_TREE, tree, editTree(trees, disk, same));
+}
+
+/** The changes that make a tree from nothing. Unlike a diff, this lets other sessions work meanwhile. */
+async function allOf(trees: Trees, tree: Hash, work: Work): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const [path, after] of trees.entries(tree)) {
+    changes.push({ path, before: null, after });
+    await work.advance(0);
+  }
+  return changes;
 }

@@ -14,12 +14,15 @@ import {
 import type { Intake } from "../intake.ts";
 import type { Link } from "../link.ts";
 import { inHashOrder } from "./hash-order.ts";
+import { type Keeper, LooseKeeper, PackKeeper } from "./keepers.ts";
 
 /** Small enough that encoding, decoding or committing one reply holds up no other session. */
 const REPLY_BYTES = 256 * 1024;
 const ASKED_AT_ONCE = 128;
 /** How many requests are out together, so that neither side waits for the other or for the network. */
 const LANES = 8;
+/** This many objects are worth a pack. */
+const BULK = 2000;
 const MAX_OBJECT_SIZE = 16 * 1024 ** 3;
 
 /** The first few of `hashes`, as the store keeps them, so that neither side compresses anything again. */
@@ -43,7 +46,7 @@ export async function objectsToSend(
   return found;
 }
 
-/** Fetches objects from one daemon. Each batch is checked and kept as it comes, so a cut transfer goes on where it stopped. */
+/** Fetches objects from one daemon. Each is checked as it comes, and a cut transfer goes on where it stopped. */
 export class Download {
   /** How many objects have been added to the session. */
   added = 0;
@@ -63,20 +66,36 @@ export class Download {
   }
 
   /** Gets whichever of `hashes` the session lacks and the peer has. Throws `BadObject` if it sends anything else. */
-  async fetch(hashes: Iterable<Hash>): Promise<void> {
+  fetch(hashes: Iterable<Hash>): Promise<void> {
+    const { uses } = this.#store.objects;
+    // Nothing names an object until it is among the holdings, so gc must spare it meanwhile.
+    uses.begin(this);
+    return this.#fetch(hashes).finally(() => uses.end(this));
+  }
+
+  async #fetch(hashes: Iterable<Hash>): Promise<void> {
     for (const [hash, list] of await this.#fetchWhole(hashes)) {
       const pages = unpackHashes(list.data);
       if (!(await this.#fetchParts(hash, pages))) continue;
       const chunks = (): Generator<Hash> => this.#chunksOf(pages);
       if (!(await this.#fetchParts(hash, { [Symbol.iterator]: chunks }))) continue;
       await this.#checkWhole(hash, list.size, chunks());
-      this.#keep([[hash, list]]);
+      if (!this.#store.objects.has(hash)) this.#store.objects.stage(hash, list);
+      await this.#hold([hash]);
     }
   }
 
   /** Keeps the objects that come whole, and gives the lists of those that come in chunks. */
   async #fetchWhole(hashes: Iterable<Hash>): Promise<Map<Hash, Encoded>> {
     const lacking = await inHashOrder(hashes, (hash) => !this.#log.holdings.has(hash), this.#work);
+    if (lacking.length < BULK) return this.#fetchInto(new LooseKeeper(this.#store), lacking);
+    return this.#store.objects.lend((list) => {
+      const keeper = new PackKeeper(this.#store, list);
+      return this.#fetchInto(keeper, lacking).finally(() => keeper.abandon());
+    });
+  }
+
+  async #fetchInto(keeper: Keeper, lacking: Hash[]): Promise<Map<Hash, Encoded>> {
     const lists = new Map<Hash, Encoded>();
     const checking = new Queue();
     let [next, hasEnded] = [0, false];
@@ -91,23 +110,29 @@ export class Download {
         if (!reply) return;
         this.replies++;
         const answered = wanted.splice(0, reply.objects.length);
-        await checking.run(() => (hasEnded ? undefined : this.#take(answered, reply.objects, lists)));
+        await checking.run(async () => {
+          if (hasEnded) return;
+          // After a failure the keeper may be closed, so no other reply may be taken.
+          await this.#take(keeper, answered, reply.objects, lists).catch((error: unknown) => {
+            hasEnded = true;
+            throw error;
+          });
+        });
       }
     };
-    await Promise.all(Array.from({ length: LANES }, lane)).finally(() => (hasEnded = true));
+    await Promise.all(Array.from({ length: LANES }, lane));
+    await this.#hold(await keeper.flush(true));
     return lists;
   }
 
-  async #take(hashes: Hash[], objects: (Encoded | null)[], lists: Map<Hash, Encoded>): Promise<void> {
-    const whole: [Hash, Encoded][] = [];
+  async #take(keeper: Keeper, hashes: Hash[], objects: (Encoded | null)[], lists: Map<Hash, Encoded>): Promise<void> {
     for (const [index, hash] of hashes.entries()) {
       const encoded = objects[index];
       if (encoded?.encoding === CHUNKED && encoded.size <= MAX_OBJECT_SIZE) lists.set(hash, encoded);
-      else if (encoded) whole.push([hash, requireSound(hash, encoded)]);
+      else if (encoded) keeper.add(hash, encoded, contentOf(hash, encoded));
       await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
     }
-    this.#keep(whole);
-    await this.#work.advance(0);
+    await this.#hold(await keeper.flush(false));
   }
 
   /** Whether all of `parts` are now held. Parts are never chunked themselves. */
@@ -139,16 +164,16 @@ export class Download {
   }
 
   /** No op names these yet, so they need not be durable until the commit of one that does. */
-  #keep(objects: [Hash, Encoded][]): void {
-    if (objects.length === 0) return;
-    this.#store.transaction(() => {
-      for (const [hash, encoded] of objects) {
-        if (!this.#store.objects.has(hash)) this.#store.objects.stage(hash, encoded);
-        this.#log.holdings.add(hash);
-      }
-    }, false);
-    this.#intake.hasLooseObjects = true;
-    this.added += objects.length;
+  async #hold(hashes: Hash[]): Promise<void> {
+    for (let at = 0; at < hashes.length; at += ASKED_AT_ONCE) {
+      const batch = hashes.slice(at, at + ASKED_AT_ONCE);
+      this.#store.transaction(() => {
+        for (const hash of batch) this.#log.holdings.add(hash);
+      }, false);
+      this.#intake.hasNewObjects = true;
+      this.added += batch.length;
+      await this.#work.advance(0);
+    }
   }
 }
 
@@ -158,12 +183,11 @@ export class BadObject extends Error {
   }
 }
 
-function requireSound(hash: Hash, encoded: Encoded): Encoded {
+function contentOf(hash: Hash, encoded: Encoded): Buffer {
   try {
     if (encoded.size > MAX_WHOLE_OBJECT || encoded.data.length > MAX_WHOLE_OBJECT)
       throw new RangeError("too large to come whole");
-    checked(hash, encoded);
-    return encoded;
+    return checked(hash, encoded);
   } catch (cause) {
     throw new BadObject(hash, { cause });
   }
