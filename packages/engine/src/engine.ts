@@ -1,5 +1,5 @@
 import type { Barrier } from "@respool/checkout";
-import type { Log, Store } from "@respool/store";
+import type { LargePath, Log, Store, Work } from "@respool/store";
 import type { Replica, ReplicaName } from "@respool/sync";
 import type { Config } from "./config.ts";
 import type { Leases } from "./leases.ts";
@@ -7,7 +7,6 @@ import type { IdleRepack } from "./maintain/idle-repack.ts";
 import type { OpenFolders } from "./open-folders.ts";
 import type { Tails } from "./recording/tails.ts";
 import type { Scratches } from "./scratch/scratches.ts";
-import type { Upkeep } from "./storage/upkeep.ts";
 import type { Turns } from "./turns.ts";
 import type { Flushes } from "./worktree/flushes.ts";
 
@@ -47,4 +46,30 @@ export interface Following {
   leave(folder: { id: string; dir: string }): void;
   /** Has the session's checkouts follow soon, where they are behind and free to. */
   wake(log: Log): void;
+}
+
+/** What keeps the store in bounds between commands: the budget's warning, sizes, retention, and clearing up after removals. */
+export interface Upkeep {
+  /** The budget's warnings as of the last check, which a checkpoint can pass on for nothing. */
+  readonly warnings: string[] | undefined;
+  /** How the store stands now. Past its budget, that starts a search for the largest paths. */
+  check(): Usage;
+  /** Like `check`, once the sizes are up to date. If that takes long, it goes on in the background. */
+  checkBriefly(): Promise<Usage>;
+  /** Like `check`, once the sizes are those of a moment after this call. */
+  checkFully(work: Work): Promise<Usage>;
+  /** For a command that may have changed much, and is slow anyway. */
+  freshWarnings(): Promise<string[] | undefined>;
+  /** Call when sessions have gone, or objects were repacked. */
+  shrunk(): void;
+}
+
+export interface Usage {
+  /** What the store's files take. */
+  bytes: number;
+  budget: number | null;
+  /** As last measured. */
+  largest: LargePath[];
+  /** Empty within the budget. */
+  warnings: string[];
 }

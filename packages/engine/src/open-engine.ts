@@ -14,7 +14,7 @@ import { OpenFolders } from "./open-folders.ts";
 import { Tails } from "./recording/tails.ts";
 import { Scratches } from "./scratch/scratches.ts";
 import { Follower } from "./share/follower.ts";
-import { Upkeep } from "./storage/upkeep.ts";
+import { Keeper } from "./storage/keeper.ts";
 import { Turns } from "./turns.ts";
 import { Flushes } from "./worktree/flushes.ts";
 import { recoverWorktrees } from "./worktree/recover.ts";
@@ -78,7 +78,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     },
   };
   const follower = new Follower(engine);
-  const upkeep = new Upkeep(engine);
+  const upkeep = new Keeper(engine);
 
   for (const { id, dir } of store.folders.all()) {
     // One folder that cannot be put back must not stop the rest. Its next call tries again, and reports why.

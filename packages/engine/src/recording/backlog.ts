@@ -1,7 +1,7 @@
 import type { Block, Hash, Message, Objects } from "@respool/model";
+import type { ObjectStore } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
 import { withImagesApart } from "../images-apart.ts";
-import type { Listening } from "./listen.ts";
 
 /** How much of a backlog's text stays in memory before its long rows are set aside. */
 const MOST_HELD = 8 * 1024 * 1024;
@@ -13,13 +13,13 @@ const KEPT_TEXT = 4096;
 const setAside = new WeakMap<Heard, Hash>();
 
 /**
- * What is new in a transcript. The recorder must see all of it before it writes any, so in a long backlog, such as one
- * full of images, messages wait in the store and leave only their outline here.
+ * Gives what to keep of each row of one reading. The recorder must see all of them before it writes any, so in a long
+ * backlog, such as one full of images, messages wait in the store and leave only their outline in memory.
  */
-export function readBacklog({ scope, recorder, tail, work }: Listening, transcript: string): Promise<Heard[]> {
-  const objects = withImagesApart(scope.engine.store.objects);
+export function backlogHolder(store: ObjectStore, isRecorded: (name: string) => boolean): (one: Heard) => Heard {
+  const objects = withImagesApart(store);
   let held = 0;
-  return tail.read(transcript, work, (one) => {
+  return (one) => {
     if (one.kind === "back") return one;
     const { message } = one;
     const length = (message.native?.records ?? []).reduce((sum, record) => sum + record.length, 0);
@@ -30,9 +30,9 @@ export function readBacklog({ scope, recorder, tail, work }: Listening, transcri
       ...one,
       message: { role: message.role, content: structuredClone(message.content.map(outlineOf)) },
     };
-    if (!recorder.tied(one.name)) setAside.set(outline, objects.put(Buffer.from(JSON.stringify(message))));
+    if (!isRecorded(one.name)) setAside.set(outline, objects.put(Buffer.from(JSON.stringify(message))));
     return outline;
-  });
+  };
 }
 
 export function isSetAside(heard: Heard): boolean {

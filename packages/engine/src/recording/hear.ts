@@ -1,9 +1,8 @@
 import { present } from "@respool/model";
 import type { Heard } from "@respool/transcripts";
 import { realPath } from "../host-paths.ts";
-import { readBacklog } from "./backlog.ts";
 import { inheritExport, inheritFork, originalOf } from "./inherit.ts";
-import { commit, type Listening } from "./listen.ts";
+import { commit, type Listening, readBacklog } from "./listen.ts";
 import { UNTIL_MARKED } from "./marks.ts";
 import type { Report } from "./report.ts";
 

@@ -6,7 +6,7 @@ import { OUTSIDE } from "../call.ts";
 import { advanceFolder } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { scopeOf } from "./attach.ts";
-import { isSetAside, readBacklog } from "./backlog.ts";
+import { backlogHolder, isSetAside } from "./backlog.ts";
 import { takeGap } from "./gaps.ts";
 import { inheritFork, originalOf } from "./inherit.ts";
 import { UNTIL_MARKED } from "./marks.ts";
@@ -71,6 +71,12 @@ export async function captureFor(
   const credit = engine.leases.creditFor(folder.id, agent, event === "after" ? agent : OUTSIDE);
   engine.store.transaction(() => advanceFolder({ engine }, folder, tree, credit), false);
   return { capture: folder.captured, tree, git: folder.git() };
+}
+
+/** What is new in a transcript. */
+export function readBacklog({ scope, recorder, tail, work }: Listening, transcript: string): Promise<Heard[]> {
+  const hold = backlogHolder(scope.engine.store.objects, (name) => recorder.tied(name) !== undefined);
+  return tail.read(transcript, work, hold);
 }
 
 export async function addAll(listening: Listening, heard: readonly Heard[]): Promise<void> {

@@ -2,19 +2,9 @@ import { join } from "node:path";
 import { sized } from "@respool/model";
 import type { LargePath } from "@respool/store";
 import { readConfig } from "../config.ts";
-import type { Engine } from "../engine.ts";
+import type { Engine, Usage } from "../engine.ts";
 
 const NAMED_PATHS = 3;
-
-export interface Usage {
-  /** What the store's files take. */
-  bytes: number;
-  budget: number | null;
-  /** As last measured. */
-  largest: LargePath[];
-  /** Empty within the budget. */
-  warnings: string[];
-}
 
 /** How the store stands against its budget. It costs a few stats. */
 export function usageOf(engine: Engine): Usage {

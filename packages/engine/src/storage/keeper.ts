@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@respool/model";
 import { Work } from "@respool/store";
-import type { Engine } from "../engine.ts";
+import type { Engine, Upkeep, Usage } from "../engine.ts";
 import { gc } from "../maintain/gc.ts";
-import { type Usage, usageOf } from "./budget.ts";
+import { usageOf } from "./budget.ts";
 import { prune } from "./retention.ts";
 import { noteRetention } from "./retention-log.ts";
 import { isMeasured, measure } from "./sizes.ts";
@@ -18,9 +18,8 @@ const GROWTH = 1.05;
 const FIRST_PRUNE_AFTER = 10 * 60_000;
 const PRUNE_EVERY = 6 * 60 * 60_000;
 
-/** What keeps the store in bounds between commands: the budget's warning, sizes, retention, and clearing up after removals. */
-export class Upkeep {
-  /** The budget's warnings as of the last check, which a checkpoint can pass on for nothing. */
+/** Does the upkeep in the background, in slices, and only when there is some to do. */
+export class Keeper implements Upkeep {
   warnings: string[] | undefined;
   readonly #engine: Engine;
   readonly #closing = new AbortController();
@@ -42,7 +41,6 @@ export class Upkeep {
     this.#quietly(async () => this.#note(usageOf(engine)));
   }
 
-  /** How the store stands now. Past its budget, that starts a search for the largest paths. */
   check(): Usage {
     const usage = this.#note(usageOf(this.#engine));
     const isDue = usage.largest.length === 0 || usage.bytes > this.#measuredBytes * GROWTH;
@@ -50,7 +48,6 @@ export class Upkeep {
     return usage;
   }
 
-  /** Like `check`, once the sizes are up to date. If that takes long, it goes on in the background. */
   async checkBriefly(): Promise<Usage> {
     if (this.#isRested || this.#measured.took < PATIENCE) {
       const patience = delay(PATIENCE, undefined, { ref: false });
@@ -59,7 +56,6 @@ export class Upkeep {
     return this.check();
   }
 
-  /** Like `check`, once the sizes are those of a moment after this call. */
   async checkFully(work: Work): Promise<Usage> {
     const follow = (): Promise<void> => {
       const done = this.#measure();
@@ -71,13 +67,11 @@ export class Upkeep {
     return this.check();
   }
 
-  /** For a command that may have changed much, and is slow anyway. */
   async freshWarnings(): Promise<string[] | undefined> {
     await this.#quietly(async () => this.check().warnings.length > 0 && this.checkBriefly());
     return this.warnings;
   }
 
-  /** Call when sessions have gone, or objects were repacked. */
   shrunk(): void {
     this.#measuring?.cancel.abort();
     this.#measuring = undefined;
