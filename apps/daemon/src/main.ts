@@ -5,6 +5,7 @@ import { toRespoolError } from "@respool/model";
 import { optimiseOnlyHotWasm } from "@respool/sync";
 import { startDaemon } from "./daemon.ts";
 import { limitHeapGrowth } from "./heap-growth.ts";
+import { keepCodeWarm } from "./warm-code.ts";
 
 /** Tells whoever spawned the daemon how the start went. They may have gone already. */
 function report(message: LaunchReport): Promise<unknown> {
@@ -22,6 +23,7 @@ export async function main(started: () => void): Promise<never> {
     // V8 rejects cached code, Node's own too, once one of its flags has changed. So they change last.
     optimiseOnlyHotWasm();
     limitHeapGrowth();
+    keepCodeWarm();
     await report({ ready: daemon.info });
     await daemon.ended;
     process.exit(0);

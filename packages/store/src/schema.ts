@@ -109,7 +109,9 @@ export function prepareStore(database: Database): void {
     const message = `The store, ${database.path}, has format ${format}; this Respool reads up to ${STORE_FORMAT}.`;
     throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool. The store was left untouched.");
   }
+  // A commit writes some twenty pages for a few rows, so small pages make it shorter.
   database.exec(`
+    PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 2000;
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304; PRAGMA busy_timeout = 2000`);
   if (format !== 0) return;
