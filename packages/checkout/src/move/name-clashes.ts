@@ -5,6 +5,9 @@ import { type Change, childPath, editTree, foldersOf, type Hash, nameOf, parentP
 import { lstatOrNull } from "../disk.ts";
 import { folded } from "../spelling.ts";
 
+/** Past this many changes, asking the disk costs less than comparing the names. */
+const MANY = 200;
+
 /**
  * The new paths that this disk cannot tell from another, because it ignores case or Unicode form, each with that other.
  * The name that is already there keeps its place; among new ones, the first does.
@@ -16,6 +19,7 @@ export function nameClashes(
   changes: readonly Change[],
 ): Map<string, string> {
   const clashes = new Map<string, string>();
+  if (changes.length > MANY && isKnownToTellCase(root)) return clashes;
   const created = changes.filter(({ path, after }) => after !== null && !trees.find(present, path));
   if (created.length === 0) return clashes;
   const target = editTree(trees, present, changes);
@@ -41,6 +45,15 @@ export function nameClashes(
     if (keeper !== undefined) clashes.set(path, keeper);
   }
   return clashes.size > 0 && ignoresCase(root) ? clashes : new Map();
+}
+
+/** A folder that refuses the trial may still take the move, if no name in it changes. */
+function isKnownToTellCase(root: string): boolean {
+  try {
+    return !ignoresCase(root);
+  } catch {
+    return false;
+  }
 }
 
 /** Only a trial can tell. The file has a staged name, so no capture takes it. */

@@ -112,6 +112,7 @@ export async function planMove(
 
   const obstacles = new Obstacles(parts.root, permitted);
   for (const step of permitted) {
+    await reader.work.advance(0);
     const { path, after } = step;
     if (after?.type === "file" && !reader.objects.has(after.hash)) throw new MissingObject(after.hash, path);
     try {

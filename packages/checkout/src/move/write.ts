@@ -36,7 +36,7 @@ export async function writeSteps(writer: Writer, id: string, steps: readonly Ste
     });
   }
   const parents = new Parents(root);
-  const needed = neededPaths(steps);
+  const needed = neededPaths(steps.some(({ after }) => after === null) ? steps : []);
   const byFolded = new Map([...needed].map((path) => [folded(path), path]));
   for (const folder of leftBehind(steps, needed)) {
     if (!parents.reach(folder)) continue;
