@@ -1,5 +1,5 @@
 import type { Hash } from "../objects.ts";
-import type { Entry } from "./entry.ts";
+import { type Entry, sameEntry } from "./entry.ts";
 import { childPath } from "./paths.ts";
 import { type Child, conflictsIn, MAX_CHILDREN, MAX_SHARD_DEPTH, SHARDS, type Subtree, shardOf } from "./tree-node.ts";
 import { EMPTY_TREE, type Trees } from "./trees.ts";
@@ -19,7 +19,33 @@ export type OnClash = (path: string) => void;
  */
 export function editTree(trees: Trees, tree: Hash, edits: readonly Edit[], onClash: OnClash = () => {}): Hash {
   if (edits.length === 0) return tree;
-  return editFolder(trees, tree, "", edits, onClash)?.hash ?? EMPTY_TREE;
+  const last = lastEdits.get(trees);
+  if (last?.tree === tree && repeats(trees, last, edits)) return last.result;
+  let clashed = false;
+  const edit = (): Hash =>
+    editFolder(trees, tree, "", edits, (path) => {
+      clashed = true;
+      onClash(path);
+    })?.hash ?? EMPTY_TREE;
+  if (edits.length > 1) return edit();
+  const [result, nodes] = trees.noting(edit);
+  if (!clashed) lastEdits.set(trees, { ...(edits[0] as Edit), tree, result, nodes });
+  return result;
+}
+
+/** A capture edits the folder's tree, and the fold of its op then makes the same edit. Most are of one path. */
+const lastEdits = new WeakMap<Trees, LastEdit>();
+
+interface LastEdit extends Edit {
+  tree: Hash;
+  result: Hash;
+  /** The nodes that it wrote. */
+  nodes: Hash[];
+}
+
+function repeats({ objects }: Trees, { path, after, nodes }: LastEdit, edits: readonly Edit[]): boolean {
+  const isSame = edits.length === 1 && edits[0]?.path === path && sameEntry(edits[0].after, after);
+  return isSame && nodes.every((node) => objects.has(node));
 }
 
 function editFolder(

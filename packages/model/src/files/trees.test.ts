@@ -111,3 +111,23 @@ test("a node with an unsafe name is refused", () => {
   const tree = objects.put(Buffer.from(JSON.stringify({ children: [["..", ["d"]]] })));
   expect(() => [...new Trees(objects).entries(tree)]).toThrow("is not a tree node");
 });
+
+test("an edit that is made again still stores its nodes, and still tells of a clash", () => {
+  const stored = new Map<string, Buffer>();
+  const trees = new Trees({
+    has: (hash) => stored.has(hash),
+    get: (hash) => stored.get(hash) as Buffer,
+    put: (content) => (stored.set(hashOf(content), content) && hashOf(content)) as string,
+  });
+  const edits = [{ path: "a/b/c", after: { type: "symlink" as const, target: "x" } }];
+  const tree = editTree(trees, EMPTY_TREE, edits);
+  const nodes = [...stored.keys()].sort();
+  stored.delete(nodes.find((node) => node !== tree) as string);
+  expect(editTree(trees, EMPTY_TREE, edits)).toBe(tree);
+  expect([...stored.keys()].sort()).toEqual(nodes);
+
+  const clashes: string[] = [];
+  for (const _ of [1, 2])
+    editTree(trees, tree, [{ path: "a", after: edits[0]?.after ?? null }], (path) => clashes.push(path));
+  expect(clashes).toEqual(["a", "a"]);
+});
