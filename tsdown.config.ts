@@ -35,6 +35,7 @@ const builds: UserConfig[] = [
     entry: {
       daemon: "apps/daemon/src/start.ts",
       "automerge-worker": "packages/sync/src/automerge-worker.ts",
+      "backfill-worker": "packages/store/src/backfill-worker.ts",
       "repack-worker": "packages/store/src/gc/repack-worker.ts",
       mcp: "apps/mcp/src/main.ts",
       opencode: "packages/agents/src/opencode/plugin.ts",

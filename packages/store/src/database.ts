@@ -22,6 +22,8 @@ export interface Version {
  */
 export class Database {
   readonly path: string;
+  /** Called after every commit. It must not throw. */
+  onCommit: (() => void) | undefined;
   readonly #connection: Connection;
   readonly #statements = new Map<string, { statement: Statement; writes: Version | undefined }>();
   readonly #versions = new Map<string, Version>();
@@ -91,6 +93,7 @@ export class Database {
       throw error;
     }
     this.#outcomes = undefined;
+    this.onCommit?.();
     for (const outcome of outcomes) outcome.committed?.();
     return result;
   }

@@ -104,6 +104,7 @@ export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting
 
 /** Creates the tables in a new store. A store of a later format is refused before anything is written to it. */
 export function prepareStore(database: Database): void {
+  database.exec("PRAGMA busy_timeout = 2000");
   const [format = 0] = database.column<number>("PRAGMA user_version");
   if (format > STORE_FORMAT) {
     const message = `The store, ${database.path}, has format ${format}; this Respool reads up to ${STORE_FORMAT}.`;
@@ -111,9 +112,9 @@ export function prepareStore(database: Database): void {
   }
   // A commit writes some twenty pages for a few rows, so small pages make it shorter.
   database.exec(`
-    PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 2000;
+    PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 8000;
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304; PRAGMA busy_timeout = 2000`);
+    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304`);
   if (format !== 0) return;
   // The id ties the packs to this file.
   const marks = `PRAGMA application_id = ${randomInt(2 ** 28, 2 ** 31)}; PRAGMA user_version = ${STORE_FORMAT}`;

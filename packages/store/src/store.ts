@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { Trees } from "@respool/model";
+import { Backfill } from "./backfill.ts";
 import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
 import { Folders } from "./folders.ts";
@@ -16,6 +17,7 @@ import { Worktrees } from "./worktrees.ts";
 /** Everything that a home keeps, in one SQLite file and the packs beside it. */
 export class Store {
   readonly database: Database;
+  readonly backfill: Backfill;
   readonly objects: ObjectStore;
   readonly trees: Trees;
   readonly sessions: Sessions;
@@ -36,6 +38,7 @@ export class Store {
       this.database.close();
       throw error;
     }
+    this.backfill = new Backfill(this.database);
     this.objects = new ObjectStore(this.database);
     this.trees = new Trees(this.objects);
     this.sessions = new Sessions(this.database, this.trees);
@@ -76,6 +79,7 @@ export class Store {
   }
 
   close(): void {
+    this.backfill.close();
     try {
       // Open statements keep SQLite from folding its log in by itself, which would leave megabytes beside the store.
       this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");

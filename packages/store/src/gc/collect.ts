@@ -40,6 +40,8 @@ export function collect(store: Store, work: Work, effort: Effort = "usual"): Pro
     const sweep = new Sweep(store, work, marking, plan, unreadable);
     await sweep.run();
     await shrink(database, work);
+    // The file is cut when the log is copied back into it.
+    await store.backfill.run();
     // A commit that makes the log longer takes twice the time to sync, so it is cut only on request.
     if (effort !== "idle") database.all("PRAGMA wal_checkpoint(TRUNCATE)");
     const damaged = [...unreadable].map((hash) => `Object ${hash} does not match its hash.`);

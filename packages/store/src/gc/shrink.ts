@@ -16,6 +16,4 @@ export async function shrink(database: Database, work: Work): Promise<void> {
     await work.advance(Math.min(left, PAGES_AT_ONCE));
     work.throwIfCancelled();
   }
-  // The file is cut when the log is next folded in.
-  if (total > 0) database.all("PRAGMA wal_checkpoint(PASSIVE)");
 }
