@@ -1,18 +1,12 @@
 import assert from "node:assert/strict";
-import { fork } from "node:child_process";
-import { once } from "node:events";
-import { join } from "node:path";
-import { clientOf } from "../../../packages/client/src/connect.ts";
 import { timed } from "../../../scripts/lib/figures.ts";
+import { BARE_ROUTE, BARE_WARM_UPS, startBareRoute } from "../bare-route.ts";
 import { interleave } from "../interleave.ts";
 import { nth } from "../nth.ts";
 import type { Scenario } from "../scenario.ts";
 import { flushDisk } from "../settle.ts";
 import { messageText } from "../sync/messages.ts";
 import { generatedTree } from "../trees.ts";
-
-/** Enough for the bare route's write-ahead log to reach its full size. Until then each of its syncs costs more. */
-const WARM_UPS = 1200;
 
 const NOTE =
   "The bare route is Fastify in a process of its own, with one insert through Respool's SQLite driver, in WAL mode with " +
@@ -26,31 +20,31 @@ export const append: Scenario = {
     const { client, close } = await scratch.daemon();
     const dir = scratch.folder("work");
     generatedTree(100).writeTo(dir);
-    const bare = fork(new URL("./append-bare.ts", import.meta.url), [join(scratch.folder("bare"), "bare.db")]);
-    const ended = once(bare, "exit");
-    const [port] = await Promise.race([once(bare, "message"), ended.then(() => assert.fail("The bare route ended."))]);
+    const bare = await startBareRoute(scratch);
 
     const ours = [
       { name: "Respool", session: client.session((await client.init()).session), last: "" },
       { name: "Respool", session: client.session((await client.init({ dir })).session), last: "" },
     ];
-    const bareClient = clientOf({ url: `http://127.0.0.1:${port}`, token: "none", pid: bare.pid ?? 0 });
-    const peer = { name: "A bare Fastify route", session: bareClient.session("bare"), last: "" };
+    const peer = { name: BARE_ROUTE, session: bare.session, last: "" };
     await flushDisk(scratch.root);
-    const samples = await interleave([...ours, peer], { warmUps: WARM_UPS, rounds }, async (contender, round) => {
+    const samples = await interleave([...ours, peer], { warmUps: BARE_WARM_UPS, rounds }, async (contender, round) => {
       const body = { role: "assistant" as const, author: "agent", content: messageText("agent", round) };
       const { value, ms } = await timed(() => contender.session.append(body));
       contender.last = value.op;
       return ms;
     });
 
-    assert.equal(peer.last, `${WARM_UPS + rounds}`, "The bare route did not insert every message.");
+    assert.equal(peer.last, `${BARE_WARM_UPS + rounds}`, "The bare route did not insert every message.");
     for (const { session, last } of ours) {
       const { messages } = await session.context();
-      assert.deepEqual([messages.length, messages.at(-1)?.op], [WARM_UPS + rounds, last], "Respool lost a message.");
+      assert.deepEqual(
+        [messages.length, messages.at(-1)?.op],
+        [BARE_WARM_UPS + rounds, last],
+        "Respool lost a message.",
+      );
     }
-    bare.disconnect();
-    await Promise.all([ended, close()]);
+    await Promise.all([bare.close(), close()]);
     notes.add(NOTE);
     return ["Durable append, with no checkout", "Durable append, in a checkout"].map((work, at) => ({
       work,
