@@ -3,7 +3,7 @@ import type { Database } from "./database.ts";
 import { threadEntry } from "./thread-entry.ts";
 
 /** In pages. SQLite copies the log back by itself, inside a commit, only if this falls far behind. */
-const DUE = 1000;
+const DUE = 500;
 /** So few pages that copying them costs about one commit. */
 const FEW = 64;
 const LOOK_AFTER = 20;

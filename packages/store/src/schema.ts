@@ -114,7 +114,7 @@ export function prepareStore(database: Database): void {
   database.exec(`
     PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 8000;
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304`);
+    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 2097152`);
   if (format !== 0) return;
   // The id ties the packs to this file.
   const marks = `PRAGMA application_id = ${randomInt(2 ** 28, 2 ** 31)}; PRAGMA user_version = ${STORE_FORMAT}`;
