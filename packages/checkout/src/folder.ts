@@ -8,7 +8,7 @@ import type { Barrier } from "./capture/barrier.ts";
 import { HardLinks } from "./capture/hard-links.ts";
 import { Noise } from "./capture/noise.ts";
 import type { Reader } from "./capture/read-entry.ts";
-import { ThreadLost } from "./capture/read-pool.ts";
+import { ThreadLost } from "./capture/read-threads.ts";
 import { ruleFor, shapesRules } from "./capture/rules.ts";
 import { Scan, type ScanParts } from "./capture/scan.ts";
 import { Seals, sealTree } from "./capture/seals.ts";
@@ -121,9 +121,10 @@ export class Folder {
       if (paths.size === 0) return this.tree;
       work.begin("Capturing files");
       const pass = new Scan(this.#parts, this.#reader(work), this.tree, this.#bulkAfter);
+      const unsaved = stats.unsaved;
       const tree = await pass.run(paths, root);
       this.#uncaptured = pass.differing;
-      if (stats.unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
+      if (stats.unsaved - unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
       return tree;
     } catch (error) {
       watcher.distrust();

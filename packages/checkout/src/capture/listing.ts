@@ -6,7 +6,7 @@ import { IF_PRESENT } from "../disk.ts";
 /** How many names are looked at between two chances for other work. */
 const STRIDE = 256;
 
-/** The names in one folder, sorted, and the stat of each that is a plain file. */
+/** The names in one folder, and the stat of each that is a plain file. */
 export interface Listing {
   names: string[];
   files: (Stats | undefined)[];
@@ -14,11 +14,15 @@ export interface Listing {
 
 /** Takes the stats of `names`, which are in `dir`. */
 export async function listFiles(dir: string, names: string[], work: Work): Promise<Listing> {
-  const listing: Listing = { names: names.sort(), files: [] };
-  for (const name of names) {
-    if (listing.files.push(fileStats(dir + sep + name)) % STRIDE === 0) await work.advance(0);
-  }
+  const listing: Listing = { names, files: [] };
+  while (extend(listing, dir + sep) < names.length) await work.advance(0);
   return listing;
+}
+
+function extend({ names, files }: Listing, lead: string): number {
+  const end = Math.min(names.length, files.length + STRIDE);
+  while (files.length < end) files.push(fileStats(lead + names[files.length]));
+  return end;
 }
 
 /** A failure is left for whoever goes on to look at that path, since nothing vouches for a name with no stat. */

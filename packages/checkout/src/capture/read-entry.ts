@@ -28,7 +28,7 @@ export interface Reader {
 }
 
 /** The part of a `Reader` that reads a plain file, which a thread can have too. */
-interface FileReader extends Pick<Reader, "maxFileSize" | "replace"> {
+export interface FileReader extends Pick<Reader, "maxFileSize" | "replace"> {
   objects: Pick<ObjectStore, "put" | "writer">;
   work: Pick<Work, "advance">;
   /** Room for any whole object, to be used again and again, where `objects` copies what it keeps. */

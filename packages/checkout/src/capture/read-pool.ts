@@ -1,36 +1,15 @@
 import type { Stats } from "node:fs";
-import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
-import { type Hash, messageOf, RespoolError } from "@respool/model";
+import { type Hash, RespoolError } from "@respool/model";
 import type { Packed, PackList } from "@respool/store/packs";
-import type { Reader, Stat } from "./read-entry.ts";
+import type { Reader } from "./read-entry.ts";
+import { canHire, type Hired, hire, type Job, type Report } from "./read-threads.ts";
 
-/** Node cannot run the source on a thread, so tests that import it get the built file too. */
-const ENTRY = new URL(`${import.meta.url.endsWith(".ts") ? "../../../../dist" : "."}/read-worker.js`, import.meta.url);
-/** A compressor's output is freed by a collection, and a small young generation brings those often. */
-const LIMITS = { maxYoungGenerationSizeMb: 1 };
-/** The main thread cannot feed more than this, and each takes memory. */
-const MAX_THREADS = Math.min(availableParallelism(), 6);
 const BATCH_FILES = 64;
 const BATCH_BYTES = 1024 * 1024;
 /** Enough that a thread never waits for the main one, which has other sessions to serve. */
 const BATCHES_PER_THREAD = 6;
 /** How far the scan may run ahead of the threads. */
 const MAX_WAITING_BATCHES = 32;
-
-export interface Setup {
-  packs: PackList;
-  maxFileSize: number;
-}
-export type Job = Stat & { file: string };
-export type Order = Job[] | "finish" | "stop";
-/** `bytes` were read since the last report. `hashes` answer the oldest batch, and `packed` answers `finish`. */
-export interface Report {
-  bytes: number;
-  hashes?: (Hash | null)[];
-  packed?: Packed;
-  failure?: string;
-}
 
 /** Given the hash of a file that was stored as it stood at its stat, or `null` if the caller must look for itself. */
 type OnRead = (hash: Hash | null) => void;
@@ -41,18 +20,10 @@ interface Batch {
   bytes: number;
 }
 
-interface Thread {
-  worker: Worker;
+interface Thread extends Hired {
   batches: Batch[];
   packed?: Packed;
-  exited: Promise<unknown>;
 }
-
-/** A thread could not start, or ended early. What the pool had read is void. */
-export class ThreadLost extends Error {}
-
-/** Threads of all pools. Each pool may have one, however many there are. */
-let running = 0;
 
 /** Threads that read, hash and pack files for one scan. End it with `finish`, or else with `abandon`. */
 export class ReadPool {
@@ -95,28 +66,23 @@ export class ReadPool {
     this.isDrained = true;
     this.#endBatch();
     await this.#until(() => this.#threads.every(({ batches }) => batches.length === 0));
-    this.#order("finish");
+    for (const thread of this.#threads) thread.post("finish");
   }
 
   /** Call after `drain`. Resolves once the store has all that was read. */
   async finish(): Promise<void> {
     await this.#until(() => this.#threads.every(({ packed }) => packed));
     for (const { packed } of this.#threads) if (packed) this.#reader.objects.adopt(packed);
-    this.#order("stop");
+    for (const thread of this.#threads.splice(0)) thread.release();
     this.#endLoan(true);
   }
 
   /** Stops the threads, and deletes what they wrote. */
   async abandon(): Promise<void> {
     this.#failure ??= new Error("The pool was abandoned.");
-    this.#order("stop");
-    await Promise.all(this.#threads.map(({ exited }) => exited));
+    await Promise.all(this.#threads.splice(0).map((thread) => thread.stop()));
     this.#endLoan(false);
     await this.#loan;
-  }
-
-  #order(order: Order): void {
-    for (const { worker } of this.#threads) worker.postMessage(order);
   }
 
   /** A working thread reports every few milliseconds, and each report is a chance to see a cancellation. */
@@ -141,31 +107,22 @@ export class ReadPool {
   #deal(): void {
     for (let batch = this.#waiting[0]; batch && !this.#failure; batch = this.#waiting[0]) {
       let [thread] = this.#threads.toSorted((a, b) => a.batches.length - b.batches.length);
-      if (!thread || (thread.batches.length > 0 && running < MAX_THREADS)) thread = this.#start();
+      if (!thread || (thread.batches.length > 0 && canHire())) thread = this.#start();
       if (thread.batches.length === BATCHES_PER_THREAD) return;
       this.#waiting.shift();
       thread.batches.push(batch);
-      thread.worker.postMessage(batch.jobs satisfies Order);
+      thread.post(batch.jobs);
     }
   }
 
   #start(): Thread {
-    const workerData: Setup = { packs: this.#packs as PackList, maxFileSize: this.#reader.maxFileSize };
-    let worker: Worker;
-    try {
-      worker = new Worker(ENTRY, { workerData, execArgv: [], resourceLimits: LIMITS });
-    } catch (error) {
-      throw new ThreadLost(messageOf(error));
-    }
-    const thread: Thread = { worker, batches: [], exited: new Promise((resolve) => worker.once("exit", resolve)) };
-    worker.on("message", (report: Report) => this.#hear(thread, report));
-    worker.on("error", (error) => this.#fail(new ThreadLost(messageOf(error))));
-    worker.on("exit", () => {
-      running--;
-      if (!thread.packed) this.#fail(new ThreadLost("it ended early"));
+    const hired = hire({
+      onReport: (report) => this.#hear(thread, report),
+      onLoss: (error) => this.#fail(error),
     });
-    running++;
+    const thread: Thread = { ...hired, batches: [] };
     this.#threads.push(thread);
+    thread.post({ packs: this.#packs as PackList, maxFileSize: this.#reader.maxFileSize });
     return thread;
   }
 

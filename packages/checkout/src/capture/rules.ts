@@ -52,9 +52,13 @@ export class Rules {
   constructor(dir: string, above: Inherited, has: (name: string) => boolean = () => true) {
     const read = (name: string): string => (has(name) ? readUnfollowed(join(dir, name)).toString() : "");
     const [git, own] = [read(GIT_RULES), read(OWN_RULES)];
-    this.#agentSettings =
-      AGENT_SETTINGS.get(basename(dir)) ?? AGENT_SETTINGS.get(`${basename(dirname(dir))}/${basename(dir)}`);
+    this.#agentSettings = dir.includes(`${sep}.`) ? agentSettingsIn(dir) : undefined;
     this.started = has(".git") ? Repository.at(dir) : null;
+    if (git === "" && own === "" && !this.started) {
+      this.fingerprint = "";
+      this.#scope = above;
+      return;
+    }
     this.fingerprint = JSON.stringify([git, own, this.started !== null]);
     // A nested repository answers to its own git rules, and not to those around it.
     const scope = this.started
@@ -113,6 +117,10 @@ export class Rules {
     if (name === "node_modules" || name === this.#agentSettings) return "respool";
     return this.#scope.excluded ?? (firstVerdict(this.#scope.git, name, isFolder) ? "git" : null);
   }
+}
+
+function agentSettingsIn(dir: string): string | undefined {
+  return AGENT_SETTINGS.get(basename(dir)) ?? AGENT_SETTINGS.get(`${basename(dirname(dir))}/${basename(dir)}`);
 }
 
 function excludesOf(repository: Repository): RuleFile[] {

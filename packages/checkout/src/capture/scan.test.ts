@@ -49,7 +49,7 @@ async function settle(dir: string) {
   await vi.waitUntil(() => isSettled(stats, Date.now()), { interval: 5 });
 }
 
-/** Runs `action` just before the first files are handed to a thread. */
+/** Runs `action` once files have been listed, and before a thread hears of them. */
 function onHandOver(action: (worker: Worker) => void) {
   const spy = vi.spyOn(Worker.prototype, "postMessage").mockImplementationOnce(function (this: Worker, order) {
     spy.mockRestore();

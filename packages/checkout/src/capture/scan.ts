@@ -24,9 +24,10 @@ import { isStagedName } from "../move/stage.ts";
 import { Spellings } from "../spelling.ts";
 import { buildTree } from "./build-tree.ts";
 import type { HardLinks } from "./hard-links.ts";
-import { listFiles } from "./listing.ts";
+import { type Listing, listFiles } from "./listing.ts";
 import { modeOf, type Reader, readEntry, sameReading, UNREADABLE } from "./read-entry.ts";
-import { ReadPool, ThreadLost } from "./read-pool.ts";
+import { ReadPool } from "./read-pool.ts";
+import { ThreadLost } from "./read-threads.ts";
 import { shapesRules } from "./rules.ts";
 import { type Seal, type Seals, sealOf } from "./seals.ts";
 import { isSettled, type StatCache } from "./stat-cache.ts";
@@ -38,6 +39,8 @@ const MAX_PATH_BYTES = 4000;
 /** In bytes: what opening a file costs, and the most that one file counts, so that a large one alone starts no thread. */
 const FILE_COST = 16 * 1024;
 const MAX_FILE_COST = 1024 * 1024;
+/** With this many paths marked, a few that need reading are a sign that the rest will. */
+const MANY_MARKS = 256;
 
 export interface ScanParts {
   root: string;
@@ -58,6 +61,7 @@ export class Scan {
   readonly #reader: Reader;
   readonly #base: Hash;
   readonly #edits = new Map<string, Entry | null>();
+  readonly #removed: string[] = [];
   /** The folders that were listed, with the new seal of each that needs one. */
   readonly #scanned = new Map<string, Seal | undefined>();
   /** Folders that were known before, and whose contents were looked at afresh. */
@@ -82,6 +86,7 @@ export class Scan {
   async run(paths: Set<string>, root: Stats): Promise<Hash> {
     const { trees, leftAlone, seals } = this.#parts;
     this.#widen(paths);
+    if (paths.size >= MANY_MARKS) this.#allowance /= 16;
     try {
       if (!paths.has("")) await this.#visitMarked(paths);
       if (paths.has("") || this.#metNewLink) await this.#visitRoot(root);
@@ -237,8 +242,7 @@ export class Scan {
     this.#scanned.set(path, undefined);
     watcher.watch(path, dir, stats.dev);
     const names = readdirSync(dir);
-    const present = new Set(names);
-    const folder = survey.add(path, present);
+    const folder = survey.add(path, dir, names);
     if (names.length === 0 && path !== "") {
       this.#found(path, this.#known(path), EMPTY_FOLDER);
       return;
@@ -246,15 +250,16 @@ export class Scan {
 
     const listing = await listFiles(dir, names, work);
     const unsealed = leftAlone.holdsIn(path) ? undefined : seals.check(path, listing);
-    for (const name of unsealed ?? this.#knownNames(path)) if (!present.has(name)) this.#absent(childPath(path, name));
+    if (unsealed?.size !== 0) {
+      const present = new Set(names);
+      for (const name of unsealed ?? this.#knownNames(path))
+        if (!present.has(name)) this.#absent(childPath(path, name));
+    }
+    const { vouched, others } = sortOut(listing, unsealed, maxFileSize);
     const unheld = new Set<string>();
     let isSealStale = !unsealed;
-    let vouched = 0;
-    for (let index = 0; index < names.length; index++) {
-      const name = names[index] as string;
-      const file = listing.files[index];
-      if (file && unsealed?.has(name) === false && file.nlink === 1 && file.size <= maxFileSize) vouched++;
-      else if (await this.#visit(folder, childPath(path, name), file)) isSealStale ||= unsealed?.has(name) === true;
+    for (const [name, file] of others) {
+      if (await this.#visit(folder, childPath(path, name), file)) isSealStale ||= unsealed?.has(name) === true;
       else unheld.add(name);
     }
     if (isSealStale)
@@ -262,7 +267,8 @@ export class Scan {
         path,
         sealOf(path, listing, (name) => !unheld.has(name)),
       );
-    if (vouched > 0) await work.advance(vouched);
+    if (vouched.length > 0) folder.unjudged = `/${vouched.join("/")}/`;
+    if (work.progress) work.progress.done += vouched.length;
   }
 
   /** The names that the tree has in what is now a folder. A file that stood there is removed. */
@@ -307,6 +313,7 @@ export class Scan {
     } else if (known?.type === "file" && after?.type !== "file") this.#parts.stats.delete(path);
     this.#edits.set(path, known?.type === "tree" ? after : afterEdit(this.#reader.objects, known, after));
     this.differing.add(path);
+    if (after === null) this.#removed.push(path);
   }
 
   /** Folders that have become empty without an event of their own. */
@@ -314,7 +321,7 @@ export class Scan {
     const { survey, trees } = this.#parts;
     const parents = new Set<string>();
     for (const path of marks) if (!this.#edits.get(path)) parents.add(parentPath(path));
-    for (const path of this.differing) if (!this.#edits.get(path)) parents.add(parentPath(path));
+    for (const path of this.#removed) parents.add(parentPath(path));
     const emptied: Edit[] = [];
     for (const path of parents) {
       if (path === "" || !survey.folder(path) || trees.find(tree, path) || this.#list(path)?.length !== 0) continue;
@@ -347,6 +354,23 @@ export class Scan {
   #file(path: string): string {
     return path === "" ? this.#parts.root : this.#parts.root + sep + path;
   }
+}
+
+/** Parts the files that a matching seal settles from the names that need a visit. */
+function sortOut(
+  { names, files }: Listing,
+  unsealed: ReadonlySet<string> | undefined,
+  maxFileSize: number,
+): { vouched: string[]; others: Map<string, Stats | undefined> } {
+  const [vouched, others] = [[] as string[], new Map<string, Stats | undefined>()];
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index] as string;
+    const file = files[index];
+    const isSealed = unsealed !== undefined && (unsealed.size === 0 || !unsealed.has(name));
+    if (isSealed && file?.nlink === 1 && file.size <= maxFileSize) vouched.push(name);
+    else others.set(name, file);
+  }
+  return { vouched, others };
 }
 
 function entryOf(stats: Stats, hash: Hash): Entry {

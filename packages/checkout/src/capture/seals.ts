@@ -1,4 +1,4 @@
-import { createHash, hash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { sep } from "node:path";
 import { childPath, diffTrees, EMPTY_TREE, type Hash, MissingObject, parentPath, type Trees } from "@respool/model";
@@ -11,6 +11,8 @@ const ROW = "/";
 const KEY_LENGTH = 6;
 const DIGEST_LENGTH = 16;
 const NO_NAMES: ReadonlySet<string> = new Set();
+const NO_FILE = { size: 0, mtimeMs: 0, ctimeMs: 0, ino: 0, mode: 0 };
+const SPARE = space(64 * 1024);
 
 /** A digest, and after it each name that it leaves out, with `/` between. */
 export type Seal = string;
@@ -161,21 +163,25 @@ function keyOf(folder: string): string {
 }
 
 function digestOf(folder: string, { names, files }: Listing, except: ReadonlySet<string>): string {
-  const numbers = new Float64Array(names.length * 5);
+  const sealed = except.size > 0 ? names.filter((name) => !except.has(name)) : names;
+  const text = `${sealed.length}/${folder}\0${sealed.join("/")}`;
+  const room = sealed.length * 5 * 8 + text.length * 3;
+  const { bytes, numbers } = room <= SPARE.bytes.length ? SPARE : space(room);
   let at = 0;
   for (let index = 0; index < names.length; index++) {
     if (except.size > 0 && except.has(names[index] as string)) continue;
-    const stats = files[index];
-    if (stats) {
-      numbers[at] = stats.size;
-      numbers[at + 1] = stats.mtimeMs;
-      numbers[at + 2] = stats.ctimeMs;
-      numbers[at + 3] = stats.ino;
-      numbers[at + 4] = stats.mode;
-    }
-    at += 5;
+    const stats = files[index] ?? NO_FILE;
+    numbers[at++] = stats.size;
+    numbers[at++] = stats.mtimeMs;
+    numbers[at++] = stats.ctimeMs;
+    numbers[at++] = stats.ino;
+    numbers[at++] = stats.mode;
   }
-  const sealed = except.size > 0 ? names.filter((name) => !except.has(name)) : names;
-  const hasher = createHash("sha256").update(`${folder}\0${sealed.join("/")}\0`);
-  return hasher.update(numbers.subarray(0, at)).digest("base64url").slice(0, DIGEST_LENGTH);
+  const end = at * 8 + bytes.write(text, at * 8);
+  return hash("sha256", bytes.subarray(0, end), "base64url").slice(0, DIGEST_LENGTH);
+}
+
+function space(size: number): { bytes: Buffer; numbers: Float64Array } {
+  const numbers = new Float64Array(Math.ceil(size / 8));
+  return { bytes: Buffer.from(numbers.buffer), numbers };
 }

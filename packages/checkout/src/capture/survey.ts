@@ -12,8 +12,8 @@ export interface Surveyed {
   subfolders: Set<string>;
   /** Its ignored names, and whether each is a folder. */
   ignored: Map<string, boolean>;
-  /** Files that the tree was found to hold unchanged, so that nobody has asked the rules about them. */
-  unjudged: Set<string>;
+  /** Files that the tree was found to hold unchanged, so that nobody has asked the rules about them, as `/a/b/`. */
+  unjudged: string;
 }
 
 /** Files outside the watchers' sight that decide what a repository's part of the checkout ignores. */
@@ -49,21 +49,21 @@ export class Survey {
     return [...this.#folders.keys()];
   }
 
-  /** Reads the rules of a folder whose parent is known, and remembers it. A name is unjudged until it is forgotten. */
-  add(path: string, names: Set<string>): Surveyed {
+  /** Reads the rules of a folder whose parent is known, and remembers it. */
+  add(path: string, dir: string, names: readonly string[]): Surveyed {
     const parent = path === "" ? undefined : this.#folders.get(parentPath(path));
     const around = parent ? null : Repository.around(this.#root);
     const { inherited: above, sources } = parent
       ? { inherited: parent.rules.enter(nameOf(path)), sources: [] }
       : Rules.above(this.#root, around);
-    const rules = new Rules(join(this.#root, path), above, (name) => names.has(name));
+    const rules = new Rules(dir, above, (name) => names.includes(name));
     const repository = rules.started ?? around;
     if (!parent) this.repository = rules.started ?? above.repository;
     if (repository) {
       const files = [...repository.configFiles, ...repository.excludeFiles, ...sources];
       this.#outside.set(path, { repository, files, stamp: files.map(stampOf).join() });
     }
-    const folder: Surveyed = { rules, above, subfolders: new Set(), ignored: new Map(), unjudged: names };
+    const folder: Surveyed = { rules, above, subfolders: new Set(), ignored: new Map(), unjudged: "" };
     this.#folders.set(path, folder);
     parent?.subfolders.add(nameOf(path));
     return folder;
@@ -74,7 +74,7 @@ export class Survey {
     const parent = this.#folders.get(parentPath(path));
     const name = nameOf(path);
     parent?.ignored.delete(name);
-    parent?.unjudged.delete(name);
+    if (parent?.unjudged) parent.unjudged = parent.unjudged.replace(`/${name}/`, "/");
     this.skipped.delete(path);
     this.#watcher.unwatch(path);
     if (!this.#folders.has(path)) return;
@@ -117,7 +117,7 @@ export class Survey {
     const folder = this.#folders.get(path);
     if (!folder || !above) return;
     const rules = new Rules(join(this.#root, path), above);
-    for (const name of [...folder.ignored.keys(), ...folder.unjudged]) {
+    for (const name of [...folder.ignored.keys(), ...folder.unjudged.split("/").filter(Boolean)]) {
       const isFolder = folder.ignored.get(name) ?? false;
       if (this.#ignores(folder, name) && rules.verdict(name, isFolder) === "captured") yield childPath(path, name);
     }
@@ -127,7 +127,8 @@ export class Survey {
   }
 
   #ignores({ ignored, unjudged, rules }: Surveyed, name: string): boolean {
-    return ignored.has(name) || (unjudged.has(name) && rules.verdict(name, false, this.isWorktree) === "ignored");
+    if (ignored.has(name)) return true;
+    return unjudged.includes(`/${name}/`) && rules.verdict(name, false, this.isWorktree) === "ignored";
   }
 
   #forgetFolder(path: string): void {

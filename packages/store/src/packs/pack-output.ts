@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, fsync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, fdatasync, fsync, mkdirSync, openSync, writeSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -8,6 +8,8 @@ import { PACK_MAGIC, type PackEntry, packIndex, RECORD_HEADER } from "./pack-fil
 import type { PackList } from "./pack-set.ts";
 
 const BUFFER = 1024 * 1024;
+/** A pack goes to disk as it grows, since a commit would wait behind one large sync. */
+const SYNC_EVERY = 2 * BUFFER;
 
 /** A finished pack, which is on disk. */
 export interface NewPack {
@@ -32,6 +34,8 @@ export class PackOutput {
   readonly #entries = new Map<Hash, PackEntry>();
   readonly #buffer = Buffer.allocUnsafe(BUFFER);
   #filled = PACK_MAGIC.copy(this.#buffer);
+  #unsynced = 0;
+  #syncs = Promise.resolve();
 
   constructor({ dir, prefix }: PackList) {
     this.#dir = dir;
@@ -56,8 +60,10 @@ export class PackOutput {
     try {
       this.#add(packIndex(this.#entries));
       this.#drain();
+      await this.#syncs;
       await promisify(fsync)(this.#fd);
     } finally {
+      await this.#syncs.catch(() => {});
       closeSync(this.#fd);
     }
     await Promise.all([syncFolder(this.#dir), syncFolder(dirname(this.#dir))]);
@@ -66,7 +72,7 @@ export class PackOutput {
 
   /** Closes the file unfinished. It is then a leftover. */
   abandon(): void {
-    closeSync(this.#fd);
+    this.#syncs.finally(() => closeSync(this.#fd)).catch(() => {});
   }
 
   #add(bytes: Uint8Array): void {
@@ -86,6 +92,12 @@ export class PackOutput {
 
   #write(bytes: Uint8Array): void {
     for (let written = 0; written < bytes.length; ) written += writeSync(this.#fd, bytes, written);
+    this.#unsynced += bytes.length;
+    if (this.#unsynced < SYNC_EVERY) return;
+    this.#unsynced = 0;
+    this.#syncs = this.#syncs.then(() => promisify(fdatasync)(this.#fd));
+    // `finish` reports a failure.
+    this.#syncs.catch(() => {});
   }
 }
 
