@@ -3,8 +3,8 @@ import type { Hash, Op, OpId } from "@respool/model";
 import type { Log, Store } from "@respool/store";
 import { objectsNeeded } from "./objects/needs.ts";
 
-/** How long one transaction folds ops, in milliseconds. Its commit takes about as long again. */
-const SLICE = 2;
+/** How long one transaction folds ops, in milliseconds. Its commit takes about half as long again. */
+const SLICE = 3;
 /** An op with more objects is left to the puller, which can rest between them. */
 const CHECKED_AT_ONCE = 100;
 /** What an op waits for when its parent came at the end of a slice. */

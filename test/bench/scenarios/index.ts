@@ -7,6 +7,7 @@ import { firstCapture } from "./first-capture.ts";
 import { history, million } from "./history.ts";
 import { hook } from "./hook.ts";
 import { livePeers } from "./live-peers.ts";
+import { longSync } from "./long-sync.ts";
 import { manyAgents } from "./many-agents.ts";
 import { manyChanges } from "./many-changes.ts";
 import { message } from "./message.ts";
@@ -35,6 +36,7 @@ export const SCENARIOS: Scenario[] = [
   worktree,
   history,
   million,
+  longSync,
   hook,
   message,
   livePeers,
