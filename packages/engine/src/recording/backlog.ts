@@ -1,5 +1,5 @@
 import type { Block, Hash, Message, Objects } from "@respool/model";
-import type { ObjectStore } from "@respool/store";
+import type { Store } from "@respool/store";
 import type { Heard } from "@respool/transcripts";
 import { withImagesApart } from "../images-apart.ts";
 
@@ -16,8 +16,8 @@ const setAside = new WeakMap<Heard, Hash>();
  * Gives what to keep of each row of one reading. The recorder must see all of them before it writes any, so in a long
  * backlog, such as one full of images, messages wait in the store and leave only their outline in memory.
  */
-export function backlogHolder(store: ObjectStore, isRecorded: (name: string) => boolean): (one: Heard) => Heard {
-  const objects = withImagesApart(store);
+export function backlogHolder(store: Store, isRecorded: (name: string) => boolean): (one: Heard) => Heard {
+  const objects = withImagesApart(store.objects);
   let held = 0;
   return (one) => {
     if (one.kind === "back") return one;
@@ -30,7 +30,10 @@ export function backlogHolder(store: ObjectStore, isRecorded: (name: string) => 
       ...one,
       message: { role: message.role, content: structuredClone(message.content.map(outlineOf)) },
     };
-    if (!isRecorded(one.name)) setAside.set(outline, objects.put(Buffer.from(JSON.stringify(message))));
+    if (isRecorded(one.name)) return outline;
+    // Committed at once, since a staged chunk would keep its whole message in memory.
+    const hash = store.transaction(() => objects.put(Buffer.from(JSON.stringify(message))), false);
+    setAside.set(outline, hash);
     return outline;
   };
 }
