@@ -27,7 +27,7 @@ function isUnusable(error: unknown): boolean {
   return isAbsence(error) || isDenial(error) || systemCode(error) === "ELOOP";
 }
 
-function statOrNull(path: string): Stats | null {
+export function statOrNull(path: string): Stats | null {
   try {
     return statSync(path, IF_PRESENT) ?? null;
   } catch (error) {

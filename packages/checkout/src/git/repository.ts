@@ -1,6 +1,9 @@
+import type { Stats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { GitState } from "@respool/model";
-import { lstatOrNull, readOrEmpty, stampOf } from "../disk.ts";
+import { sameReading } from "../capture/read-entry.ts";
+import { isSettled } from "../capture/stat-cache.ts";
+import { lstatOrNull, readOrEmpty, stampOf, statOrNull } from "../disk.ts";
 import { configPath, readConfig, userConfigFiles, userGitFolder } from "./config.ts";
 import { includesPath, readTrackedPaths } from "./tracked-paths.ts";
 
@@ -18,6 +21,8 @@ export class Repository {
   readonly #hashBytes: number;
   /** Each path that was asked about, with the answer, so that a new index only revisits what it changes. */
   readonly #answers = new Map<string, boolean>();
+  /** HEAD and refs, each as it was read at a settled stat. */
+  readonly #lines = new Map<string, { stats: Stats; line: string }>();
   #index: { stamp: string; paths: string[] } | undefined;
   #packed: { key: string; commit: string | null } | undefined;
 
@@ -50,12 +55,12 @@ export class Repository {
 
   /** `branch` is null when HEAD is detached, and `commit` before the first one. */
   state(): GitState {
-    const head = readLine(join(this.#gitDir, "HEAD"));
+    const head = this.#line(`${this.#gitDir}/HEAD`);
     const ref = /^ref: (.+)$/.exec(head)?.[1];
     if (ref === undefined) return { branch: null, commit: head || null };
     return {
       branch: ref.replace(/^refs\/heads\//, ""),
-      commit: readLine(join(this.#commonDir, ref)) || this.#packedRef(ref),
+      commit: this.#line(`${this.#commonDir}/${ref}`) || this.#packedRef(ref),
     };
   }
 
@@ -73,6 +78,16 @@ export class Repository {
     if (!this.#index || this.#index.stamp === stampOf(join(this.#gitDir, "index"))) return [];
     this.#index = undefined;
     return [...this.#answers].filter(([path, answer]) => this.tracks(path) !== answer).map(([path]) => path);
+  }
+
+  /** Every capture asks, so a file that has not changed costs one stat. */
+  #line(file: string): string {
+    const [now, stats, last] = [Date.now(), statOrNull(file), this.#lines.get(file)];
+    if (!stats) return "";
+    if (last && sameReading(last.stats, stats)) return last.line;
+    const line = readLine(file);
+    if (isSettled(stats, now)) this.#lines.set(file, { stats, line });
+    return line;
   }
 
   #packedRef(ref: string): string | null {
