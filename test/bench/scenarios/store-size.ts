@@ -55,7 +55,7 @@ export const storeSize: Scenario = {
       await untilSettled(ours.recorder.store);
       const before = weigh(stores);
 
-      await (await connect({ home: ours.recorder.store, start: false })).gc();
+      await (await connect({ home: ours.recorder.store, script: DAEMON_SCRIPT })).gc();
       await gitGc(git, trees);
       const after = weigh(stores);
       for (const [round, { point, path, content }] of kept.entries()) {

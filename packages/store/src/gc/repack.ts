@@ -2,16 +2,12 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { type Hash, messageOf, RespoolError } from "@respool/model";
 import type { Store } from "../store.ts";
+import { threadEntry } from "../thread-entry.ts";
 import type { Work } from "../work.ts";
 import { paced } from "./paced.ts";
 import type { Plan } from "./plan.ts";
 import type { Item, RepackJob, RepackReply, RepackRequest } from "./repack-messages.ts";
 
-/** Node cannot run the source on a thread, so tests that import it get the built file too. */
-const ENTRY = new URL(
-  `${import.meta.url.endsWith(".ts") ? "../../../../dist" : "."}/repack-worker.js`,
-  import.meta.url,
-);
 const BATCH_ITEMS = 200;
 const BATCH_BYTES = 256 * 1024;
 /** Brotli's level 9 is a few percent smaller than its level 5, and several times slower. */
@@ -25,7 +21,7 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
   await store.objects.lend(async (packs) => {
     const job: RepackJob = { packs, staying: plan.staying, quality: plan.bytes > MAX_BYTES_AT_BEST ? 5 : 9 };
     // Buffers are freed only as the young generation is collected, so a small one bounds them.
-    const worker = new Worker(ENTRY, {
+    const worker = new Worker(threadEntry("repack-worker"), {
       workerData: job,
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
