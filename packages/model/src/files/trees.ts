@@ -8,8 +8,8 @@ import { type Child, conflictsIn, shardOf, type TreeNode } from "./tree-node.ts"
 const EMPTY_NODE: TreeNode = { children: new Map() };
 export const EMPTY_TREE: Hash = hashOf(encodeNode(EMPTY_NODE));
 
-/** How many names the cache of decoded nodes holds. */
-const CACHED_NAMES = 60_000;
+/** How many names the cache of decoded nodes holds: all of a large repository, in about 25 MB. */
+const CACHED_NAMES = 120_000;
 
 /** Reads and writes the nodes of Merkle trees. A tree is named by the hash of its root node. */
 export class Trees {
