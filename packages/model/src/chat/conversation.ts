@@ -1,5 +1,4 @@
 import { compareText } from "../files/paths.ts";
-import type { History } from "../log/history.ts";
 import type { OpId } from "../log/op.ts";
 import { comparePositions, type Position, type PositionId, type Positions } from "./positions.ts";
 
@@ -27,6 +26,11 @@ export interface Cells extends Positions {
   addCell(cell: Cell): number;
 }
 
+/** Cells, and as much of each op's point as tells how old its message is. */
+export interface CellsAndPoints extends Cells {
+  point(id: OpId): { parents: readonly OpId[]; chat: Chat };
+}
+
 export function entryKey({ message, position, by }: ChatEntry): string {
   return `${message} ${position} ${by}`;
 }
@@ -49,7 +53,7 @@ export function* entriesOf(cells: Cells, chat: Chat): Generator<Cell> {
  * The entries that show, newest first: one for each message. That is the one at the message's own position if there is
  * one, and otherwise the first. Only on meeting an entry at another position does this read ahead.
  */
-export function* shownEntries(history: History, chat: Chat): Generator<Cell> {
+export function* shownEntries(history: CellsAndPoints, chat: Chat): Generator<Cell> {
   const shown = new Set<OpId>();
   const placeOf = placesIn(history, chat);
   for (const cell of entriesOf(history, chat)) {
@@ -64,7 +68,7 @@ export function* shownEntries(history: History, chat: Chat): Generator<Cell> {
  * Gives a function that finds the position at which a message shows, if the conversation has it. A cell that was made
  * before the message cannot hold it, so the cost follows the message's age and not the conversation's length.
  */
-export function placesIn(history: History, chat: Chat): (message: OpId) => PositionId | undefined {
+export function placesIn(history: CellsAndPoints, chat: Chat): (message: OpId) => PositionId | undefined {
   const places = new Map<OpId, PositionId>();
   let unread = chat;
   return (message) => {
@@ -80,7 +84,7 @@ export function placesIn(history: History, chat: Chat): (message: OpId) => Posit
 }
 
 /** The conversation's messages, newest first, each once. */
-export function* messagesOf(history: History, chat: Chat): Generator<OpId> {
+export function* messagesOf(history: CellsAndPoints, chat: Chat): Generator<OpId> {
   for (const { message } of shownEntries(history, chat)) yield message;
 }
 
