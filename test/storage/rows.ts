@@ -8,7 +8,9 @@ export function filledTables({ home }: TestHome) {
   try {
     return database
       .column<string>("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
-      .filter((name) => !/^(sqlite_|objects$|packs$)/.test(name) && database.get(`SELECT 1 FROM ${name} LIMIT 1`));
+      .filter(
+        (name) => !/^(sqlite_|objects$|packs$|loans$)/.test(name) && database.get(`SELECT 1 FROM ${name} LIMIT 1`),
+      );
   } finally {
     database.close();
   }

@@ -90,7 +90,7 @@ export function checked(hash: Hash, encoded: Encoded): Buffer {
   return content;
 }
 
-function damaged(hash: Hash, cause?: unknown): RespoolError {
+export function damaged(hash: Hash, cause?: unknown): RespoolError {
   const hint = "Run `respool verify` to see what else is affected.";
   return new RespoolError("STORE_DAMAGED", `Object ${hash} does not match its hash.`, hint, { cause });
 }

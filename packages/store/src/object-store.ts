@@ -35,16 +35,14 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   /** The caller may count on a yes until its call ends: gc spares the object that long. */
   has(hash: Hash): boolean {
-    const isPresent = this.describe(hash) !== undefined;
+    const isPresent = this.#staged.has(hash) || (this.packs.find(hash) ?? this.#describeLoose(hash)) !== undefined;
     if (isPresent) this.uses.note(hash);
     return isPresent;
   }
 
+  /** The copy that is read first. Another may be cut differently, or not at all. */
   describe(hash: Hash): Description | undefined {
-    const staged = this.#staged.get(hash);
-    if (staged) return { encoding: staged.encoding, size: staged.size, stored: staged.data.length };
-    const sql = "SELECT encoding, size, length(data) AS stored FROM objects WHERE hash = ?";
-    return this.packs.find(hash) ?? this.#database.get<Description>(sql, key(hash));
+    return this.#describeLoose(hash) ?? this.packs.find(hash);
   }
 
   /** The room that one object takes, without its chunks. 0 if it is missing. */
@@ -108,7 +106,10 @@ export class ObjectStore extends ObjectReader implements Objects {
   /** Takes in what a `PackWriter` stored, during the loan. It can be read at once, and joins the next transaction. */
   adopt({ packs, loose, found }: Packed): void {
     for (const hash of unpackHashes(found)) this.uses.note(hash);
-    for (const pack of packs) this.packs.adopt({ ...pack, dense: 0 });
+    for (const pack of packs) {
+      this.packs.adopt({ ...pack, dense: 0 });
+      this.uses.note({ pack: pack.name });
+    }
     for (const [hash, encoded] of loose) if (!this.has(hash)) this.stage(hash, encoded);
   }
 
@@ -188,6 +189,13 @@ export class ObjectStore extends ObjectReader implements Objects {
   #loose(hash: Hash): Encoded | undefined {
     const sql = "SELECT encoding, size, data FROM objects WHERE hash = ?";
     return this.#staged.get(hash) ?? this.#database.get<Encoded>(sql, key(hash));
+  }
+
+  #describeLoose(hash: Hash): Description | undefined {
+    const staged = this.#staged.get(hash);
+    if (staged) return { encoding: staged.encoding, size: staged.size, stored: staged.data.length };
+    const sql = "SELECT encoding, size, length(data) AS stored FROM objects WHERE hash = ?";
+    return this.#database.get<Description>(sql, key(hash));
   }
 
   #sink(replace: boolean): Sink {

@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { RespoolError } from "@respool/model";
 import type { Database } from "./database.ts";
 
@@ -8,6 +7,7 @@ export const STORE_FORMAT = 1;
 const PRIMARY = `
 CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
 CREATE TABLE packs (name TEXT NOT NULL, bytes INTEGER NOT NULL, dense INTEGER NOT NULL);
+CREATE TABLE loans (prefix TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE sessions (id TEXT PRIMARY KEY, key INTEGER NOT NULL UNIQUE, branch TEXT) WITHOUT ROWID;
 CREATE TABLE session_keys (key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, arrived INTEGER NOT NULL);
 CREATE TABLE journal (seq INTEGER PRIMARY KEY, session TEXT NOT NULL, text TEXT NOT NULL);
@@ -116,7 +116,5 @@ export function prepareStore(database: Database): void {
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 2097152`);
   if (format !== 0) return;
-  // The id ties the packs to this file.
-  const marks = `PRAGMA application_id = ${randomInt(2 ** 28, 2 ** 31)}; PRAGMA user_version = ${STORE_FORMAT}`;
-  database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}${marks}`));
+  database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}PRAGMA user_version = ${STORE_FORMAT}`));
 }

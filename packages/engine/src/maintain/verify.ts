@@ -55,8 +55,11 @@ async function checkAll(engine: Engine, work: Work, rebuild?: boolean): Promise<
   }
 
   work.begin("Checking objects");
-  for (const path of store.objects.packs.broken())
-    problems.push({ message: `The pack ${path} is missing, or has lost its index.`, hint: RESTORE });
+  for (const name of store.objects.packs.names) {
+    const message = store.objects.packs.check(name);
+    if (message) problems.push({ message, hint: RESTORE });
+    await work.advance(0);
+  }
   for (const hash of store.objects.hashes()) {
     if (!store.objects.isIntact(hash))
       problems.push({ message: `Object ${hash} is damaged, or lacks a chunk.`, hint: RESTORE });

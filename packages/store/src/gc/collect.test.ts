@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffTrees, EMPTY_TREE, editTree, type Hash, hashOf, objectsOfTree, Trees } from "@respool/model";
 import { expect, test } from "vitest";
@@ -8,7 +8,7 @@ import type { Log } from "../log.ts";
 import { PackWriter } from "../packs/index.ts";
 import type { Store } from "../store.ts";
 import { Work } from "../work.ts";
-import { collect } from "./collect.ts";
+import { type Collected, collect } from "./collect.ts";
 
 const bytes = (seed: number, length = 3000) => new Random(seed).noise(length);
 const headOf = (log: Log) => log.branch("main")?.heads[0] ?? "";
@@ -146,6 +146,58 @@ test("what a call in flight stored before gc began stays, and so does what is be
   expect(survive(store, stored, streamed)).toEqual([false, false]);
 });
 
+test("a pack that a call in flight brought stays, though nothing names its objects yet", async () => {
+  const store = openStore();
+  const [content, call] = [bytes(1, 600_000), {}];
+  store.objects.uses.begin(call);
+  // A capture builds its tree while its packs go to disk.
+  editTree(store.trees, EMPTY_TREE, [{ path: "a", after: fileOf(hashOf(content), content.length) }]);
+  let collecting: Promise<Collected> | undefined;
+  await store.objects.lend(async (list) => {
+    const writer = new PackWriter(list);
+    writer.put(content);
+    const packed = await writer.finish();
+    await new Promise<void>((resolve) => {
+      const adopt = () => resolve(store.transaction(() => store.objects.adopt(packed)));
+      collecting = collect(store, actingAt("Choosing what to repack", adopt));
+    });
+  });
+  expect((await collecting)?.dropped).toBe(0);
+  expect(survive(store, content)).toEqual([true]);
+});
+
+test("content that is stored both whole and in chunks stays readable", async () => {
+  const store = openStore();
+  const content = bytes(1, 200_000);
+  const writer = store.objects.writer();
+  writer.write(content);
+  writer.end();
+  await pack(store, content, bytes(2, 200_000));
+  patch(store, startLog(store).log, "a", content);
+  expect((await collect(store, new Work())).problems).toEqual([]);
+  expect(survive(store, content)).toEqual([true]);
+});
+
+test.each([
+  ["every op", "DELETE FROM ops; DELETE FROM branches"],
+  ["its head", "DELETE FROM ops WHERE seq = 3"],
+  ["an earlier op", "DELETE FROM ops WHERE seq = 2"],
+])("if a session's index has lost %s, nothing is dropped", async (_, damage) => {
+  const store = openStore();
+  const { log } = startLog(store);
+  for (const seed of [1, 2]) patch(store, log, "a", bytes(seed));
+  store.database.exec(damage);
+  const collected = await collect(openStore(store.database.path), new Work());
+  expect(collected).toMatchObject({ dropped: 0, problems: [expect.stringContaining("verify --rebuild")] });
+});
+
+test("if a list of chunks has lost its end, the chunks stay", async () => {
+  const store = openStore();
+  patch(store, startLog(store).log, "a", bytes(1, 600_000));
+  store.database.run("UPDATE objects SET data = unhex(substr(hex(data), 65)) WHERE encoding = 2");
+  expect(await collect(store, new Work())).toMatchObject({ dropped: 0, problems: [expect.any(String)] });
+});
+
 test("if a tree cannot be read, nothing is dropped", async () => {
   const store = openStore();
   const { log } = startLog(store);
@@ -160,18 +212,24 @@ test("if a tree cannot be read, nothing is dropped", async () => {
   expect([...objectsOfTree(new Trees(store.objects), tree, new Set())]).toHaveLength(3);
 });
 
-test("a pack with a damaged file is reported and kept, however often gc runs", async () => {
-  const store = openStore();
+test.each<[string, (whole: Buffer) => Buffer]>([
+  ["file", (whole) => whole.fill(0, 100, 200)],
+  ["count of objects", (whole) => whole.fill(0, whole.length - 12, whole.length - 8)],
+])("a pack with a damaged %s is reported and kept, however often gc runs", async (_, damage) => {
+  let store = openStore();
   const { log } = startLog(store);
   const contents = [bytes(1, 200_000), bytes(2, 200_000)];
   await pack(store, ...contents);
   for (const [index, content] of contents.entries()) patch(store, log, `f${index}`, content);
   const file = join(store.objects.packs.dir, store.objects.packs.names[0] ?? "");
   const whole = readFileSync(file);
-  writeFileSync(file, Buffer.from(whole).fill(0, 100, 200));
-  for (const _ of [1, 2, 3]) expect((await collect(store, new Work())).problems).toHaveLength(1);
+  writeFileSync(file, damage(Buffer.from(whole)));
+  store = openStore(store.database.path);
+  for (const _ of [1, 2, 3]) expect((await collect(store, new Work())).problems).not.toEqual([]);
   expect(store.objects.packs.rows().reduce((sum, row) => sum + row.bytes, 0)).toBeLessThan(610_000);
+  expect(existsSync(file)).toBe(true);
   writeFileSync(file, whole);
+  expect((await collect(store, new Work())).problems).toEqual([]);
   expect(survive(store, ...contents)).toEqual([true, true]);
 });
 

@@ -1,3 +1,4 @@
+import { damaged } from "../object-reader.ts";
 import type { Store } from "../store.ts";
 import type { Work } from "../work.ts";
 import { Marking } from "./marking.ts";
@@ -34,6 +35,7 @@ export function collect(store: Store, work: Work, effort: Effort = "usual"): Pro
     await paced(work, store.replies.prune(Date.now()));
     const marking = new Marking(store, uses, effort !== "idle");
     await paced(work, marking.all());
+    work.begin("Choosing what to repack");
     const plan = new Plan();
     await paced(work, plan.make(store, marking, effort));
     const unreadable = await repack(store, work, plan);
@@ -44,8 +46,7 @@ export function collect(store: Store, work: Work, effort: Effort = "usual"): Pro
     await store.backfill.run();
     // A commit that makes the log longer takes twice the time to sync, so it is cut only on request.
     if (effort !== "idle") database.all("PRAGMA wal_checkpoint(TRUNCATE)");
-    const damaged = [...unreadable].map((hash) => `Object ${hash} does not match its hash.`);
-    const problems = [...new Set([...marking.problems, ...damaged])];
+    const problems = [...new Set([...marking.problems, ...[...unreadable].map((hash) => damaged(hash).message)])];
     return { repacked: plan.items.length - unreadable.size, dropped: sweep.dropped.size, problems };
   });
 }

@@ -1,6 +1,7 @@
 import { forgetMeetings, type Hash } from "@respool/model";
 import type { Log } from "../log.ts";
 import type { Store } from "../store.ts";
+import type { Use } from "../uses.ts";
 import { Reach } from "./reach.ts";
 
 const TREES = `SELECT tree FROM folders UNION ALL SELECT seen FROM checkouts
@@ -13,14 +14,16 @@ const TREES = `SELECT tree FROM folders UNION ALL SELECT seen FROM checkouts
  */
 export class Marking {
   readonly reach: Reach;
+  /** The packs whose index cannot be trusted to list all that they hold. */
+  readonly brokenPacks = new Set<string>();
   readonly #store: Store;
   readonly #trees: Hash[];
   readonly #intents: string[];
-  readonly #uses: readonly Hash[];
+  readonly #uses: readonly Use[];
   readonly #mayDrop: boolean;
   #nextUse = 0;
 
-  constructor(store: Store, uses: readonly Hash[], mayDrop: boolean) {
+  constructor(store: Store, uses: readonly Use[], mayDrop: boolean) {
     this.#mayDrop = mayDrop;
     this.reach = new Reach(store);
     this.#store = store;
@@ -43,7 +46,14 @@ export class Marking {
   *all(): Generator<void> {
     const { reach } = this;
     const { packs } = this.#store.objects;
-    for (const path of packs.broken()) reach.problems.push(`The pack ${path} is missing, or has lost its index.`);
+    for (const name of packs.names) {
+      const problem = packs.check(name);
+      if (problem) {
+        this.brokenPacks.add(name);
+        reach.problems.push(problem);
+      }
+      yield;
+    }
     for (const log of this.#logs()) yield* reach.session(log);
     for (const tree of this.#trees) yield* reach.tree(tree);
     for (const intent of this.#intents) yield* reach.guessIn(intent);
@@ -61,10 +71,13 @@ export class Marking {
 
   /** When this ends, and until the caller next waits, `keeps` is true of everything that is needed. */
   *used(): Generator<void> {
-    for (const hash of this.#store.objects.uses.held()) yield* this.reach.guess(hash);
-    for (let hash = this.#uses[this.#nextUse]; hash !== undefined; hash = this.#uses[++this.#nextUse]) {
-      yield* this.reach.guess(hash);
-      yield;
+    const { uses, packs } = this.#store.objects;
+    for (const hash of uses.held()) yield* this.reach.guess(hash);
+    for (let use = this.#uses[this.#nextUse]; use !== undefined; use = this.#uses[++this.#nextUse]) {
+      for (const [hash] of typeof use === "string" ? [[use] as const] : (packs.file(use.pack)?.entries() ?? [])) {
+        yield* this.reach.guess(hash);
+        yield;
+      }
     }
   }
 

@@ -46,7 +46,7 @@ export class Plan {
     const chosen = new Set([...quick, ...densePacksFor(rows, this.bytes + bytesOf(quick), effort)]);
     for (const row of rows) {
       const file = objects.packs.file(row.name);
-      if (!file) continue;
+      if (!file || marking.brokenPacks.has(row.name)) continue;
       const unneeded: Outgoing["unneeded"] = [];
       for (const [hash, { encoding }] of effort === "idle" ? [] : file.entries()) {
         if (!marking.keeps(hash)) unneeded.push([hash, encoding === CHUNKED]);

@@ -13,7 +13,7 @@ import {
 } from "@respool/model";
 import type { Log } from "../log.ts";
 import { CHUNKED, unpackHashes } from "../object-codec.ts";
-import { isLoss } from "../object-reader.ts";
+import { damaged, isLoss } from "../object-reader.ts";
 import type { Store } from "../store.ts";
 
 const PAGE = 100;
@@ -24,6 +24,9 @@ const PLAIN_KINDS = new Set(["message.appended", "file.patched", "snapshot.taken
 const MAX_GUESSED_NODE = 1024 * 1024;
 /** No checkout has a longer one. It bounds the depth of what only looks like a tree. */
 const MAX_GUESSED_PATH = 4096;
+
+const HAS_OPS = `SELECT 1 FROM journal WHERE session = ?1
+  UNION ALL SELECT 1 FROM documents WHERE session = ?1 AND heads != '' AND NOT unread`;
 
 /** Where an object was first met. */
 export interface Place {
@@ -45,7 +48,8 @@ export class Reach {
   readonly #store: Store;
   /** A file may have the same bytes as a node, so being found does not say that it was opened. */
   readonly #opened = new Set<Hash>([EMPTY_TREE]);
-  readonly #lacking = new Set<Hash>();
+  readonly #lacking = new Set<string>();
+  readonly #pageSizes = new Map<Hash, number>();
   readonly #lastSeqs = new Map<string, number>();
 
   constructor(store: Store) {
@@ -64,6 +68,8 @@ export class Reach {
       for (const { text } of rows) waiting.push(text);
       after = rows.at(-1)?.id;
     }
+    if (waiting.length === 0 && !log.index.last() && database.get(HAS_OPS, log.id)) this.#reportIndex(log);
+    this.#requireIndexed(log, log.heads());
     yield* this.ops(log);
     for (const id of drafts) yield* this.#op(log, id);
     for (const text of waiting) {
@@ -126,8 +132,9 @@ export class Reach {
     }
   }
 
-  *#op({ history }: Log, id: OpId): Steps {
-    const [op, { tree, problem }] = [history.op(id), history.point(id)];
+  *#op(log: Log, id: OpId): Steps {
+    const [op, { tree, problem }] = [log.history.op(id), log.history.point(id)];
+    this.#requireIndexed(log, op.parents);
     yield* this.tree(tree);
     const body = bodyObjectOf(op);
     if (body) yield* this.#content(body, { kind: "body", family: op.kind }, problem === null);
@@ -159,23 +166,45 @@ export class Reach {
     const { objects } = this.#store;
     yield;
     if (this.found.has(hash)) return;
-    const encoding = objects.describe(hash)?.encoding;
-    if (encoding === undefined) {
+    const described = objects.describe(hash);
+    if (!described) {
       if (isNeeded) this.#report(hash, new MissingObject(hash));
       return;
     }
     this.found.set(hash, place);
     this.onFound?.(hash);
-    if (encoding !== CHUNKED) return;
+    if (described.encoding !== CHUNKED) return;
+    let size = 0;
     let [lastPage, lastChunk] = [`pages of ${place.family}`, `chunks of ${place.family}`];
     for (const page of this.#read(hash, isNeeded, () => unpackHashes(objects.encoded(hash).data)) ?? []) {
       yield* this.#content(page, { kind: place.kind, family: lastPage }, isNeeded);
       lastPage = page;
-      for (const chunk of this.#read(page, isNeeded, () => unpackHashes(objects.get(page))) ?? []) {
+      const chunks = this.#read(page, isNeeded, () => unpackHashes(objects.get(page))) ?? [];
+      for (const chunk of chunks) {
         if (!this.found.has(chunk)) yield* this.#content(chunk, { kind: place.kind, family: lastChunk }, isNeeded);
         lastChunk = chunk;
       }
+      size += this.#sizeOfPage(page, chunks);
     }
+    // No hash covers a list, and the chunks that it has lost would be dropped.
+    if (isNeeded && size !== described.size) this.#report(hash, damaged(hash));
+  }
+
+  #sizeOfPage(page: Hash, chunks: readonly Hash[]): number {
+    const { objects } = this.#store;
+    const size =
+      this.#pageSizes.get(page) ?? chunks.reduce((sum, hash) => sum + (objects.describe(hash)?.size ?? 0), 0);
+    this.#pageSizes.set(page, size);
+    return size;
+  }
+
+  /** The index is only derived. Ops that it has lost can be brought back, as long as their objects are there. */
+  #requireIndexed(log: Log, ops: readonly OpId[]): void {
+    if (!ops.every((id) => log.history.findPoint(id))) this.#reportIndex(log);
+  }
+
+  #reportIndex({ id }: Log): void {
+    this.#report(id, new Error(`The index of session ${id} lacks ops. Run \`respool verify --rebuild\`.`));
   }
 
   /** Read past the cache of nodes, which belongs to the work that people wait for. */
@@ -193,9 +222,9 @@ export class Reach {
     }
   }
 
-  #report(hash: Hash, { message }: Error): void {
-    if (!this.#lacking.has(hash)) this.problems.push(message);
-    this.#lacking.add(hash);
+  #report(subject: string, { message }: Error): void {
+    if (!this.#lacking.has(subject)) this.problems.push(message);
+    this.#lacking.add(subject);
   }
 }
 

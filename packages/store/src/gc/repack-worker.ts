@@ -44,7 +44,7 @@ async function finish(): Promise<RepackReply> {
   const written = await writer.finish();
   for (const { name } of written) {
     const check = new PackReader({ ...packs, names: [name] });
-    if (!check.packs.file(name)) throw new Error(`the new pack ${name} cannot be read`);
+    if (check.packs.check(name)) throw new Error(`the new pack ${name} cannot be read`);
     for (const hash of check.packs.hashesIn(name)) check.sound(hash);
     check.close();
   }

@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import type { Hash } from "@respool/model";
 
 export const PACK_MAGIC = Buffer.from("RSPLPAK1");
@@ -8,7 +9,7 @@ export const RECORD_HEADER = 5;
 const KEY = 4;
 const REST_OF_HASH = 28;
 const [OFFSET_AT, SIZE_AT, MEMBER_AT, ENCODING_AT, STORED_AT, ENTRY] = [28, 32, 37, 39, 40, 43];
-const FOOTER = 4 + PACK_MAGIC.length;
+const [COUNT_AT, MAGIC_AT, FOOTER] = [4, 8, 8 + PACK_MAGIC.length];
 
 /** Where a pack keeps an object. */
 export interface PackEntry {
@@ -22,7 +23,7 @@ export interface PackEntry {
   stored: number;
 }
 
-/** What ends a pack: the first bytes of each hash in order, an entry for each, their number, and the magic again. */
+/** What ends a pack: the first bytes of each hash in order, an entry for each, a checksum, their number, and the magic. */
 export function packIndex(entries: ReadonlyMap<Hash, PackEntry>): Buffer {
   const count = entries.size;
   const index = Buffer.alloc(count * (KEY + ENTRY) + FOOTER);
@@ -37,7 +38,10 @@ export function packIndex(entries: ReadonlyMap<Hash, PackEntry>): Buffer {
     index.writeUInt8(encoding, at + ENCODING_AT);
     index.writeUIntBE(stored, at + STORED_AT, 3);
   }
-  PACK_MAGIC.copy(index, index.writeUInt32BE(count, index.length - FOOTER));
+  const footer = index.subarray(-FOOTER);
+  footer.writeUInt32BE(checksumOf(index.subarray(0, -FOOTER)));
+  footer.writeUInt32BE(count, COUNT_AT);
+  PACK_MAGIC.copy(footer, MAGIC_AT);
   return index;
 }
 
@@ -65,8 +69,8 @@ export class PackFile {
     try {
       const footerAt = fstatSync(this.#open()).size - FOOTER;
       const footer = this.#read(footerAt, FOOTER);
-      if (!footer.subarray(4).equals(PACK_MAGIC)) throw new BrokenPack(`${path} has no index`);
-      this.#count = footer.readUInt32BE();
+      if (!footer.subarray(MAGIC_AT).equals(PACK_MAGIC)) throw new BrokenPack(`${path} has no index`);
+      this.#count = footer.readUInt32BE(COUNT_AT);
       this.#entriesAt = footerAt - this.#count * ENTRY;
       const keys = this.#read(this.#entriesAt - this.#count * KEY, this.#count * KEY);
       this.#keys = new DataView(keys.buffer, keys.byteOffset, keys.length);
@@ -95,6 +99,13 @@ export class PackFile {
     const length = this.#read(offset, RECORD_HEADER).readUInt32BE(1);
     if (offset + length > this.#entriesAt) throw new BrokenPack(`a record runs past the end of ${this.path}`);
     return this.#read(offset + RECORD_HEADER, length);
+  }
+
+  /** Whether the index is as it was written. If not, it may hide objects, though those that it finds can be read. */
+  isIndexSound(): boolean {
+    const length = this.#count * (KEY + ENTRY);
+    const index = this.#read(this.#entriesAt - this.#count * KEY, length + FOOTER);
+    return checksumOf(index.subarray(0, length)) === index.readUInt32BE(length);
   }
 
   /** Every object, in the order of their hashes. */
@@ -132,6 +143,11 @@ export class PackFile {
     }
     return bytes;
   }
+}
+
+/** It starts from 1, so that a footer of zeros does not pass for that of an empty index. */
+function checksumOf(index: Buffer): number {
+  return crc32(index, 1);
 }
 
 function entryIn(bytes: Buffer, at: number): PackEntry {

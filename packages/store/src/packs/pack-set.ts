@@ -40,11 +40,23 @@ export class PackSet {
         if (this.#open.push(opened) > MAX_OPEN) this.#open.shift()?.close();
       });
     } catch (error) {
-      if (!(error instanceof BrokenPack) && systemCode(error) !== "ENOENT") throw error;
+      if (!isBreakage(error)) throw error;
       file = null;
     }
     this.#files.set(name, file);
     return file;
+  }
+
+  /** What is wrong with a pack's index, if anything. It looks at the disk afresh, since a file may be lost or put back. */
+  check(name: string): string | undefined {
+    this.#forget(name);
+    this.#groups.clear();
+    try {
+      if (this.file(name)?.isIndexSound()) return undefined;
+    } catch (error) {
+      if (!isBreakage(error)) throw error;
+    }
+    return `The pack ${join(this.dir, name)} is missing, or its index is damaged.`;
   }
 
   find(hash: Hash): PackEntry | undefined {
@@ -73,14 +85,16 @@ export class PackSet {
 
   remove(names: ReadonlySet<string>): void {
     this.names = this.names.filter((name) => !names.has(name));
-    for (const name of names) {
-      this.#files.get(name)?.close();
-      this.#files.delete(name);
-    }
+    for (const name of names) this.#forget(name);
   }
 
   close(): void {
     for (const file of this.#open.splice(0)) file.close();
+  }
+
+  #forget(name: string): void {
+    this.#files.get(name)?.close();
+    this.#files.delete(name);
   }
 
   /** A member of a group is given as raw content, so no reader ever meets a delta. */
@@ -92,4 +106,8 @@ export class PackSet {
     this.#groups.set(key, group);
     return { encoding: RAW, size, data: group.content(member) };
   }
+}
+
+function isBreakage(error: unknown): boolean {
+  return error instanceof BrokenPack || systemCode(error) === "ENOENT" || systemCode(error) === "EIO";
 }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { hashOf } from "@respool/model";
 import { expect, test } from "vitest";
 import { Random } from "../../../../test/support/random.ts";
@@ -60,10 +60,13 @@ test("a pack that was never committed is a leftover, and one of failed work goes
   expect(filesOf(other)).toEqual([]);
 });
 
-test("a new database deletes no pack of one that was moved aside", async () => {
+test("an older copy of the database deletes no pack that came after it", async () => {
   const store = openStore();
+  const older = `${store.database.path}2`;
+  store.database.run("VACUUM INTO ?", older);
   await pack(store, CONTENTS);
-  await openStore(`${store.database.path}2`).objects.packs.removeLeftovers();
+  store.transaction(() => {});
+  await openStore(older).objects.packs.removeLeftovers();
   expect(filesOf(store)).toHaveLength(1);
 });
 
@@ -79,5 +82,5 @@ test("damage to a pack is an error and never wrong content, and writing the cont
     expect(store.objects.get(hashOf(content)).equals(content)).toBe(true);
   }
   truncateSync(file, 100);
-  expect(openStore(store.database.path).objects.packs.broken()).toEqual([file]);
+  expect(store.objects.packs.check(basename(file))).toContain(file);
 });

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { systemCode } from "@respool/model";
 import type { Database } from "../database.ts";
 import type { NewPack } from "./pack-output.ts";
 import { type PackList, PackSet } from "./pack-set.ts";
@@ -11,7 +11,7 @@ export interface PackRow extends NewPack {
   dense: number;
 }
 
-/** A pack's name is its store's id, its loan's and its own, joined by hyphens. This gives the first two. */
+/** A pack's name is its loan's id and its own. This gives the first, with the hyphen after it. */
 export function loanOf(name: string): string {
   return name.slice(0, name.lastIndexOf("-") + 1);
 }
@@ -31,12 +31,13 @@ export class Packs extends PackSet {
 
   /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
   async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
-    const prefix = `${this.#storeId()}-${randomBytes(4).toString("hex")}-`;
+    const prefix = `${randomBytes(8).toString("hex")}-`;
+    this.#attempt(() => this.#noteLoan(prefix));
     this.#loans.add(prefix);
     try {
       return await work({ dir: this.dir, names: [...this.names], prefix });
     } catch (error) {
-      await this.#delete((name) => loanOf(name) === prefix);
+      await this.#delete(new Set([prefix]));
       throw error;
     } finally {
       this.#loans.delete(prefix);
@@ -54,7 +55,10 @@ export class Packs extends PackSet {
 
   /** Makes leftovers of packs. Call in a durable transaction, while none is lent. */
   retire(names: readonly string[]): void {
-    for (const name of names) this.#database.run("DELETE FROM packs WHERE name = ?", name);
+    for (const name of names) {
+      this.#database.run("DELETE FROM packs WHERE name = ?", name);
+      this.#noteLoan(loanOf(name));
+    }
     this.#database.afterCommit(() => this.remove(new Set(names)));
   }
 
@@ -73,30 +77,42 @@ export class Packs extends PackSet {
     this.#database.onRollback(() => this.#staged.unshift(...written));
   }
 
-  /** The paths of packs that cannot be opened. */
-  broken(): string[] {
-    return this.names.filter((name) => !this.file(name)).map((name) => join(this.dir, name));
-  }
-
   /**
-   * Deletes what a crash left: packs that no row names. Only the owner of the home may. Those of another
-   * database stay, as it may only have been moved aside. So do all if a named one is gone: this may be an older copy.
+   * Deletes what a crash left: packs that no row names, of loans that this database noted. Only the owner of the home
+   * may. Any other pack stays, since it may be of a newer database that was moved aside.
    */
   async removeLeftovers(): Promise<void> {
-    if (!this.names.every((name) => existsSync(join(this.dir, name)))) return;
-    const own = `${this.#storeId()}-`;
-    await this.#delete((name) => name.startsWith(own) && !this.#loans.has(loanOf(name)));
+    const database = this.#database;
+    const ended = database.column<string>("SELECT prefix FROM loans").filter((prefix) => !this.#loans.has(prefix));
+    if (ended.length === 0 || !(await this.#delete(new Set(ended)))) return;
+    const sql = "DELETE FROM loans WHERE prefix IN (SELECT value FROM json_each(?))";
+    this.#attempt(() => database.run(sql, JSON.stringify(ended)));
   }
 
-  #storeId(): string {
-    return (this.#database.column<number>("PRAGMA application_id")[0] ?? 0).toString(16);
+  #noteLoan(prefix: string): void {
+    this.#database.run("INSERT OR IGNORE INTO loans VALUES (?)", prefix);
   }
 
-  /** One that cannot be deleted now is tried again by the next start or gc. */
-  async #delete(chosen: (name: string) => boolean): Promise<void> {
-    for (const name of await readdir(this.dir).catch(() => [])) {
-      if (name.endsWith(".pack") && chosen(name) && !this.names.includes(name))
-        await rm(join(this.dir, name), { force: true }).catch(() => {});
+  /** These notes only save space, so a full disk must not stop the daemon's start, or work that reads. */
+  #attempt(write: () => void): void {
+    try {
+      this.#database.transaction(write);
+    } catch {
+      // The next commit reports a store that has failed.
     }
+  }
+
+  /** Whether all of these loans' packs are gone, besides adopted ones. The next start or gc tries the rest again. */
+  async #delete(loans: ReadonlySet<string>): Promise<boolean> {
+    let isDone = true;
+    const fail = (error: unknown): string[] => {
+      isDone &&= systemCode(error) === "ENOENT";
+      return [];
+    };
+    for (const name of await readdir(this.dir).catch(fail)) {
+      if (name.endsWith(".pack") && loans.has(loanOf(name)) && !this.names.includes(name))
+        await rm(join(this.dir, name)).catch(fail);
+    }
+    return isDone;
   }
 }
