@@ -54,8 +54,8 @@ export async function observe(
   captures.push({ tree: disk, ...credit });
 
   const git = folder.git();
-  const { ops, tree, gitMoved } = opsFor(scope, checkout, captures, git, credit.author);
-  const changes = diffTrees(store.trees, start, tree);
+  const { ops, tree, patches, gitMoved } = opsFor(scope, checkout, captures, git, credit.author);
+  const changes = patches.length > 1 ? diffTrees(store.trees, start, tree) : (patches[0] ?? []);
   const record = (): void => {
     if (ops.length > 0) holdIfRisky(scope, { from: checkout.git, to: git }, tree, changes);
     for (const { author, action } of ops) scope.add(author, action);
@@ -86,9 +86,10 @@ function opsFor(
   captures: readonly Omit<CaptureRow, "seq">[],
   git: GitState | null,
   mover: string,
-): Pick<Present, "ops" | "tree"> & { gitMoved: boolean } {
+): Pick<Present, "ops" | "tree"> & { patches: Change[][]; gitMoved: boolean } {
   const { store } = scope.engine;
   const ops: Present["ops"] = [];
+  const patches: Change[][] = [];
   const gitMoved = git !== null && (git.branch !== checkout.git?.branch || git.commit !== checkout.git?.commit);
   if (gitMoved)
     ops.push({ author: mover, action: { kind: "git.moved", body: { git: { ...git, folder: checkout.folder } } } });
@@ -102,9 +103,10 @@ function opsFor(
     const changes = diffTrees(store.trees, tree, after);
     const body = session === null || session === scope.log.id ? { changes } : { changes, session };
     if (changes.length > 0) ops.push({ author, action: { kind: "file.patched", body } });
+    patches.push(changes);
     [seen, tree] = [captured, after];
   }
-  return { ops, tree, gitMoved };
+  return { ops, tree, patches, gitMoved };
 }
 
 /** Notes that the folder now holds `tree`, and that this session's log says so. Call in a transaction. */

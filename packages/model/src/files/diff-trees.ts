@@ -18,12 +18,17 @@ export function diffTrees(trees: Trees, before: Hash, after: Hash): Change[] {
       return;
     }
     const [old, now] = [trees.children(from), trees.children(to)];
-    for (const [name, child] of old) diffChildren(folder, name, child, now.get(name) ?? null);
-    for (const [name, child] of now) if (!old.has(name)) diffChildren(folder, name, null, child);
+    let kept = 0;
+    old.forEach((child, name) => {
+      const other = now.get(name);
+      if (other) kept++;
+      if (other !== child) diffChildren(folder, name, child, other ?? null);
+    });
+    if (kept < now.size) for (const [name, child] of now) if (!old.has(name)) diffChildren(folder, name, null, child);
   }
 
   function diffChildren(folder: string, name: string, from: Child | null, to: Child | null): void {
-    if (from === to) return;
+    if (from?.type === "tree" && to?.type === "tree" && from.hash === to.hash) return;
     const path = childPath(folder, name);
     const change = { path, before: from?.type === "tree" ? null : from, after: to?.type === "tree" ? null : to };
     if (!sameEntry(change.before, change.after)) changes.push(change);
