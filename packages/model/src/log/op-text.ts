@@ -41,14 +41,20 @@ export interface Op extends Header {
   body: unknown;
 }
 
+/** The stored bodies of ops that were just written, so that folding one need not fetch and check what was in hand. */
+const written = new WeakMap<Op, string>();
+
 /** Writes an op's text, moving a large body into `objects`. */
 export function writeOp(objects: Objects, header: Header, { kind, body }: Action): Op {
-  const json = Buffer.from(JSON.stringify(body));
-  const stored = json.length > MAX_INLINE_BODY ? { object: objects.put(json) } : body;
+  const json = JSON.stringify(body);
+  const bytes = Buffer.from(json);
+  const stored = bytes.length > MAX_INLINE_BODY ? { object: objects.put(bytes) } : body;
   const { parents, branch, author, time } = header;
   const fields = { v: OP_VERSION, kind, parents, branch, author: author ?? undefined, time: time ?? undefined };
   const text = JSON.stringify({ ...fields, body: stored });
-  return { ...fields, ...header, id: hashOf(text), text, body: stored };
+  const op = { ...fields, ...header, id: hashOf(text), text, body: stored };
+  if (stored !== body && bytes.length <= MAX_BODY) written.set(op, json);
+  return op;
 }
 
 /** Reads an op's text, or says why it is no op at all. */
@@ -84,7 +90,10 @@ export function bodyObjectOf(op: Op): string | undefined {
 /** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if it is not JSON, or nests too deep. */
 export function rawBodyOf(objects: Objects, op: Op): unknown {
   const object = bodyObjectOf(op);
-  const body = object === undefined ? op.body : parseJson(objects.get(object));
+  const json = written.get(op);
+  // It serves once, so that an op which is kept does not keep its body.
+  written.delete(op);
+  const body = object === undefined ? op.body : json ? JSON.parse(json) : parseJson(objects.get(object));
   return isTooDeep(body) ? undefined : body;
 }
 

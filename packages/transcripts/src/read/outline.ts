@@ -1,9 +1,11 @@
-import { hashOf } from "@respool/model";
+import { type Block, hashOf } from "@respool/model";
 import type { Step } from "./step.ts";
 
 /** The key of the place before any message. */
 export const START = "start";
 const KEY_LENGTH = 32;
+/** A longer image counts in a key by its hash. */
+const LONG_IMAGE = 16 * 1024;
 
 /** A step without its content. */
 export interface Node {
@@ -21,6 +23,8 @@ export interface Node {
 /** The shape of a transcript: small enough to hold whole, and all that is needed to know each step's branch. */
 export class Outline {
   readonly nodes: Node[] = [];
+  /** Comparing an image with the last costs far less than hashing it. */
+  #lastImage = { data: "", hash: "" };
 
   add(step: Step): void {
     const parent = this.at(step.parent);
@@ -39,8 +43,17 @@ export class Outline {
 
   keyOf({ parent, message, back, time, subagent, records }: Step): string {
     if (!message && !back) return this.keyAt(parent);
-    const identity = [this.keyAt(parent), subagent, time, records.length, message ?? this.keyAt(back?.to)];
+    const said = message && { ...message, content: message.content.map((block) => this.#brief(block)) };
+    const identity = [this.keyAt(parent), subagent, time, records.length, said ?? this.keyAt(back?.to)];
     return hashOf(JSON.stringify(identity)).slice(0, KEY_LENGTH);
+  }
+
+  #brief(block: Block): unknown {
+    if (block.type === "tool-result" && typeof block.content !== "string")
+      return { ...block, content: block.content.map((part) => this.#brief(part)) };
+    if (block.type !== "image" || block.data.length < LONG_IMAGE) return block;
+    if (block.data !== this.#lastImage.data) this.#lastImage = { data: block.data, hash: hashOf(block.data) };
+    return { ...block, data: [this.#lastImage.hash] };
   }
 
   /** The keys of the messages from the step `from` up to the step `to`. None, if `from` is not on the way there. */
