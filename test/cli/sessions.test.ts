@@ -18,8 +18,11 @@ test("removing needs a yes, and one wrong id removes nothing", async () => {
   });
   expect((await json(["sessions", "remove", id, "ffff0000", "--yes"])).error.code).toBe("UNKNOWN_SESSION");
 
-  const { printed, type, done } = world.onTerminal(["sessions", "remove", id.slice(0, 6)]);
+  await session.protect({ target: "main" });
+  const { session: second } = await world.client.init({ dir });
+  const { printed, type, done } = world.onTerminal(["sessions", "remove", id.slice(0, 6), second]);
   await printed(`${dir} would no longer be recorded`);
+  await printed("would lose its guards and protections");
   await printed("cannot be undone");
   expect(await ids()).toContain(id);
   type("y");
@@ -52,6 +55,7 @@ test("a store past its budget warns, and names a rule that leaves the largest pa
   await soon(async () => (await session.checkpoint()).warnings?.[1]).toContain("web/out [1]/ takes 60");
   const { stderr } = await run(["checkpoint"]);
   expect(stderr).toMatch(/warning: The store takes .*, over its budget of 500.0 kB/);
+  expect(stderr).not.toContain("a.ts");
   expect((await session.status()).warnings.join("\n")).toContain("web/out [1]/");
   expect((await world.client.init()).warnings?.join("\n")).toContain("over its budget");
   expect((await world.client.doctor()).checks).toContainEqual(

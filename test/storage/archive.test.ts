@@ -1,9 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { brotliDecompressSync } from "node:zlib";
 import type { SessionClient } from "@respool/client";
+import * as use from "@respool/engine";
 import { hashOf } from "@respool/model";
 import { Work } from "@respool/store";
 import { expect, test } from "vitest";
@@ -12,6 +14,7 @@ import { chat, failure, say } from "../support/chat.ts";
 import { read, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
 import { expectAgreement, guest, host, machine, meet, pause, soon } from "../sync/machines.ts";
+import { openHome } from "./open-home.ts";
 import { filledTables } from "./rows.ts";
 
 const [here, there] = [machine(), machine()];
@@ -116,10 +119,18 @@ test("a newer archive adds what is missing, and a folder with files keeps them",
   expect((await client.restore({ file: older })).added).toBe(0);
   await client.session(id).rewind({ to: head, before: true });
   expect([readdirSync(mine), read(mine, "a"), await chat(client.session(id))]).toEqual([["a"], "2", ["later"]]);
+
+  // A second folder's own files would now go to the first, and to any peers.
+  const restoreOver = () => failure(client.restore({ file: newer, dir: there.folder({ secret: "mine" }) }));
+  expect(await restoreOver()).toMatchObject({ code: "IN_THE_WAY", message: expect.stringContaining(mine) });
+  await client.session(id).share();
+  expect((await restoreOver()).message).toContain("peers");
+  expect((await client.session(id).log({ limit: 1 })).ops).toMatchObject([{ kind: "session.rewound" }]);
+  expect((await failure(client.restore({ file: newer, dir: newer }))).code).toBe("BAD_PATH");
 });
 
 test("an archive replaces no file unasked, and one that cannot be written removes nothing", async () => {
-  const { session, id, client } = await here.start({ a: "1" });
+  const { session, id, client, dir } = await here.start({ a: "1" });
   const file = newFile();
   writeFileSync(file, "precious");
   const code = async (file: string) => (await failure(session.archive({ file, remove: true }))).code;
@@ -127,11 +138,22 @@ test("an archive replaces no file unasked, and one that cannot be written remove
   expect(await code(join(file, "..", "missing", "archive"))).toBe("WRITE_FAILED");
   expect(await code(here.folder())).toBe("BAD_PATH");
   expect(await code(join(here.home, "store.db"))).toBe("BAD_PATH");
+  expect(await code(join(dir, "archive"))).toBe("BAD_PATH");
   expect(readFileSync(file, "utf8")).toBe("precious");
 
   await session.archive({ file, overwrite: true });
   expect(readdirSync(join(file, ".."))).toEqual(["archive"]);
   expect(await client.restore({ file })).toMatchObject({ session: id, created: false });
+});
+
+test("a session that grows while it is archived is not removed", async () => {
+  const { call, scopeOf, start, names } = await openHome();
+  const [id, file] = [await start("busy"), newFile()];
+  const archiving = use.archiveSession(scopeOf(id), call, { file, remove: true });
+  await setImmediate();
+  await use.append(scopeOf(id), call, { role: "user", content: "meanwhile" });
+  await expect(archiving).rejects.toMatchObject({ code: "SESSION_IN_USE", message: expect.stringContaining("grew") });
+  expect(names()).toEqual(["busy"]);
 });
 
 test("a bad file, or a kill, leaves no half session", async () => {

@@ -17,7 +17,11 @@ test("retention by age is opt-in, and spares what is labelled, shared, in use, c
   await start("superseded", dir);
   await start("current", dir);
   await start("in a deleted folder", gone);
-  rmSync(gone, { recursive: true });
+  await start("also in it", gone);
+  const [unmounted, lost] = [tempDir(), join(tempDir(), "lost")];
+  await use.protect(scopeOf(await start("protected, on a disk that is away", unmounted)), call, { target: "main" });
+  await use.addWorktree(scopeOf(await start("lost its worktree")), call, { name: "w", dir: lost });
+  for (const folder of [gone, unmounted, lost]) rmSync(folder, { recursive: true });
   await use.checkpoint(scopeOf(await start("labelled")), call, { label: "keep" });
   await use.share(scopeOf(await start("shared")), call, { base: "http://127.0.0.1" });
   await use.takeLease(scopeOf(await start("running")), call, {});
@@ -37,12 +41,34 @@ test("retention by age is opt-in, and spares what is labelled, shared, in use, c
 
   configure({ maxAgeDays: 30 });
   const { removed, spared } = await prune({ dryRun: true });
-  const doomed = ["in a deleted folder", "old", "superseded"];
+  const doomed = ["also in it", "in a deleted folder", "old", "superseded"];
   expect(removed.map(({ name }) => name).sort()).toEqual(doomed);
-  expect(spared).toHaveLength(5);
+  expect(removed.flatMap(({ forgotten }) => forgotten)).toEqual([gone]);
+  expect(spared).toHaveLength(7);
   expect(names()).toEqual(all);
-  expect((await use.gc(engine, call.work, {})).removed).toHaveLength(3);
+  expect((await use.gc(engine, call.work, {})).removed).toHaveLength(4);
   expect(names()).toEqual(all.filter((name) => !doomed.includes(name ?? "")));
+});
+
+test("restoring a session that is here already makes it new again", async () => {
+  const { engine, call, scopeOf, wait, prune, start } = await openHome();
+  const file = join(tempDir(), "archive");
+  await use.archiveSession(scopeOf(await start("wanted")), call, { file });
+  wait(40);
+  await use.restoreSession(engine, call, { file });
+  wait(1);
+  expect((await prune({ maxAgeDays: 30 })).removed).toEqual([]);
+});
+
+test("a size limit that has lost its unit removes nothing, and doctor tells of it", async () => {
+  const { engine, configure, wait, prune, start } = await openHome();
+  await start("old");
+  wait(1);
+  configure({ maxSize: 500 });
+  await expect(prune()).rejects.toMatchObject({ code: "BAD_CONFIG" });
+  expect((await use.doctor(engine)).checks).toContainEqual(
+    expect.objectContaining({ name: "config", detail: expect.stringContaining("give a unit") }),
+  );
 });
 
 test("retention by size takes the oldest, and counts shared content until its last session goes", async () => {

@@ -19,7 +19,9 @@ const summariserSchema = z.union([
 
 export type Summariser = z.infer<typeof summariserSchema>;
 
-const retentionSchema = z.strictObject({ maxAgeDays: z.number().positive().optional(), maxSize: byteCount.optional() });
+/** A smaller limit has most likely lost its unit, and would remove all that it may, with nobody watching. */
+const sizeLimit = byteCount.refine((bytes) => bytes >= 1e6, 'expected at least 1 MB; give a unit, as in "500 MB"');
+const retentionSchema = z.strictObject({ maxAgeDays: z.number().positive().optional(), maxSize: sizeLimit.optional() });
 
 export type Retention = z.infer<typeof retentionSchema>;
 

@@ -92,6 +92,11 @@ export class Gates {
     return guard;
   }
 
+  /** Whether a folder has guards or protections. */
+  hasAny(folder: string): boolean {
+    return this.#protected.get(folder).length > 0 || this.guards(folder).length > 0;
+  }
+
   /** Forgets a folder's guards and protections. */
   forget(folder: string): void {
     for (const { name } of this.guards(folder)) this.removeGuard(folder, name);

@@ -52,6 +52,11 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
     return this.#database.column<number>("SELECT arrived FROM session_keys WHERE id = ?", id)[0] ?? 0;
   }
 
+  /** Call in a transaction. */
+  setArrived(id: string, time: number): void {
+    this.#database.run("UPDATE session_keys SET arrived = ? WHERE id = ?", time, id);
+  }
+
   /** Removes a session, published or not. Its objects are left to `gc`, and its index to `sweep`. Call in a transaction. */
   remove(id: string): void {
     const log = this.find(id);

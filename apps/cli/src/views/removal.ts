@@ -10,16 +10,20 @@ export function removalPreview(sessions: readonly RemovedSession[]): Text[] {
     "Would remove:",
     ...indented(sessionRows(sessions)),
     ...sessions.flatMap(({ id, uses }) => uses.map((use) => warningLine(line`${sessionName(id)} ${use}.`))),
-    ...sessions.flatMap(({ forgotten }) =>
-      forgotten.map((dir) => `${dir} would no longer be recorded, and would lose any guards.`),
-    ),
+    ...sessions.flatMap(({ forgotten, unguarded }) => [
+      ...forgotten.map((dir) => `${dir} would no longer be recorded.`),
+      ...unguarded.map((dir) => warningLine(`${dir} would lose its guards and protections.`)),
+    ]),
   ];
 }
 
 export function removedLines(sessions: readonly RemovedSession[]): Text[] {
-  const lines = sessions.flatMap(({ id, name, forgotten }) => [
+  const lines = sessions.flatMap(({ id, name, forgotten, unguarded }) => [
     line`Removed session ${sessionName(id, name)}.`,
     ...forgotten.map((dir) => `${dir} is no longer recorded. Its files are as they were.`),
+    ...unguarded.map((dir) =>
+      warningLine(`${dir} has lost its guards and protections. Set them again if you record it again.`),
+    ),
   ]);
   return lines.length === 0 ? [] : [...lines, dim("`respool gc` gives the space back.")];
 }

@@ -17,9 +17,17 @@ export const storageReply = z.object({
   warnings: z.array(z.string()),
 });
 
-export const removeSessionQuery = z.strictObject({ force: flag.describe(FORCE), dryRun: flag });
+export const removeSessionQuery = z.strictObject({
+  force: flag.describe(FORCE),
+  dryRun: flag,
+  after: z
+    .string()
+    .optional()
+    .describe("With `dryRun`: the ids of sessions to count as removed already, with commas between."),
+});
 export const removedSession = sessionSummary.extend({
   forgotten: z.array(z.string()).describe("The folders that had no other session, and are no longer recorded."),
+  unguarded: z.array(z.string()).describe("Those of them that had guards or protections."),
   uses: z.array(z.string()).describe("What `force` overruled."),
 });
 
@@ -52,6 +60,7 @@ export const restoreReply = z.object({
   created: z.boolean().describe("False if the home had the session already."),
   added: z.int().describe("How many ops were new here."),
   dir: z.string().nullable(),
+  others: z.array(z.string()).describe("The session's other folders, which follow whatever it gained."),
   differing: z.int().describe("How many paths in a folder with files of its own differ from the archived ones."),
   warnings: budgetWarnings,
 });

@@ -1,6 +1,7 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { messageOf, sized } from "@respool/model";
 import { STORE_FORMAT } from "@respool/store";
+import { readConfig } from "../config.ts";
 import type { Engine } from "../engine.ts";
 import { lastRetentionNote, retentionLog } from "../storage/retention-log.ts";
 
@@ -19,6 +20,7 @@ export async function doctor(engine: Engine): Promise<{ ok: boolean; checks: Che
     checkStore(engine),
     checkSpace(engine),
     ...(await checkBudget(engine)),
+    ...checkConfig(engine),
     ...checkRetention(engine),
     await checkJournal(engine),
     checkWatching(engine),
@@ -71,6 +73,17 @@ async function checkBudget({ upkeep }: Engine): Promise<Check[]> {
     return (await upkeep.checkBriefly()).warnings.map((detail) => ({ name, status: "warning", detail }));
   } catch (error) {
     return [{ name, status: "warning", detail: messageOf(error) }];
+  }
+}
+
+/** The daemon goes on with the settings that it has, so nothing else tells of a bad edit before the next start. */
+function checkConfig({ home }: Engine): Check[] {
+  try {
+    readConfig(home);
+    return [];
+  } catch (error) {
+    const hint = "Correct it. Until then `gc` and retention refuse to run, and no daemon can start.";
+    return [{ name: "config", status: "failed", detail: messageOf(error), hint }];
   }
 }
 

@@ -6,6 +6,7 @@ import { type Hash, type Op, type OpId, RespoolError, systemCode, Trees } from "
 import type { Work } from "@respool/store";
 import type { Call } from "../call.ts";
 import { contains, realPath } from "../host-paths.ts";
+import { folderAround } from "../locate.ts";
 import { isProtected } from "../review/protection.ts";
 import type { Scope } from "../scope.ts";
 import { type Entry, type Manifest, PointsDigest, readEntries, recordsOf } from "./archive-entries.ts";
@@ -74,6 +75,11 @@ function requireWritable({ engine }: Scope, { file, overwrite }: ArchiveRequest)
   const path = realPath(file);
   if (contains(engine.home, path))
     throw new RespoolError("BAD_PATH", `${path} is in Respool's home.`, "Name a file outside it.");
+  const folder = folderAround(engine, dirname(path));
+  if (folder) {
+    const message = `${path} is in the recorded folder ${folder.dir}, where it would be captured, and a rewind could remove it.`;
+    throw new RespoolError("BAD_PATH", message, "Name a file outside that folder.");
+  }
   let there: ReturnType<typeof lstatSync>;
   try {
     there = lstatSync(path, { throwIfNoEntry: false });

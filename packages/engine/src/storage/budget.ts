@@ -5,6 +5,8 @@ import { readConfig } from "../config.ts";
 import type { Engine, Usage } from "../engine.ts";
 
 const NAMED_PATHS = 3;
+/** Advice to leave out a path that is this small beside the largest would cost history, and save nothing. */
+const NEGLIGIBLE = 0.05;
 
 /** How the store stands against its budget. It costs a few stats. */
 export function usageOf(engine: Engine): Usage {
@@ -13,7 +15,10 @@ export function usageOf(engine: Engine): Usage {
   const warnings = [
     `The store takes ${sized(bytes)}, over its budget of ${sized(budget)}. ` +
       "Run `respool gc`, remove some of `respool sessions`, or raise `budget` in config.json.",
-    ...largest.slice(0, NAMED_PATHS).map(adviceOn),
+    ...largest
+      .filter((path) => path.bytes > (largest[0]?.bytes ?? 0) * NEGLIGIBLE)
+      .slice(0, NAMED_PATHS)
+      .map(adviceOn),
   ];
   return { bytes, budget, largest, warnings };
 }

@@ -9,6 +9,8 @@ import { usesOf } from "./uses.ts";
 export interface Removed extends SessionSummary {
   /** The folders that had no other session, and are no longer recorded. */
   forgotten: string[];
+  /** Those of them that had guards or protections. */
+  unguarded: string[];
   /** What `force` overruled. */
   uses: string[];
 }
@@ -17,6 +19,8 @@ export interface RemoveOptions {
   /** Also remove a session that is in use. */
   force?: boolean;
   dryRun?: boolean;
+  /** For a dry run: the ids of sessions to count as removed already, with commas between. */
+  after?: string;
 }
 
 /** Removes a session for good. It touches no file outside the home, and leaves the session's objects to `gc`. */
@@ -24,7 +28,7 @@ export function removeSession(
   engine: Engine,
   work: Work,
   id: string,
-  { force, dryRun }: RemoveOptions,
+  { force, dryRun, after }: RemoveOptions,
 ): Promise<Removed> {
   return inStorageTurn(engine, async () => {
     const log = sessionNamed(engine, id);
@@ -33,7 +37,7 @@ export function removeSession(
       requireUnused(engine, log, force);
     };
     check();
-    return dryRun ? describeRemoval(engine, log) : removeIf(engine, log, check);
+    return dryRun ? describeRemoval(engine, log, new Set(after?.split(","))) : removeIf(engine, log, check);
   });
 }
 
@@ -44,9 +48,15 @@ export function requireUnused(engine: Engine, log: Log, force: boolean | undefin
   throw new RespoolError("SESSION_IN_USE", `Session ${log.id} ${uses.join(", and ")}.`, hint);
 }
 
-export function describeRemoval(engine: Engine, log: Log): Removed {
-  const forgotten = abandonedBy(engine, log).map(({ dir }) => dir);
-  return { ...summarizeSession(engine, log), forgotten, uses: usesOf(engine, log) };
+/** What removing a session would do, once those that are `gone` have been removed. */
+export function describeRemoval(engine: Engine, log: Log, gone?: ReadonlySet<string>): Removed {
+  const abandoned = abandonedBy(engine, log, gone);
+  return {
+    ...summarizeSession(engine, log),
+    forgotten: abandoned.map(({ dir }) => dir),
+    unguarded: abandoned.flatMap(({ id, dir }) => (engine.store.gates.hasAny(id) ? [dir] : [])),
+    uses: usesOf(engine, log),
+  };
 }
 
 /** Removes a session in one commit, once nothing works in its folders, unless `check` then throws. Call in the storage turn. */
@@ -99,15 +109,17 @@ function commit(engine: Engine, log: Log, held: readonly FolderRow[]): Removed {
   return { ...removed, forgotten: abandoned.map(({ dir }) => dir) };
 }
 
-function foldersOf({ store: { folders } }: Engine, log: Log): FolderRow[] {
+export function foldersOf({ store: { folders } }: Engine, log: Log): FolderRow[] {
   return folders.checkoutsOf(log.id).flatMap(({ folder }) => folders.find(folder) ?? []);
 }
 
 /** The session's folders that nothing else needs: another session, another's worktree, or a move still to be rolled back. */
-function abandonedBy(engine: Engine, log: Log): FolderRow[] {
+function abandonedBy(engine: Engine, log: Log, gone?: ReadonlySet<string>): FolderRow[] {
   const { sessions, folders, worktrees } = engine.store;
-  const origins = new Set(worktrees.all().flatMap(({ session, origin }) => (session === log.id ? [] : [origin])));
+  const goes = (session: string): boolean => session === log.id || gone?.has(session) === true;
+  const origins = new Set(worktrees.all().flatMap(({ session, origin }) => (goes(session) ? [] : [origin])));
   return foldersOf(engine, log).filter(
-    ({ id }) => sessions.byActivity(id).length === 1 && !origins.has(id) && folders.intent(id) === undefined,
+    ({ id }) =>
+      sessions.byActivity(id).every((other) => goes(other.id)) && !origins.has(id) && folders.intent(id) === undefined,
   );
 }

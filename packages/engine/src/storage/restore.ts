@@ -1,6 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { type Folder, writeFailed } from "@respool/checkout";
-import { diffTrees, EMPTY_TREE, type OpId } from "@respool/model";
+import { diffTrees, EMPTY_TREE, listed, type OpId, RespoolError } from "@respool/model";
 import { CHUNKED, type Log, type Store, type Work } from "@respool/store";
 import { objectsOfOps } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
@@ -17,7 +17,7 @@ import { requireUnshared } from "../worktree/worktrees.ts";
 import { type Manifest, PointsDigest, readEntries, readManifest } from "./archive-entries.ts";
 import { damagedArchive } from "./archive-file.ts";
 import { addsUp } from "./chunk-lists.ts";
-import { discard } from "./remove.ts";
+import { discard, foldersOf } from "./remove.ts";
 import { inStorageTurn } from "./turn.ts";
 
 export interface Restored {
@@ -30,6 +30,8 @@ export interface Restored {
   /** How many ops were new here. */
   added: number;
   dir: string | null;
+  /** The session's other folders, which follow whatever it gained. */
+  others: string[];
   /** The folder had files, which were left as they are. This many paths differ from the archived ones. */
   differing: number;
 }
@@ -46,6 +48,8 @@ export async function restoreSession(
   const { store } = engine;
   const file = realPath(request.file);
   const dir = request.dir === undefined ? null : requireRecordable(engine, request.dir);
+  if (dir !== null && existsSync(dir) && !statSync(dir).isDirectory())
+    throw new RespoolError("BAD_PATH", `${dir} is not a folder.`, "Name a folder, or a path where none is yet.");
   call.work.begin("Checking the archive");
   const manifest = await readManifest(file, call.work);
   const { session } = manifest;
@@ -60,6 +64,7 @@ export async function restoreSession(
     const added = known
       ? await fill(store, known, file, manifest, call.work)
       : await create(engine, file, manifest, call.work);
+    store.transaction(() => store.sessions.setArrived(session, engine.clock()), false);
     // The commits so far were not waited for.
     store.probe();
     const log = store.sessions.get(session);
@@ -79,7 +84,8 @@ export async function restoreSession(
       if (store.shares.find(session)) await engine.following.attend(log);
     }
     const { id: head } = scope.head;
-    return { session, name: nameOf(log), branch: scope.branch, head, created: !known, added, dir, differing };
+    const others = foldersOf(engine, log).flatMap((folder) => (folder.dir === dir ? [] : [folder.dir]));
+    return { session, name: nameOf(log), branch: scope.branch, head, created: !known, added, dir, others, differing };
   });
 }
 
@@ -148,6 +154,7 @@ async function checkOut(scope: Scope, folder: Folder, call: Call): Promise<numbe
   call.work.throwIfCancelled();
   const { tip } = scope;
   const changes = diffTrees(store.trees, tip.tree, disk);
+  if (changes.length > 0) requireUnfollowed(scope, folder);
   store.transaction(() => {
     advanceFolder(scope, folder, disk, engine.leases.creditFor(folder.id, OUTSIDE, OUTSIDE));
     const place = { session: log.id, folder: folder.id, branch, head: tip.id };
@@ -155,4 +162,16 @@ async function checkOut(scope: Scope, folder: Folder, call: Call): Promise<numbe
     if (changes.length > 0) scope.add(OUTSIDE.author, { kind: "file.patched", body: { changes } });
   });
   return changes.length;
+}
+
+/** Recording a folder's own files on the branch would put them in every folder that follows it, in place of theirs. */
+function requireUnfollowed({ engine: { store }, log, branch }: Scope, { dir }: Folder): void {
+  const followers = store.folders
+    .checkoutsOf(log.id)
+    .flatMap((checkout) => (checkout.branch === branch ? (store.folders.find(checkout.folder)?.dir ?? []) : []))
+    .filter((other) => existsSync(other));
+  if (store.shares.find(log.id)) followers.push("its peers' folders");
+  if (followers.length === 0) return;
+  const message = `${dir} has other files than the session, and they would replace those in ${listed(followers)}.`;
+  throw new RespoolError("IN_THE_WAY", message, "Name a new or empty folder.");
 }

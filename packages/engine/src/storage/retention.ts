@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { RespoolError } from "@respool/model";
+import { statSync } from "node:fs";
+import { RespoolError, systemCode } from "@respool/model";
 import type { Log, Work } from "@respool/store";
 import { type Retention, readConfig } from "../config.ts";
 import type { Engine } from "../engine.ts";
@@ -43,12 +43,15 @@ export async function applyRetention(
   const rules = hasRule(given) ? given : readConfig(engine.home).retention;
   const { chosen, spared } = await choose(engine, work, rules);
   const removed: Pruned["removed"] = [];
+  const gone = new Set<string>();
   for (const [log, rule] of chosen) {
     await work.advance(0);
     work.throwIfCancelled();
     if (only && !only.includes(log.id)) continue;
-    const one = dryRun ? describeRemoval(engine, log) : await removeUnlessSpared(engine, log, rule, spared);
-    if (one) removed.push({ ...one, rule });
+    const one = dryRun ? describeRemoval(engine, log, gone) : await removeUnlessSpared(engine, log, rule, spared);
+    if (!one) continue;
+    removed.push({ ...one, rule });
+    gone.add(log.id);
   }
   return { rules, removed, spared };
 }
@@ -100,15 +103,27 @@ function idleFor({ store, clock }: Engine, log: Log): number {
 
 /** Worded to follow "it". */
 function reasonToSpare(engine: Engine, log: Log): string | undefined {
-  const { folders, sessions } = engine.store;
+  const { folders, gates, sessions } = engine.store;
   if (log.index.hasLabel()) return "has a labelled checkpoint";
   const [use] = usesOf(engine, log);
   if (use) return use;
   for (const { folder } of folders.checkoutsOf(log.id)) {
     const dir = folders.find(folder)?.dir ?? "";
-    if (sessions.latestIn(folder) === log.id && existsSync(dir)) return `is the current session of ${dir}`;
+    if (sessions.latestIn(folder) !== log.id) continue;
+    if (!isGone(dir)) return `is the current session of ${dir}`;
+    // The folder may be on a disk that is not mounted now.
+    if (gates.hasAny(folder)) return `keeps the guards and protections of ${dir}`;
   }
   return idleFor(engine, log) < HOUR ? "was active within the hour" : undefined;
+}
+
+/** A folder that cannot be looked at may well be there. */
+function isGone(dir: string): boolean {
+  try {
+    return !statSync(dir).isDirectory();
+  } catch (error) {
+    return systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR";
+  }
 }
 
 /** Someone may have gone back to the session since it was chosen. */

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { listed } from "@respool/model";
 import type { Log } from "@respool/store";
 import type { Engine } from "../engine.ts";
@@ -9,9 +8,10 @@ export function usesOf(engine: Engine, { id }: Log): string[] {
   const { store, leases } = engine;
   const inTurn = store.recordings.unfinished(id).filter((row) => row.state === "running" && !isAbandoned(engine, row));
   const authors = [...leases.all().filter(({ session }) => session === id), ...inTurn].map(({ author }) => author);
+  // One whose folder is gone counts too: the log then has the only copy of its work.
   const worktrees = store.worktrees
     .all()
-    .filter(({ session, folder }) => session === id && existsSync(store.folders.find(folder)?.dir ?? ""))
+    .filter(({ session }) => session === id)
     .map(({ name }) => name);
   return [
     ...(authors.length > 0 ? [`is recording ${listed([...new Set(authors)])}`] : []),

@@ -20,7 +20,7 @@ export const definition: Definition<[id: string], Options> = {
     "file holds no token. The session stays, unless --remove is given.",
   arguments: { "<id>": "the session, by its id or the start of it" },
   options: [
-    new Option("-o, --output <file>", "the archive to write").makeOptionMandatory(),
+    new Option("-o, --output <file>", "the archive to write, outside any recorded folder").makeOptionMandatory(),
     new Option("--overwrite", "replace that file if it exists"),
     new Option("--remove", "then remove the session from this home"),
     new Option("-f, --force", "with --remove: even if it is shared, is recording an agent, or has worktrees"),

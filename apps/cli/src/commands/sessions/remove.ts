@@ -1,8 +1,11 @@
-import type { RemovedSession } from "@respool/client";
+import type { RemovedSession, RemoveSessionQuery } from "@respool/client";
 import { Option } from "commander";
 import type { Definition } from "../../command.ts";
 import { removalPreview, removedLines } from "../../views/removal.ts";
 import { confirmRemoval, YES } from "./confirm.ts";
+
+/** How many ids fit in a URL. */
+const MOST_NAMED = 500;
 
 export const definition: Definition<[ids: string[]], { yes?: boolean; force?: boolean; dryRun?: boolean }> = {
   summary: "Remove sessions for good",
@@ -20,19 +23,23 @@ export const definition: Definition<[ids: string[]], { yes?: boolean; force?: bo
     ["respool sessions remove 7be01d44 c02f9a1e --yes", "two, from a script"],
   ],
   async run(cli, [ids], { yes, force, dryRun }) {
-    const removeOne = (id: string, dryRun: boolean): Promise<RemovedSession> =>
-      cli.withClient((client, options) => client.removeSession(id, { force, dryRun }, options));
+    const removeOne = (id: string, query: RemoveSessionQuery = {}): Promise<RemovedSession> =>
+      cli.withClient((client, options) => client.removeSession(id, { force, ...query }, options));
     if (dryRun || (!yes && cli.interactive)) await cli.withClient((client, options) => client.storage({}, options));
     // All are tried first, so that one wrong id removes none.
     const tried = new Map<string, RemovedSession>();
-    for (const id of ids) await removeOne(id, true).then((session) => tried.set(session.id, session));
+    for (const id of ids) {
+      const after = [...tried.keys()].slice(-MOST_NAMED).join(",") || undefined;
+      const session = await removeOne(id, { dryRun: true, after });
+      if (!tried.has(session.id)) tried.set(session.id, session);
+    }
     const preview = removalPreview([...tried.values()]);
     if (dryRun) return { reply: { removed: [...tried.values()] }, lines: preview };
     if (!yes) await confirmRemoval(cli, "sessions remove", tried.size, preview);
 
     const removed: RemovedSession[] = [];
     try {
-      for (const id of tried.keys()) removed.push(await removeOne(id, false));
+      for (const id of tried.keys()) removed.push(await removeOne(id));
     } catch (error) {
       await cli.err.print(removedLines(removed));
       throw error;

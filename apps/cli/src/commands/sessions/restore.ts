@@ -34,15 +34,17 @@ function* restoredLines({
   created,
   added,
   dir,
+  others,
   differing,
 }: RestoreReply): Generator<Text> {
   const [which, ops] = [sessionName(session, name), counted(added, "op")];
   if (created) yield line`Restored session ${which}, with ${ops}.`;
   else
     yield line`Session ${which} was here already; ${added === 0 ? "nothing was" : `it gained ${ops} that were`} missing.`;
-  if (dir === null)
+  if (added > 0) for (const other of others) yield `${other} is a checkout of it, so its files follow.`;
+  if (dir === null && others.length === 0)
     yield dim(`Read it with \`respool --session ${short(session)} log\`. To go on with it, name a folder.`);
-  else yield line`${dir} is on ${green(branch)} at ${opId(head)}.`;
+  if (dir !== null) yield line`${dir} is on ${green(branch)} at ${opId(head)}.`;
   if (differing > 0)
     yield `The folder's files were left as they are, and differ in ${counted(differing, "path")}. \`respool rewind --before ${short(head)}\` there brings the archived ones.`;
 }
