@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as use from "@respool/engine";
 import { hashOf } from "@respool/model";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { tempDir } from "../support/files.ts";
+import { tempDir, write } from "../support/files.ts";
 import { opAfter } from "../support/store.ts";
 import { soon } from "../sync/machines.ts";
 
@@ -69,6 +69,15 @@ test("a size limit that has lost its unit removes nothing, and doctor tells of i
   expect((await use.doctor(engine)).checks).toContainEqual(
     expect.objectContaining({ name: "config", detail: expect.stringContaining("give a unit") }),
   );
+});
+
+test("a budget warning says so while it cannot name the largest paths", async () => {
+  const { engine, call, start } = await openHome();
+  await start("large", undefined, randomBytes(10_000));
+  write(engine.home, { "config.json": '{"budget": "1 kB"}' });
+  expect(engine.upkeep.check().warnings).toEqual([expect.stringContaining("not measured yet")]);
+  const { warnings } = await engine.upkeep.checkFully(call.work);
+  expect(warnings).toEqual([expect.not.stringContaining("not measured"), expect.stringMatching(/^f takes/)]);
 });
 
 test("retention by size takes the oldest, and counts shared content until its last session goes", async () => {
