@@ -51,12 +51,6 @@ export function readUnfollowed(path: string): Buffer {
   return statOrNull(path)?.isFile() && lstatOrNull(path)?.isFile() ? readOrEmpty(path) : Buffer.alloc(0);
 }
 
-/** Changes whenever the file does. */
-export function stampOf(path: string): string {
-  const stats = statOrNull(path);
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
-}
-
 /** What went wrong, without the absolute or staged path that Node puts in its messages. */
 function reasonOf(cause: unknown): string {
   return messageOf(cause).replace(/^(E[A-Z]+): ([^,]+),.*$/s, "$2 ($1)");

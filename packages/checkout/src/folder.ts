@@ -274,7 +274,7 @@ export class Folder {
     const { stats, seals } = this.#parts;
     await stats.saveGently(work);
     if (this.scanReason === undefined) await audit(this.#parts, this, work);
-    seals.catchUp();
+    await seals.catchUpGently(work);
     stats.save();
   }
 

@@ -17,6 +17,7 @@ export async function audit(parts: ScanParts, checkout: { tree: Hash }, work: Wo
     const dir = join(parts.root, folder);
     try {
       const listing = await listFiles(dir, readdirSync(dir), work);
+      await parts.seals.catchUpGently(work);
       if (parts.seals.check(folder, listing)?.size !== 0) compare(parts, checkout.tree, folder, listing);
     } catch (error) {
       if (!isAbsence(error) && !isDenial(error)) throw error;

@@ -1,11 +1,10 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { type Hash, messageOf } from "@respool/model";
+import { threadEntry } from "@respool/store";
 import type { Packed, PackList } from "@respool/store/packs";
 import type { Stat } from "./read-entry.ts";
 
-/** Node cannot run the source on a thread, so tests that import it get the built file too. */
-const ENTRY = new URL(`${import.meta.url.endsWith(".ts") ? "../../../../dist" : "."}/read-worker.js`, import.meta.url);
 /** A compressor's output is freed by a collection, and a small young generation brings those often. */
 const LIMITS = { maxYoungGenerationSizeMb: 1 };
 /** The main thread cannot feed more than this, and each takes memory. */
@@ -85,7 +84,7 @@ export function hire(listener: Listener): Hired {
 function start(): Running {
   let worker: Worker;
   try {
-    worker = new Worker(ENTRY, { execArgv: [], resourceLimits: LIMITS });
+    worker = new Worker(threadEntry("read-worker"), { execArgv: [], resourceLimits: LIMITS });
   } catch (error) {
     throw new ThreadLost(messageOf(error));
   }

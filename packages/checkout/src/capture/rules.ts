@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, sep } from "node:path";
-import { readOrEmpty, readUnfollowed } from "../disk.ts";
+import { readUnfollowed } from "../disk.ts";
 import { Repository } from "../git/repository.ts";
 import { RuleFile } from "./rule-file.ts";
 
@@ -74,20 +74,19 @@ export class Rules {
   }
 
   /**
-   * What a checkout inherits from a repository around it, and the files that this was read from.
+   * What a checkout inherits from a repository around it.
    * A checkout that the repository ignores as a whole inherits nothing, or nothing would be captured.
    */
-  static above(dir: string, repository: Repository | null): { inherited: Inherited; sources: string[] } {
-    if (!repository || repository.dir === dir) return { inherited: NOTHING, sources: [] };
-    const sources: string[] = [];
+  static above(dir: string, repository: Repository | null): Inherited {
+    if (!repository || repository.dir === dir) return NOTHING;
     let inherited: Inherited = { ...NOTHING, git: excludesOf(repository), repository };
     let at = repository.dir;
     for (const name of relative(at, dir).split(sep)) {
-      sources.push(join(at, GIT_RULES));
+      repository.source(join(at, GIT_RULES));
       inherited = new Rules(at, inherited, (file) => file === GIT_RULES).enter(name);
       at = join(at, name);
     }
-    return { inherited: inherited.excluded ? NOTHING : inherited, sources };
+    return inherited.excluded ? NOTHING : inherited;
   }
 
   /** `isTracked` makes the name count as one that git tracks. */
@@ -124,7 +123,7 @@ function agentSettingsIn(dir: string): string | undefined {
 }
 
 function excludesOf(repository: Repository): RuleFile[] {
-  return repository.excludeFiles.toReversed().flatMap((file) => RuleFile.parse(readOrEmpty(file).toString()));
+  return repository.excludeFiles.toReversed().flatMap((file) => RuleFile.parse(repository.source(file)));
 }
 
 function firstVerdict(files: readonly RuleFile[], name: string, isFolder: boolean): boolean | undefined {

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { RespoolError } from "@respool/model";
 import { Work } from "@respool/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { shell, snapshot, write } from "../../../../test/support/files.ts";
@@ -152,4 +153,28 @@ test("when a thread dies the capture goes on without threads, and warns", async 
   onHandOver((worker) => void worker.terminate());
   expect(contents(await capture())).toEqual(snapshot(dir));
   expect(warn.mock.calls).toEqual([[expect.stringContaining("was lost")]]);
+});
+
+test("a rule that comes through a file that git's config includes counts at once", async () => {
+  const { dir, capture } = await openFolder({ ".git/config": "[include]\npath = more\n", ".git/other": "z", z: "1" });
+  await settle(dir);
+  const before = await capture();
+  write(dir, { z: "22", ".git/more": "[core]\nexcludesFile = .git/other\n" });
+  expect(await capture()).toBe(before);
+});
+
+test("damage to the tree that the seals were made for stops no capture", async () => {
+  const { dir, store, capture, restart, contents } = await openFolder({ "d/a": "1" });
+  await settle(dir);
+  const first = await capture();
+  restart("stop");
+  write(dir, { "d/a": "22" });
+  await capture();
+  restart("kill");
+  const node = store.trees.node.bind(store.trees);
+  vi.spyOn(store.trees, "node").mockImplementation((hash) => {
+    if (hash === first) throw new RespoolError("STORE_DAMAGED", "Damaged.", "Verify.");
+    return node(hash);
+  });
+  expect(contents(await capture())).toEqual(snapshot(dir));
 });

@@ -95,7 +95,10 @@ export class Scan {
       const emptied = this.#emptied(tree, paths);
       if (emptied.length > 0) tree = editTree(trees, tree, emptied);
       if (this.#pool) await this.#pool.finish();
-      if (this.#scanned.size > 0) seals.add(tree, this.#newSeals());
+      if (this.#scanned.size > 0) {
+        await seals.catchUpGently(this.#reader.work, tree);
+        seals.add(tree, this.#newSeals());
+      }
       return tree;
     } catch (error) {
       await this.#pool?.abandon();
@@ -249,6 +252,7 @@ export class Scan {
     }
 
     const listing = await listFiles(dir, names, work);
+    if (seals.isBehind) await seals.catchUpGently(work);
     const unsealed = leftAlone.holdsIn(path) ? undefined : seals.check(path, listing);
     if (unsealed?.size !== 0) {
       const present = new Set(names);
@@ -267,7 +271,7 @@ export class Scan {
         path,
         sealOf(path, listing, (name) => !unheld.has(name)),
       );
-    if (vouched.length > 0) folder.unjudged = `/${vouched.join("/")}/`;
+    folder.unjudged = vouched.join("/");
     if (work.progress) work.progress.done += vouched.length;
   }
 

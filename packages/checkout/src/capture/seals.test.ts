@@ -1,10 +1,11 @@
 import { lstatSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { editTree, type FileEntry, hashOf } from "@respool/model";
-import { expect, test } from "vitest";
+import { Work } from "@respool/store";
+import { expect, test, vi } from "vitest";
 import { write } from "../../../../test/support/files.ts";
 import { openFolder } from "../../../../test/support/folder.ts";
-import { Seals, sealTree } from "./seals.ts";
+import { Seals, sealOf, sealTree } from "./seals.ts";
 import { StatCache } from "./stat-cache.ts";
 
 const FILES = { "d/a": "a", "d/b": "b", "e/c": "c" };
@@ -43,7 +44,7 @@ test("a seal does not vouch for other content that the tree has come to name", a
   const { store, checkout, trusted } = await sealed();
   const after = { type: "file" as const, hash: hashOf("z"), size: 1, mode: 0o644 };
   checkout.tree = editTree(store.trees, checkout.tree, [{ path: "d/a", after }]);
-  expect(trusted()).toEqual(["e/c"]);
+  expect(trusted()).toEqual(["d/b", "e/c"]);
 });
 
 test("seals of a tree that has been collected vouch for nothing", async () => {
@@ -51,4 +52,25 @@ test("seals of a tree that has been collected vouch for nothing", async () => {
   const seals = store.folders.stats(checkout.id, "/") ?? "";
   store.transaction(() => store.folders.setStats(checkout.id, "/", seals.replace(checkout.tree, hashOf("gone"))));
   expect(trusted()).toEqual([]);
+});
+
+test("catching up gives way to other work, and drops the seals that were added meanwhile too", async () => {
+  const { store, checkout, stat } = await sealed();
+  const [seals, old, work] = [new Seals(store, checkout), checkout.tree, new Work()];
+  const listings = { d: { names: ["a", "b"], files: [stat("d/a"), stat("d/b")] }, f: { names: [], files: [] } };
+  const after = { type: "file" as const, hash: hashOf("z"), size: 1, mode: 0o644 };
+  checkout.tree = editTree(store.trees, old, [
+    { path: "f", after },
+    { path: "e/c", after },
+  ]);
+  const advance = vi.spyOn(work, "advance").mockImplementation(async () => {
+    seals.add(old, [["f", sealOf("f", listings.f, () => true)]]);
+  });
+  await seals.catchUpGently(work);
+  expect(advance).toHaveBeenCalled();
+  expect([seals.isBehind, seals.check("d", listings.d), seals.check("f", listings.f)]).toEqual([
+    false,
+    new Set(),
+    undefined,
+  ]);
 });

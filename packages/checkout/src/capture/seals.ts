@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { sep } from "node:path";
-import { childPath, diffTrees, EMPTY_TREE, type Hash, MissingObject, parentPath, type Trees } from "@respool/model";
-import type { Store } from "@respool/store";
+import { type Child, childPath, EMPTY_TREE, type Hash, sameEntry, type Trees } from "@respool/model";
+import { isLoss, type Store, type Work } from "@respool/store";
 import { fileStats, type Listing } from "./listing.ts";
 
 /** The one row of stats that holds a checkout's seals. No folder has this path. */
@@ -16,6 +16,11 @@ const SPARE = space(64 * 1024);
 
 /** A digest, and after it each name that it leaves out, with `/` between. */
 export type Seal = string;
+
+interface State {
+  tree: Hash;
+  byKey: Map<string, Seal>;
+}
 
 /** Seals a listing. `isHeld` says whether the tree holds what a file held at this stat, which must have been settled. */
 export function sealOf(folder: string, listing: Listing, isHeld: (name: string) => boolean): Seal {
@@ -49,7 +54,7 @@ export class Seals {
   unsaved = 0;
   readonly #store: Store;
   readonly #checkout: { id: string; dir: string; tree: Hash };
-  #state: { tree: Hash; byKey: Map<string, Seal> } | undefined;
+  #state: State | undefined;
 
   /** `checkout.tree` is read afresh each time. */
   constructor(store: Store, checkout: { id: string; dir: string; tree: Hash }) {
@@ -57,27 +62,31 @@ export class Seals {
     this.#checkout = checkout;
   }
 
+  /** Whether `check` would first have to compare two trees. */
+  get isBehind(): boolean {
+    return this.#load().tree !== this.#checkout.tree;
+  }
+
   /**
    * If the listing matches the folder's seal, the names that the seal leaves out. The checkout's tree then holds every
    * other file as it is on disk, and has no other name that the listing lacks.
    */
   check(folder: string, listing: Listing): ReadonlySet<string> | undefined {
-    const seal = this.#for(this.#checkout.tree).get(keyOf(folder));
-    if (seal === undefined) return undefined;
-    const except = seal.length === DIGEST_LENGTH ? NO_NAMES : new Set(seal.slice(DIGEST_LENGTH + 1).split("/"));
-    return seal.startsWith(digestOf(folder, listing, except)) ? except : undefined;
+    return exceptions(this.#for(this.#checkout.tree).get(keyOf(folder)), folder, listing);
   }
 
-  /** The files that the folder's seal vouches for now, whatever has been put beside them. */
+  /**
+   * The files that the folder's seal vouches for now, whatever has been put beside them. Their hashes come from the
+   * tree that it was made for, so nothing has to catch up.
+   */
   *open(folder: string): Generator<[name: string, stats: Stats, hash: Hash]> {
-    const [{ trees }, { tree, dir }] = [this.#store, this.#checkout];
-    if (!this.#for(tree).has(keyOf(folder))) return;
-    const found = folder === "" ? { type: "tree" as const, hash: tree } : trees.find(tree, folder);
-    if (found?.type !== "tree") return;
-    const children = trees.children(found.hash);
+    const { tree, byKey } = this.#load();
+    const seal = byKey.get(keyOf(folder));
+    if (seal === undefined) return;
+    const children = childrenAt(this.#store.trees, tree, folder);
     const names = [...children.keys()].sort();
-    const files = names.map((name) => fileStats(dir + sep + childPath(folder, name)));
-    const except = this.check(folder, { names, files });
+    const files = names.map((name) => fileStats(this.#checkout.dir + sep + childPath(folder, name)));
+    const except = exceptions(seal, folder, { names, files });
     for (const [index, name] of except ? names.entries() : []) {
       const [child, stats] = [children.get(name), files[index]];
       if (child?.type === "file" && stats && !except?.has(name)) yield [name, stats, child.hash];
@@ -103,6 +112,21 @@ export class Seals {
     if (this.#state) this.#for(this.#checkout.tree);
   }
 
+  /** The same, or up to another tree, giving other work its turns. That work may use the seals meanwhile. */
+  async catchUpGently(work: Work, tree?: Hash): Promise<void> {
+    for (;;) {
+      const state = this.#load();
+      const [from, to] = [state.tree, tree ?? this.#checkout.tree];
+      if (from === to) return;
+      const stale: string[] = [];
+      for (const key of this.#staleKeys(state, to)) {
+        stale.push(key);
+        await work.advance(0);
+      }
+      if (state === this.#state && state.tree === from) this.#move(state, to, stale);
+    }
+  }
+
   save(): void {
     if (this.unsaved === 0) return;
     const { tree, byKey } = this.#load();
@@ -116,7 +140,7 @@ export class Seals {
     this.unsaved = 0;
   }
 
-  #load(): { tree: Hash; byKey: Map<string, Seal> } {
+  #load(): State {
     if (this.#state) return this.#state;
     const [tree = EMPTY_TREE, ...seals] = JSON.parse(
       this.#store.folders.stats(this.#checkout.id, ROW) ?? "[]",
@@ -128,30 +152,78 @@ export class Seals {
   /** The seals that hold for `tree`. */
   #for(tree: Hash): Map<string, Seal> {
     const state = this.#load();
-    if (state.tree !== tree && state.byKey.size > 0) {
-      try {
-        for (const folder of this.#differing(state.tree, tree)) this.drop(folder);
-      } catch (error) {
-        // A tree that was never recorded may have been collected.
-        if (!(error instanceof MissingObject)) throw error;
-        state.byKey.clear();
-      }
-      this.unsaved++;
-    }
-    state.tree = tree;
+    if (state.tree !== tree) this.#move(state, tree, [...this.#staleKeys(state, tree)]);
     return state.byKey;
   }
 
-  /** The paths that differ between two trees, and the folders whose own names or files do. */
-  #differing(before: Hash, after: Hash): string[] {
-    const { trees } = this.#store;
-    const isInBoth = (folder: string): boolean =>
-      folder === "" || (trees.find(before, folder)?.type === "tree" && trees.find(after, folder)?.type === "tree");
-    const paths = diffTrees(trees, before, after).map(({ path }) => path);
-    const folders = new Set(paths.map(parentPath));
-    for (const folder of folders) if (!isInBoth(folder)) folders.add(parentPath(folder));
-    return [...paths, ...folders];
+  #move(state: State, tree: Hash, stale: readonly string[]): void {
+    if (state.byKey.size > 0) this.unsaved++;
+    for (const key of stale) if (state.byKey.delete(key)) this.unsaved++;
+    state.tree = tree;
   }
+
+  /** The keys of the seals that may not hold for `tree`, some more than once. */
+  *#staleKeys(state: State, tree: Hash): Generator<string> {
+    if (state.byKey.size === 0) return;
+    try {
+      for (const path of differing(this.#store.trees, state.tree, tree)) yield keyOf(path);
+    } catch (error) {
+      // A tree that was never recorded may have been collected, and damage to an old one must stop no capture.
+      if (!isLoss(error)) throw error;
+      yield* state.byKey.keys();
+    }
+  }
+}
+
+/** Each folder whose own names or files differ between two trees, and each path that changes its type. */
+function* differing(trees: Trees, before: Hash, after: Hash, folder = ""): Generator<string> {
+  if (before === after) return;
+  const [from, to] = [shardsOf(trees, before), shardsOf(trees, after)];
+  if (from && to) {
+    for (let index = 0; index < Math.max(from.length, to.length); index++)
+      yield* differing(trees, subtreeOf(from[index]), subtreeOf(to[index]), folder);
+    return;
+  }
+  const [old, now] = [trees.children(before), trees.children(after)];
+  let differs = false;
+  for (const name of new Set([...old.keys(), ...now.keys()])) {
+    const [a = null, b = null] = [old.get(name), now.get(name)];
+    const path = childPath(folder, name);
+    if (a?.type === "tree" || b?.type === "tree") yield* differing(trees, subtreeOf(a), subtreeOf(b), path);
+    else if (!sameEntry(a, b)) differs = true;
+    if (a?.type === b?.type) continue;
+    differs = true;
+    // A folder that holds only what is left out has a seal, but no entry.
+    yield path;
+  }
+  if (differs) yield folder;
+}
+
+/** `undefined` if the node holds names of its own. */
+function shardsOf(trees: Trees, hash: Hash): readonly (Child | null)[] | undefined {
+  const node = trees.node(hash);
+  return "shards" in node ? node.shards : hash === EMPTY_TREE ? [] : undefined;
+}
+
+function subtreeOf(child: Child | null | undefined): Hash {
+  return child?.type === "tree" ? child.hash : EMPTY_TREE;
+}
+
+/** None if that part of the tree is lost. */
+function childrenAt(trees: Trees, tree: Hash, folder: string): ReadonlyMap<string, Child> {
+  try {
+    return trees.children(folder === "" ? tree : subtreeOf(trees.find(tree, folder)));
+  } catch (error) {
+    if (!isLoss(error)) throw error;
+    return new Map();
+  }
+}
+
+/** If the listing matches the seal, the names that the seal leaves out. */
+function exceptions(seal: Seal | undefined, folder: string, listing: Listing): ReadonlySet<string> | undefined {
+  if (seal === undefined) return undefined;
+  const except = seal.length === DIGEST_LENGTH ? NO_NAMES : new Set(seal.slice(DIGEST_LENGTH + 1).split("/"));
+  return seal.startsWith(digestOf(folder, listing, except)) ? except : undefined;
 }
 
 function sealExcept(folder: string, listing: Listing, except: readonly string[]): Seal {

@@ -1,6 +1,5 @@
 import { join, relative, sep } from "node:path";
 import { childPath, foldersOf, isWithin, nameOf, parentPath } from "@respool/model";
-import { stampOf } from "../disk.ts";
 import { Repository } from "../git/repository.ts";
 import { type Inherited, Rules } from "./rules.ts";
 import type { Watcher } from "./watcher.ts";
@@ -12,15 +11,11 @@ export interface Surveyed {
   subfolders: Set<string>;
   /** Its ignored names, and whether each is a folder. */
   ignored: Map<string, boolean>;
-  /** Files that the tree was found to hold unchanged, so that nobody has asked the rules about them, as `/a/b/`. */
-  unjudged: string;
-}
-
-/** Files outside the watchers' sight that decide what a repository's part of the checkout ignores. */
-interface Outside {
-  repository: Repository;
-  files: string[];
-  stamp: string;
+  /**
+   * Files that the tree was found to hold unchanged, so that nobody has asked the rules about them. They are joined
+   * by `/`, which takes less memory, until one is looked for.
+   */
+  unjudged: string | Set<string>;
 }
 
 /** What scans have learnt about a checkout besides its entries: its folders, their rules, and what is left out. */
@@ -34,7 +29,8 @@ export class Survey {
   readonly #root: string;
   readonly #watcher: Watcher;
   readonly #folders = new Map<string, Surveyed>();
-  readonly #outside = new Map<string, Outside>();
+  /** By the folder where each starts to count. Their own files are outside the watchers' sight. */
+  readonly #repositories = new Map<string, Repository>();
 
   constructor(root: string, watcher: Watcher) {
     this.#root = root;
@@ -53,16 +49,11 @@ export class Survey {
   add(path: string, dir: string, names: readonly string[]): Surveyed {
     const parent = path === "" ? undefined : this.#folders.get(parentPath(path));
     const around = parent ? null : Repository.around(this.#root);
-    const { inherited: above, sources } = parent
-      ? { inherited: parent.rules.enter(nameOf(path)), sources: [] }
-      : Rules.above(this.#root, around);
+    const above = parent ? parent.rules.enter(nameOf(path)) : Rules.above(this.#root, around);
     const rules = new Rules(dir, above, (name) => names.includes(name));
     const repository = rules.started ?? around;
     if (!parent) this.repository = rules.started ?? above.repository;
-    if (repository) {
-      const files = [...repository.configFiles, ...repository.excludeFiles, ...sources];
-      this.#outside.set(path, { repository, files, stamp: files.map(stampOf).join() });
-    }
+    if (repository) this.#repositories.set(path, repository);
     const folder: Surveyed = { rules, above, subfolders: new Set(), ignored: new Map(), unjudged: "" };
     this.#folders.set(path, folder);
     parent?.subfolders.add(nameOf(path));
@@ -74,7 +65,7 @@ export class Survey {
     const parent = this.#folders.get(parentPath(path));
     const name = nameOf(path);
     parent?.ignored.delete(name);
-    if (parent?.unjudged) parent.unjudged = parent.unjudged.replace(`/${name}/`, "/");
+    if (parent?.unjudged) unjudgedIn(parent).delete(name);
     this.skipped.delete(path);
     this.#watcher.unwatch(path);
     if (!this.#folders.has(path)) return;
@@ -93,9 +84,9 @@ export class Survey {
 
   /** Paths to look at again because git's exclude files or its index changed. */
   staleByGit(): string[] {
-    if (this.#outside.size === 0) return [];
-    return [...this.#outside].flatMap(([path, { repository, files, stamp }]) => {
-      if (files.map(stampOf).join() !== stamp) return [path];
+    if (this.#repositories.size === 0) return [];
+    return [...this.#repositories].flatMap(([path, repository]) => {
+      if (repository.sourcesChanged()) return [path];
       const inside = repository.retracked().map((tracked) => relative(this.#root, join(repository.dir, tracked)));
       return inside.map((tracked) => tracked.split(sep).join("/"));
     });
@@ -117,24 +108,36 @@ export class Survey {
     const folder = this.#folders.get(path);
     if (!folder || !above) return;
     const rules = new Rules(join(this.#root, path), above);
-    for (const name of [...folder.ignored.keys(), ...folder.unjudged.split("/").filter(Boolean)]) {
-      const isFolder = folder.ignored.get(name) ?? false;
-      if (this.#ignores(folder, name) && rules.verdict(name, isFolder) === "captured") yield childPath(path, name);
+    const unasked = [...namesIn(folder.unjudged)].filter((name) => this.#rulesOut(folder, name));
+    for (const name of [...folder.ignored.keys(), ...unasked]) {
+      if (rules.verdict(name, folder.ignored.get(name) ?? false) === "captured") yield childPath(path, name);
     }
     for (const name of folder.subfolders) {
       if (rules.verdict(name, true) !== "ignored") yield* this.exposed(childPath(path, name), rules.enter(name));
     }
   }
 
-  #ignores({ ignored, unjudged, rules }: Surveyed, name: string): boolean {
-    if (ignored.has(name)) return true;
-    return unjudged.includes(`/${name}/`) && rules.verdict(name, false, this.isWorktree) === "ignored";
+  #ignores(folder: Surveyed, name: string): boolean {
+    return folder.ignored.has(name) || (unjudgedIn(folder).has(name) && this.#rulesOut(folder, name));
+  }
+
+  #rulesOut({ rules }: Surveyed, file: string): boolean {
+    return rules.verdict(file, false, this.isWorktree) === "ignored";
   }
 
   #forgetFolder(path: string): void {
     for (const name of this.#folders.get(path)?.subfolders ?? []) this.#forgetFolder(childPath(path, name));
     this.#folders.delete(path);
-    this.#outside.delete(path);
+    this.#repositories.delete(path);
     this.#watcher.unwatch(path);
   }
+}
+
+function namesIn(unjudged: Surveyed["unjudged"]): Iterable<string> {
+  return typeof unjudged === "string" ? unjudged.split("/").filter(Boolean) : unjudged;
+}
+
+function unjudgedIn(folder: Surveyed): Set<string> {
+  if (typeof folder.unjudged === "string") folder.unjudged = new Set(namesIn(folder.unjudged));
+  return folder.unjudged;
 }

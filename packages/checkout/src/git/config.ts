@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { readOrEmpty } from "../disk.ts";
 
 const MAX_INCLUDE_DEPTH = 5;
 
@@ -17,12 +16,13 @@ export function userConfigFiles(): string[] {
 /** Plain settings by `section.key` in lower case; the last one wins. `include` is followed, `includeIf` is not. */
 export function readConfig(
   files: readonly string[],
+  read: (file: string) => string,
   settings = new Map<string, string>(),
   depth = 0,
 ): Map<string, string> {
   for (const file of files) {
     let section = "";
-    for (const line of readOrEmpty(file).toString().split("\n")) {
+    for (const line of read(file).split("\n")) {
       const [, header, key, quoted, bare] =
         /^\s*(?:\[([^\]]*)\])?\s*(?:([\w-]+)\s*=\s*(?:"([^"]*)"|([^#;]*)))?/.exec(line) ?? [];
       section = header ?? section;
@@ -30,7 +30,7 @@ export function readConfig(
       const [name, value] = [`${section}.${key}`.toLowerCase(), quoted ?? bare?.trim() ?? ""];
       settings.set(name, value);
       if (name === "include.path" && depth < MAX_INCLUDE_DEPTH)
-        readConfig([configPath(dirname(file), value)], settings, depth + 1);
+        readConfig([configPath(dirname(file), value)], read, settings, depth + 1);
     }
   }
   return settings;

@@ -1,10 +1,8 @@
-import type { Stats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { GitState } from "@respool/model";
-import { sameReading } from "../capture/read-entry.ts";
-import { isSettled } from "../capture/stat-cache.ts";
-import { lstatOrNull, readOrEmpty, stampOf, statOrNull } from "../disk.ts";
+import { lstatOrNull, readOrEmpty } from "../disk.ts";
 import { configPath, readConfig, userConfigFiles, userGitFolder } from "./config.ts";
+import { ParsedFile } from "./parsed-file.ts";
 import { includesPath, readTrackedPaths } from "./tracked-paths.ts";
 
 /** The little that capture needs to know of a git repository. It only ever reads, and needs no git. */
@@ -13,31 +11,31 @@ export class Repository {
   readonly dir: string;
   /** The files that hold its exclude rules, weakest first. */
   readonly excludeFiles: string[];
-  /** The config files that may name them. */
-  readonly configFiles: string[];
   readonly #gitDir: string;
   /** Where refs are kept. In a linked worktree it is not the git directory. */
   readonly #commonDir: string;
-  readonly #hashBytes: number;
   /** Each path that was asked about, with the answer, so that a new index only revisits what it changes. */
   readonly #answers = new Map<string, boolean>();
-  /** HEAD and refs, each as it was read at a settled stat. */
-  readonly #lines = new Map<string, { stats: Stats; line: string }>();
-  #index: { stamp: string; paths: string[] } | undefined;
-  #packed: { key: string; commit: string | null } | undefined;
+  readonly #texts = new Map<string, ParsedFile<string>>();
+  /** Each file that rules were made from, with the text that it had then. */
+  readonly #sources = new Map<string, string>();
+  readonly #index: ParsedFile<string[]>;
+  /** The index that the answers came from. */
+  #tracked: string[] | undefined;
+  #packed: { ref: string; commit: ParsedFile<string | null> } | undefined;
 
   private constructor(dir: string, gitDir: string) {
     this.dir = dir;
     this.#gitDir = gitDir;
     this.#commonDir = resolve(gitDir, readLine(join(gitDir, "commondir")));
-    this.configFiles = [...userConfigFiles(), join(this.#commonDir, "config")];
-    const config = readConfig(this.configFiles);
+    const config = readConfig([...userConfigFiles(), join(this.#commonDir, "config")], (file) => this.source(file));
     const excludes = config.get("core.excludesfile");
     this.excludeFiles = [
       excludes ? configPath(dir, excludes) : join(userGitFolder(), "ignore"),
       join(this.#commonDir, "info", "exclude"),
     ];
-    this.#hashBytes = config.get("extensions.objectformat") === "sha256" ? 32 : 20;
+    const hashBytes = config.get("extensions.objectformat") === "sha256" ? 32 : 20;
+    this.#index = new ParsedFile(join(gitDir, "index"), (file) => readTrackedPaths(file, hashBytes));
   }
 
   /** The repository whose working tree starts at `dir`. In a submodule or a worktree, `.git` is a file that points to it. */
@@ -55,55 +53,65 @@ export class Repository {
 
   /** `branch` is null when HEAD is detached, and `commit` before the first one. */
   state(): GitState {
-    const head = this.#line(`${this.#gitDir}/HEAD`);
+    const head = this.#text(`${this.#gitDir}/HEAD`).trim();
     const ref = /^ref: (.+)$/.exec(head)?.[1];
     if (ref === undefined) return { branch: null, commit: head || null };
     return {
       branch: ref.replace(/^refs\/heads\//, ""),
-      commit: this.#line(`${this.#commonDir}/${ref}`) || this.#packedRef(ref),
+      commit: this.#text(`${this.#commonDir}/${ref}`).trim() || this.#packedRef(ref),
     };
+  }
+
+  /** The text of a file that decides what is ignored. `sourcesChanged` looks at it from then on. */
+  source(file: string): string {
+    const text = this.#sources.get(file) ?? this.#text(file);
+    this.#sources.set(file, text);
+    return text;
+  }
+
+  sourcesChanged(): boolean {
+    for (const [file, text] of this.#sources) if (this.#text(file) !== text) return true;
+    return false;
   }
 
   /** Whether git tracks `path`, which is relative to `dir`, or anything under it. */
   tracks(path: string): boolean {
-    const file = join(this.#gitDir, "index");
-    this.#index ??= { stamp: stampOf(file), paths: readTrackedPaths(file, this.#hashBytes) };
-    const answer = includesPath(this.#index.paths, path);
+    this.#tracked ??= this.#index.current();
+    const answer = includesPath(this.#tracked, path);
     this.#answers.set(path, answer);
     return answer;
   }
 
   /** The paths for which `tracks` would now answer differently. */
   retracked(): string[] {
-    if (!this.#index || this.#index.stamp === stampOf(join(this.#gitDir, "index"))) return [];
-    this.#index = undefined;
+    const before = this.#tracked;
+    this.#tracked &&= this.#index.current();
+    if (this.#tracked === before) return [];
     return [...this.#answers].filter(([path, answer]) => this.tracks(path) !== answer).map(([path]) => path);
   }
 
-  /** Every capture asks, so a file that has not changed costs one stat. */
-  #line(file: string): string {
-    const [now, stats, last] = [Date.now(), statOrNull(file), this.#lines.get(file)];
-    if (!stats) return "";
-    if (last && sameReading(last.stats, stats)) return last.line;
-    const line = readLine(file);
-    if (isSettled(stats, now)) this.#lines.set(file, { stats, line });
-    return line;
+  #text(file: string): string {
+    const parsed = this.#texts.get(file) ?? new ParsedFile(file, readText);
+    this.#texts.set(file, parsed);
+    return parsed.current();
   }
 
   #packedRef(ref: string): string | null {
-    const file = join(this.#commonDir, "packed-refs");
-    const key = `${ref} ${stampOf(file)}`;
-    if (this.#packed?.key !== key) {
-      const line = readOrEmpty(file)
-        .toString()
+    const find = (file: string): string | null =>
+      readText(file)
         .split("\n")
-        .find((packed) => packed.endsWith(` ${ref}`));
-      this.#packed = { key, commit: line?.split(" ")[0] ?? null };
-    }
-    return this.#packed.commit;
+        .find((line) => line.endsWith(` ${ref}`))
+        ?.split(" ")[0] ?? null;
+    if (this.#packed?.ref !== ref)
+      this.#packed = { ref, commit: new ParsedFile(join(this.#commonDir, "packed-refs"), find) };
+    return this.#packed.commit.current();
   }
 }
 
+function readText(file: string): string {
+  return readOrEmpty(file).toString();
+}
+
 function readLine(file: string): string {
-  return readOrEmpty(file).toString().trim();
+  return readText(file).trim();
 }
