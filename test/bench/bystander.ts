@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import type { Client, SessionClient } from "@respool/client";
-import { timed } from "../../scripts/lib/figures.ts";
+import { quantile, timed } from "../../scripts/lib/figures.ts";
 import type { Scratch } from "../../scripts/lib/scratch.ts";
 import { messageText } from "./sync/messages.ts";
 import { generatedTree } from "./trees.ts";
@@ -9,6 +9,8 @@ import { generatedTree } from "./trees.ts";
 /** Milliseconds from one append to the next. */
 export const PACE = 10;
 const WARM_UPS = 500;
+const IDLE_SPELLS = 3;
+const IDLE_SPELL = 4000;
 
 /** A session with a small folder of its own, which goes on appending while its daemon does other work. */
 export class Bystander {
@@ -41,6 +43,13 @@ export class Bystander {
     } while (!(await Promise.race([ended, setTimeout(PACE, false)])));
     await work;
     return Promise.all(appends);
+  }
+
+  /** The times of the quietest of a few idle spells. One slow sync would otherwise raise the p99, and flatter every ratio. */
+  async idle(): Promise<number[]> {
+    const spells: number[][] = [];
+    while (spells.length < IDLE_SPELLS) spells.push(await this.during(setTimeout(IDLE_SPELL)));
+    return spells.reduce((best, spell) => (quantile(spell, 0.99) < quantile(best, 0.99) ? spell : best));
   }
 
   async check(): Promise<void> {

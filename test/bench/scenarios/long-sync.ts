@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { connect, stopDaemon } from "@respool/client";
 import { openEngine } from "@respool/engine";
 import { count, duration, timed } from "../../../scripts/lib/figures.ts";
@@ -12,7 +11,6 @@ import type { Scenario } from "../scenario.ts";
 import { flushDisk } from "../settle.ts";
 
 const OPS = 100_000;
-const IDLE = 10_000;
 
 /** How long one session's appends take while its daemon sends or receives another's long log. */
 export const longSync: Scenario = {
@@ -27,7 +25,8 @@ export const longSync: Scenario = {
     const during = (work: Promise<unknown>): Promise<number[][]> =>
       Promise.all(bystanders.map((bystander) => bystander.during(work)));
     await flushDisk(scratch.root);
-    const idle = await during(setTimeout(IDLE));
+    const idle: number[][] = [];
+    for (const bystander of bystanders) idle.push(await bystander.idle());
 
     const [session, dir] = [host.session(id), scratch.folder("joined")];
     const sync = timed(async () => guest.client.join({ url: (await session.share()).url, dir }));

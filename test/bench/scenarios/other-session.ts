@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { stopDaemon } from "@respool/client";
 import { duration, timed } from "../../../scripts/lib/figures.ts";
 import { Bystander, PACE } from "../bystander.ts";
@@ -9,7 +8,6 @@ import type { Row } from "../row.ts";
 import type { Scenario } from "../scenario.ts";
 import { flushDisk } from "../settle.ts";
 
-const IDLE = 10_000;
 const FILES_READ_BACK = 200;
 
 /** How long one session's appends take while its daemon does heavy work for another, on the largest tree. */
@@ -25,7 +23,7 @@ export const otherSession: Scenario = {
       await Bystander.start(guest.client, scratch),
     ];
     await flushDisk(scratch.root);
-    const [hostIdle, guestIdle] = [await onHost.during(setTimeout(IDLE)), await onGuest.during(setTimeout(IDLE))];
+    const [hostIdle, guestIdle] = [await onHost.idle(), await onGuest.idle()];
 
     const rows: Row[] = [];
     const slowest: string[] = [];

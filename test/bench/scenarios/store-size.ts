@@ -111,7 +111,7 @@ export const largeFile: Scenario = {
       const stored = await client.session("current", { cwd: dir }).file("large.bin", { at: point });
       assert.ok(content.equals(stored), "The last version is not in the store.");
       bench.notes.add(
-        "Growth is weighed with the daemon stopped. While it runs, SQLite's log takes up to 4 MB more, whatever the work.",
+        "Growth is weighed with the daemon stopped. While it runs, SQLite's log takes about 2 MB more, whatever the work.",
       );
       const work = `Growth from ${edits} edits of 4 KB to a 50 MB file`;
       return [
