@@ -58,6 +58,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     const prefetch = this.puller.prefetch.bind(this.puller);
     this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, prefetch, report });
     documents.intake.onIdle = () => this.emit("changed");
+    documents.onResumed = () => this.puller.poke();
     log.on("grew", this.#grew);
     this.refresh();
     // The last daemon may have ended with ops that had all they need.
@@ -282,7 +283,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     if (!this.#paused && this.store.shares.find(this.log.id)?.paused !== null) this.refresh();
     this.emit("changed");
     if (this.#paused || this.peers.size === 0) return;
-    // The replica's own fold tries again, and keeps the reason.
+    // The replica's own fold tries again.
     setImmediate(() => this.documents.fold().catch(() => {}));
     this.#holdsTimer ??= setTimeout(() => {
       this.#holdsTimer = undefined;

@@ -53,7 +53,7 @@ export class Intake {
   slice(texts: Iterator<string>, report: Report): boolean {
     const log = this.#log;
     const end = performance.now() + SLICE;
-    let [isDone, isReleased, isPutOff] = [false, false, false];
+    let [isDone, isReleased, isPutOff, hasWritten] = [false, false, false, false];
     function* next(): Generator<string> {
       const putOff = log.release(LATER);
       do {
@@ -64,12 +64,13 @@ export class Intake {
     }
     const lacks = (op: Op): Hash | undefined => {
       const isLate = isReleased && performance.now() >= end;
-      isReleased = true;
+      [isReleased, hasWritten] = [true, true];
       isPutOff ||= isLate;
       return isLate ? LATER : this.#lacks(op);
     };
     for (const problem of log.receive(next(), lacks)) report(problem);
-    this.#store.database.afterCommit(() => (this.hasNewObjects = false));
+    // A commit that writes nothing does not reach the disk, however durable it was asked to be.
+    if (hasWritten) this.#store.database.afterCommit(() => (this.hasNewObjects = false));
     return isDone && !isPutOff;
   }
 

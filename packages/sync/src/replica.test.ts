@@ -1,9 +1,10 @@
 import * as Automerge from "@automerge/automerge";
-import { hashOf } from "@respool/model";
-import type { Store } from "@respool/store";
+import { EMPTY_TREE, hashOf } from "@respool/model";
+import { type Store, sessionIdOf } from "@respool/store";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { appendMessages, openStore, startLog } from "../../../test/support/store.ts";
+import { appendMessages, messageAfter, opAfter, openStore, startLog } from "../../../test/support/store.ts";
 import { AutomergeThread } from "./automerge-thread.ts";
+import { Intake } from "./intake.ts";
 import { insertionsOf } from "./log-document.ts";
 import { Replica } from "./replica.ts";
 import { SessionDocuments } from "./session-documents.ts";
@@ -189,4 +190,78 @@ test("a peer's long segment goes into the log in many commits, and the next proc
   await openReplica(restarted).fold();
   expect(restarted.sessions.get(log.id).heads()).toEqual(ids.slice(-1));
   expect(restarted.documents.unread()).toEqual([]);
+});
+
+test.each(["fold", "compact"] as const)(
+  "a session's removal during a %s is no failure, and leaves no document",
+  async (step) => {
+    const store = openStore();
+    const { log } = startLog(store);
+    const replica = openReplica(store);
+    await replica.fold();
+    appendMessages(store, log, ["secret"]);
+    if (step === "compact") await replica.fold();
+    const call = vi.spyOn(AutomergeThread.prototype, "call").mockImplementationOnce(function (
+      this: AutomergeThread,
+      ...args
+    ) {
+      call.mockRestore();
+      store.transaction(() => store.sessions.remove(log.id));
+      return this.call(...args);
+    });
+    await replica[step]();
+    expect(store.database.all("SELECT id FROM documents UNION SELECT key FROM document_chunks")).toEqual([]);
+  },
+);
+
+test("a session that is being restored holds up no other's fold, and is folded once it is published", async () => {
+  const store = openStore();
+  const replica = openReplica(store);
+  const first = opAfter(store, [], { kind: "session.started", body: { tree: EMPTY_TREE, nonce: "restored" } });
+  const restored = sessionIdOf(first.id);
+  store.transaction(() => store.sessions.prepare(restored).restore([first]));
+  startLog(store);
+  await replica.fold();
+  expect(store.documents.journaledSessions()).toEqual([restored]);
+  store.transaction(() => store.sessions.publish(restored));
+  await vi.waitFor(() => expect(store.documents.journaledSessions()).toEqual([]), { timeout: 30_000 });
+});
+
+test("a fold waits for the disk when it names a new segment, which a power cut must not take from under a peer", async () => {
+  const store = openStore();
+  const { log } = startLog(store);
+  const { documents } = onOwnThread(store, log.id);
+  appendMessages(store, log, Array.from({ length: 1000 }, String));
+  const transaction = vi.spyOn(store, "transaction");
+  await documents.fold();
+  expect(transaction.mock.calls.map(([, durable]) => durable)).toEqual([false, true]);
+});
+
+test("new objects count as durable only after a commit that wrote something, since no other reaches the disk", async () => {
+  const store = openStore();
+  const { log, root } = startLog(store);
+  const intake = new Intake(store, log);
+  await intake.take([root.text].values(), expect.unreachable);
+  expect(intake.hasNewObjects).toBe(true);
+  await intake.take([messageAfter(store, root.id, "new").text].values(), expect.unreachable);
+  expect(intake.hasNewObjects).toBe(false);
+});
+
+test("ops that are taken up after a failure have their objects asked for, with no word from a peer", async () => {
+  const source = openStore();
+  const { log: theirs, root } = startLog(source);
+  appendMessages(source, theirs, ["long ".repeat(10_000)]);
+  await openReplica(source).fold();
+  const id = source.documents.root(theirs.id) ?? "";
+
+  const store = openStore();
+  const log = store.transaction(() => store.sessions.create(theirs.id));
+  const exchange = await (await openReplica(store).network()).exchange(log.id);
+  store.documents.put({ id, session: log.id, heads: "some" });
+  for (const piece of source.documents.pieces(id)) store.documents.addPiece(id, piece);
+  store.documents.setUnread(id, true);
+  const poke = vi.spyOn(exchange.puller, "poke");
+  await exchange.documents.fold();
+  expect([log.heads(), log.waitingCount()]).toEqual([[root.id], 1]);
+  expect(poke).toHaveBeenCalled();
 });

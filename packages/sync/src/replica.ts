@@ -10,8 +10,6 @@ const CLOSE_AFTER = 60_000;
 
 /** A store's log as Automerge documents. It folds the journal into them in batches, and at start-up. */
 export class Replica {
-  /** Why the last fold failed, until one succeeds. The journal keeps the ops meanwhile. */
-  failure: unknown;
   readonly #store: Store;
   readonly #name: ReplicaName;
   readonly #sessions = new Map<string, { documents: SessionDocuments; idle: NodeJS.Timeout }>();
@@ -56,9 +54,10 @@ export class Replica {
   async fold(): Promise<void> {
     const failures: unknown[] = [];
     for (const session of this.#unfinished()) {
-      await (await this.documentsOf(session)).fold().catch((error: unknown) => failures.push(error));
+      // One that is being restored cannot be folded until it is published.
+      if (!this.#store.sessions.find(session)) this.#foldSoon();
+      await this.#unlessGone(session, (documents) => documents.fold()).catch((error: unknown) => failures.push(error));
     }
-    this.failure = failures[0];
     if (failures.length > 0) throw failures[0];
   }
 
@@ -67,8 +66,7 @@ export class Replica {
     await this.fold();
     for (const { id } of this.#store.sessions.byActivity()) {
       if (this.#store.documents.inPieces(id).length === 0) continue;
-      const documents = await this.documentsOf(id);
-      await documents.compact().finally(() => documents.close());
+      await this.#unlessGone(id, (documents) => documents.compact().finally(() => documents.close()));
     }
   }
 
@@ -92,6 +90,16 @@ export class Replica {
       await putAway(documents);
     }
     await this.#thread.end();
+  }
+
+  /** The store refuses the writes of a session that is removed meanwhile, and that is no failure. */
+  async #unlessGone(session: string, work: (documents: SessionDocuments) => Promise<void>): Promise<void> {
+    const log = this.#store.sessions.find(session);
+    try {
+      if (log) await work(await this.documentsOf(session));
+    } catch (error) {
+      if (!log?.isRemoved) throw error;
+    }
   }
 
   /** The sessions with ops in the journal, or in a document and not yet in the log. */

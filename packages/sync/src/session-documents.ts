@@ -26,6 +26,8 @@ export class SessionDocuments {
   onSaved: (id: string) => void = () => {};
   /** Called as each piece of work on the documents begins. */
   onUsed: () => void = () => {};
+  /** Called once ops that a crash or a failure had left unread are in the log, where some may wait for objects. */
+  onResumed: () => void = () => {};
   readonly intake: Intake;
   readonly #store: Store;
   readonly #thread: AutomergeThread;
@@ -164,11 +166,12 @@ export class SessionDocuments {
     }
     pieces.push(pushed.piece);
     const upTo = rows[pushed.count - 1]?.seq ?? 0;
-    // It need not wait for the disk: if this commit is lost, the journal rows are still there.
+    // If this commit is lost, the journal rows are still there. A new segment is not made again, though, and a peer that
+    // had heard only its name would look for it for ever.
     this.#store.transaction(() => {
       for (const piece of pieces) this.#save(piece);
       documents.clearJournal(this.#session, upTo);
-    }, false);
+    }, pieces.length > 1);
     for (const piece of pieces) this.onSaved(piece.id);
     return pushed.count < rows.length || rows.length === BATCH;
   }
@@ -193,6 +196,7 @@ export class SessionDocuments {
       if (session !== this.#session) continue;
       const ops = await this.#thread.call("ops", await this.#use(id));
       await this.#finishReading(id, ops.values(), () => {});
+      this.onResumed();
     }
     this.#mayBeUnread = false;
   }

@@ -4,6 +4,7 @@ import type { OpId } from "@respool/model";
 import type { Replica } from "../replica.ts";
 import { checkContexts } from "./contexts.ts";
 import { type Session, viewOf } from "./session.ts";
+import { checkShortcuts } from "./shortcuts.ts";
 
 /** Gives everyone everything, and checks every branch, deleted or not. */
 export function checkAtRest(session: Session): void {
@@ -39,6 +40,7 @@ export function checkAtRest(session: Session): void {
     for (const id of replica.ops()) assert.deepEqual(viewOf(replica, id), session.see(one, id), "points differ");
   }
   checkNothingLost(session, one, tips);
+  checkShortcuts(one, random);
 }
 
 /** A message stays where it was said, unless an action that had seen it was meant to remove it, or deleted the branch. */
