@@ -7,11 +7,6 @@ import type { Hearer, SessionDocuments } from "./session-documents.ts";
 /** Our own segments are far smaller. A larger document goes by the sync protocol. */
 const MAX_SAVED = 8 * 1024 * 1024;
 
-/** Only a daemon that may write is trusted with sending a document whole. */
-function sendsWhole(peer: Peer): boolean {
-  return isLiveDaemon(peer) && !peer.readOnly;
-}
-
 export interface DocumentSyncParts {
   store: Store;
   log: Log;
@@ -87,15 +82,16 @@ export class DocumentSync {
     await this.#seek(named, peer);
   }
 
-  /** Asks for the segments that `namer` has told us of, unless they are being fetched. Another daemon may hold more of them. */
+  /** Asks for the segments that `namer` has told us of. Another daemon may hold more of them than it does. */
   async #seek(ids: string[], namer: Peer): Promise<void> {
     const others = [...this.#parts.peers].filter((other) => other !== namer && isLiveDaemon(other));
-    for (const id of ids) await this.#offer(id, sendsWhole(namer) ? others : [namer, ...others]);
+    for (const id of ids) await this.#request(id, namer);
+    for (const id of ids) await this.#offer(id, others);
   }
 
-  /** Asks for a document of which we have nothing. */
+  /** Asks for a document of which we have nothing. Only a daemon that may write is trusted with sending it whole. */
   async #request(id: string, peer: Peer): Promise<void> {
-    if (sendsWhole(peer)) peer.fetches.add(id);
+    if (isLiveDaemon(peer) && !peer.readOnly) peer.fetches.add(id);
     else await this.#offer(id, [peer]);
   }
 
@@ -121,8 +117,6 @@ export class DocumentSync {
           if (!id || known) continue;
           store.documents.put({ id, session: log.id, heads: "" });
           named.push(id);
-          // At once, or checkouts would take the end of this document for the end of the backlog, and join too early.
-          if (sendsWhole(peer)) store.database.afterCommit(() => peer.fetches.add(id));
         }
       },
     };

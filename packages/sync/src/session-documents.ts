@@ -3,7 +3,7 @@ import type { Store } from "@respool/store";
 import type { AutomergeThread } from "./automerge-thread.ts";
 import { firstFew, Intake, type Report } from "./intake.ts";
 import type { News, Piece } from "./open-documents.ts";
-import { isLiveDaemon, type Peer } from "./peer.ts";
+import type { Peer } from "./peer.ts";
 
 const BATCH = 1000;
 const MAX_OPEN = 4;
@@ -66,10 +66,18 @@ export class SessionDocuments {
 
   /** Sends a live peer the sync message that it is owed, if any. */
   offer(id: string, peer: Peer): Promise<void> {
-    return this.#turn(() => this.#offer(id, peer));
+    return this.#turn(async () => {
+      if (peer.state !== "live") return;
+      const { syncs, readOnly } = peer;
+      const owed = await this.#thread.call("generate", await this.#use(id), { state: syncs.get(id), readOnly });
+      // The exchange may have been paused, or begun again, meanwhile.
+      if (peer.state !== "live" || peer.syncs !== syncs) return;
+      syncs.set(id, owed.state);
+      if (owed.message) peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data: owed.message });
+    });
   }
 
-  /** Applies a peer's sync message. Its changes are durable before anyone hears of them. */
+  /** Applies a peer's sync message. Its changes are durable, and in the log, before anyone hears of them. */
   receive(id: string, peer: Peer, message: Uint8Array, hearer: Hearer): Promise<void> {
     return this.#turn(async () => {
       const { syncs, readOnly } = peer;
@@ -78,10 +86,7 @@ export class SessionDocuments {
       syncs.set(id, state);
       if (refused) hearer.report("It made changes, which were refused: its invite is read-only.");
       if (!changed) return;
-      // A daemon may be waiting for our changes, and can take them in while we take in its own. If this fails,
-      // the answer that follows every message makes up for it.
-      const answer = isLiveDaemon(peer) ? () => this.#offer(id, peer).catch(() => {}) : undefined;
-      await this.#takeIn(changed.piece, changed.news, hearer, answer);
+      await this.#takeIn(changed.piece, changed.news, hearer);
       this.onSaved(id);
     });
   }
@@ -140,16 +145,6 @@ export class SessionDocuments {
     });
   }
 
-  async #offer(id: string, peer: Peer): Promise<void> {
-    if (peer.state !== "live") return;
-    const { syncs, readOnly } = peer;
-    const owed = await this.#thread.call("generate", await this.#use(id), { state: syncs.get(id), readOnly });
-    // The exchange may have been paused, or begun again, meanwhile.
-    if (peer.state !== "live" || peer.syncs !== syncs) return;
-    syncs.set(id, owed.state);
-    if (owed.message) peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data: owed.message });
-  }
-
   /** Whether there may be more. */
   async #foldBatch(): Promise<boolean> {
     const { documents } = this.#store;
@@ -181,11 +176,8 @@ export class SessionDocuments {
     return pushed.count < rows.length || rows.length === BATCH;
   }
 
-  /**
-   * Saves a peer's changes durably. Until all their ops are in the log, the document is marked as unread. If that takes
-   * more than one commit, `meanwhile` runs beside the rest. It must not reject.
-   */
-  async #takeIn(piece: Piece, news: News, hearer: Hearer, meanwhile?: () => Promise<void>): Promise<void> {
+  /** Saves a peer's changes durably. Until all their ops are in the log, the document is marked as unread. */
+  async #takeIn(piece: Piece, news: News, hearer: Hearer): Promise<void> {
     await hearer.expecting(news);
     const [texts, report] = [news.ops.values(), firstFew(hearer.report)];
     const isRead = this.#store.transaction(() => {
@@ -195,9 +187,7 @@ export class SessionDocuments {
       if (!isRead) this.#store.documents.setUnread(piece.id, true);
       return isRead;
     });
-    if (isRead) return;
-    const beside = meanwhile?.();
-    await this.#finishReading(piece.id, texts, report).finally(() => beside);
+    if (!isRead) await this.#finishReading(piece.id, texts, report);
   }
 
   /** Goes on with what a crash or a failure cut short. */
