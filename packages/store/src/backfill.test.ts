@@ -23,3 +23,14 @@ test("the log is copied back beside the commits, and so starts over", async () =
   expect(hashes.every((hash) => store.objects.isIntact(hash))).toBe(true);
   expect(store.check()).toEqual([]);
 });
+
+test("a log that bulk work has grown is cut back, and loses nothing", () => {
+  const path = join(tempDir(), "store.db");
+  const store = new Store(path);
+  onTestFinished(() => store.close());
+  const hash = store.transaction(() => store.objects.put(randomBytes(6 * MB)));
+  expect(statSync(`${path}-wal`).size).toBeGreaterThan(6 * MB);
+  store.backfill.trim();
+  expect(statSync(`${path}-wal`).size).toBe(2 * MB);
+  expect(store.objects.isIntact(hash)).toBe(true);
+});

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { Database } from "./database.ts";
 import { threadEntry } from "./thread-entry.ts";
@@ -8,6 +9,8 @@ const DUE = 500;
 const FEW = 64;
 const LOOK_AFTER = 20;
 const END_AFTER = 10_000;
+/** In bytes. A log that has grown well past this is cut back to it. */
+const LOG_SIZE = 2 * 1024 * 1024;
 
 /**
  * Copies SQLite's write-ahead log back into its file, on another thread. Left to SQLite, that would add 10 ms or more to
@@ -36,6 +39,20 @@ export class Backfill {
       .catch(() => {})
       .finally(() => (this.#running = undefined));
     return this.#running;
+  }
+
+  /** Cuts back a log that bulk work has grown. During that work it would only grow again, and freeing blocks holds up syncs. */
+  trim(): void {
+    const database = this.#database;
+    if (statSync(`${database.path}-wal`).size < 2 * LOG_SIZE) return;
+    const [format] = database.column<number>("PRAGMA user_version");
+    database.exec(`PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_size_limit = ${LOG_SIZE}`);
+    try {
+      // SQLite cuts the log in the commit that starts it over.
+      database.transaction(() => database.exec(`PRAGMA user_version = ${format}`), false);
+    } finally {
+      database.exec("PRAGMA journal_size_limit = -1");
+    }
   }
 
   close(): void {
@@ -81,9 +98,18 @@ export class Backfill {
   #startThread(): { worker: Worker; idle: NodeJS.Timeout } {
     const worker = new Worker(threadEntry("backfill-worker"), { workerData: this.#database.path, execArgv: [] });
     worker.on("error", () => {}).on("exit", () => this.#thread?.worker === worker && this.#endThread());
-    const idle = setTimeout(() => (this.#running ? idle.refresh() : this.#endThread()), END_AFTER).unref();
+    const idle = setTimeout(() => (this.#running ? idle.refresh() : this.#rest()), END_AFTER).unref();
     this.#thread = { worker, idle };
     return this.#thread;
+  }
+
+  #rest(): void {
+    this.#endThread();
+    try {
+      this.trim();
+    } catch {
+      // The next call reports a store that has failed.
+    }
   }
 
   /** It is asked to end, since stopping it inside SQLite would leave a lock held. */

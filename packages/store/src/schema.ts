@@ -114,7 +114,7 @@ export function prepareStore(database: Database): void {
   database.exec(`
     PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 8000;
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 2097152`);
+    PRAGMA cache_size = -16000`);
   if (format !== 0) return;
   database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}PRAGMA user_version = ${STORE_FORMAT}`));
 }
