@@ -5,6 +5,8 @@ import { objectsNeeded } from "./objects/needs.ts";
 
 /** How long one transaction folds ops, in milliseconds. Its commit takes about half as long again. */
 const SLICE = 3;
+/** A request takes several turns of the event loop, and must not wait for a slice at each. Idle turns cost microseconds. */
+const TURNS_BETWEEN = 4;
 /** An op with more objects is left to the puller, which can rest between them. */
 const CHECKED_AT_ONCE = 100;
 /** What an op waits for when its parent came at the end of a slice. */
@@ -43,7 +45,9 @@ export class Intake {
   async take(texts: Iterator<string>, report: Report): Promise<void> {
     this.#running++;
     try {
-      while (!this.#store.transaction(() => this.slice(texts, report), this.hasNewObjects)) await setImmediate();
+      while (!this.#store.transaction(() => this.slice(texts, report), this.hasNewObjects)) {
+        for (let turn = 0; turn < TURNS_BETWEEN; turn++) await setImmediate();
+      }
     } finally {
       if (--this.#running === 0) this.onIdle();
     }
