@@ -1,5 +1,5 @@
 import type { Scratch } from "../../scripts/lib/scratch.ts";
-import { flushDisk } from "./settle.ts";
+import { flushDisk, readAll } from "./settle.ts";
 import type { Recorder, Tool } from "./tools/tool.ts";
 
 /** A tool with a copy of the tree to itself, so that it never sees another's writes. */
@@ -26,6 +26,7 @@ export class Contender {
   async startOver(): Promise<Recorder> {
     await this.close();
     this.#recorder = await this.#tool.open(this.dir, this.#scratch);
+    readAll(this.dir);
     await flushDisk(this.dir);
     return this.#recorder;
   }

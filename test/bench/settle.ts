@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -26,6 +26,14 @@ export async function removeAtOnce(dir: string): Promise<void> {
   // A home stays, so that its daemon is found and ended if a failed scenario left it running.
   const names = readdirSync(dir).filter((name) => !name.startsWith("home-"));
   await Promise.all(names.map((name) => once(spawn("rm", ["-rf", join(dir, name)], { stdio: "ignore" }), "exit")));
+}
+
+/** Brings a folder into the page cache, which a virtual machine may have emptied since it was copied. */
+export function readAll(dir: string): void {
+  for (const entry of readdirSync(dir, { withFileTypes: true })) {
+    if (entry.isDirectory()) readAll(join(dir, entry.name));
+    else if (entry.isFile()) readFileSync(join(dir, entry.name));
+  }
 }
 
 /** Lets new files age. Git, like Respool, reads a file again and again if it is as new as the index that lists it. */

@@ -16,7 +16,7 @@ export const firstCapture: Scenario = {
   name: "first-capture",
   runsOn: "every tree",
   async run(bench) {
-    const plan = { warmUps: 0, rounds: bench.rounds ?? (bench.tree.files > 20_000 ? 2 : 3) };
+    const plan = { warmUps: 0, rounds: bench.rounds ?? 3 };
     const peaks: number[] = [];
     const samplesOf = await interleaveMany(await bench.contenders(), plan, async (contender) => {
       const recorder = await contender.startOver();
