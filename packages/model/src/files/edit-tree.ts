@@ -1,7 +1,16 @@
 import type { Hash } from "../objects.ts";
 import { type Entry, sameEntry } from "./entry.ts";
 import { childPath } from "./paths.ts";
-import { type Child, conflictsIn, MAX_CHILDREN, MAX_SHARD_DEPTH, SHARDS, type Subtree, shardOf } from "./tree-node.ts";
+import {
+  type Child,
+  conflictsIn,
+  MAX_CHILDREN,
+  MAX_SHARD_DEPTH,
+  SHARDS,
+  type Subtree,
+  shardOf,
+  type TreeNode,
+} from "./tree-node.ts";
 import { EMPTY_TREE, type Trees } from "./trees.ts";
 
 /** Sets `path` to `after`. Every `Change` is one. */
@@ -19,33 +28,7 @@ export type OnClash = (path: string) => void;
  */
 export function editTree(trees: Trees, tree: Hash, edits: readonly Edit[], onClash: OnClash = () => {}): Hash {
   if (edits.length === 0) return tree;
-  const last = lastEdits.get(trees);
-  if (last?.tree === tree && repeats(trees, last, edits)) return last.result;
-  let clashed = false;
-  const edit = (): Hash =>
-    editFolder(trees, tree, "", edits, (path) => {
-      clashed = true;
-      onClash(path);
-    })?.hash ?? EMPTY_TREE;
-  if (edits.length > 1) return edit();
-  const [result, nodes] = trees.noting(edit);
-  if (!clashed) lastEdits.set(trees, { ...(edits[0] as Edit), tree, result, nodes });
-  return result;
-}
-
-/** A capture edits the folder's tree, and the fold of its op then makes the same edit. Most are of one path. */
-const lastEdits = new WeakMap<Trees, LastEdit>();
-
-interface LastEdit extends Edit {
-  tree: Hash;
-  result: Hash;
-  /** The nodes that it wrote. */
-  nodes: Hash[];
-}
-
-function repeats({ objects }: Trees, { path, after, nodes }: LastEdit, edits: readonly Edit[]): boolean {
-  const isSame = edits.length === 1 && edits[0]?.path === path && sameEntry(edits[0].after, after);
-  return isSame && nodes.every((node) => objects.has(node));
+  return editFolder(trees, tree, "", edits, onClash)?.hash ?? EMPTY_TREE;
 }
 
 function editFolder(
@@ -90,13 +73,34 @@ export function updateFolder(trees: Trees, folder: Hash, updates: readonly Updat
 function updateNode(trees: Trees, hash: Hash, updates: readonly Update[], depth: number): Subtree | null {
   const node = trees.node(hash);
   if ("shards" in node) return updateShards(trees, node.shards, updates, depth);
+  const last = lastUpdates.get(node);
+  if (last && repeats(last.updates, updates) && trees.objects.has(last.result.hash)) return last.result;
   const children = new Map(node.children);
   for (const [name, child] of updates) {
     if (child) children.set(name, child);
     else children.delete(name);
   }
-  if (children.size <= MAX_CHILDREN || depth === MAX_SHARD_DEPTH) return putChildren(trees, children);
-  return updateShards(trees, new Array(SHARDS).fill(null), [...children], depth);
+  if (children.size > MAX_CHILDREN && depth < MAX_SHARD_DEPTH)
+    return updateShards(trees, new Array(SHARDS).fill(null), [...children], depth);
+  const result = putChildren(trees, children);
+  if (result && result.count <= MAX_CHILDREN) lastUpdates.set(node, { updates, result });
+  return result;
+}
+
+/** A capture updates nodes of the folder's tree, and the fold of its op then makes the same updates. */
+const lastUpdates = new WeakMap<TreeNode, { updates: readonly Update[]; result: Subtree }>();
+
+/** Neither list has a name twice, and their order may differ. */
+function repeats(last: readonly Update[], updates: readonly Update[]): boolean {
+  const isMade = ([name, child]: Update): boolean => last.some((made) => made[0] === name && sameChild(made[1], child));
+  return last.length === updates.length && updates.every(isMade);
+}
+
+function sameChild(a: Child | null, b: Child | null): boolean {
+  if (a?.type !== "tree" && b?.type !== "tree") return sameEntry(a, b);
+  return (
+    a?.type === "tree" && b?.type === "tree" && a.hash === b.hash && a.count === b.count && a.conflicts === b.conflicts
+  );
 }
 
 function updateShards(

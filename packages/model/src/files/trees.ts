@@ -18,7 +18,6 @@ export class Trees {
     maxSize: CACHED_NAMES,
     sizeCalculation: (node) => 1 + ("shards" in node ? node.shards.length : node.children.size),
   });
-  #noted: Hash[] | undefined;
 
   constructor(objects: Objects) {
     this.objects = objects;
@@ -37,19 +36,7 @@ export class Trees {
   put(node: TreeNode): Hash {
     const hash = this.objects.put(encodeNode(node));
     this.#nodes.set(hash, node);
-    this.#noted?.push(hash);
     return hash;
-  }
-
-  /** Gives what `work` gives, and the nodes that it put. */
-  noting<T>(work: () => T): [result: T, nodes: Hash[]] {
-    const nodes: Hash[] = [];
-    this.#noted = nodes;
-    try {
-      return [work(), nodes];
-    } finally {
-      this.#noted = undefined;
-    }
   }
 
   child(folder: Hash, name: string): Child | null {
