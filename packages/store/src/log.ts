@@ -48,6 +48,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly #cache: HistoryCache;
   readonly #key: number;
   readonly #byName: Memo<Branch | undefined>;
+  readonly #lackedKinds = new Set<string>();
   readonly #lastJoins = new Map<string, OpId>();
   /** The branches that the ops being received have moved. Each is written once, at the end. */
   #batch: Map<string, Branch> | undefined;
@@ -89,11 +90,14 @@ export class Log extends EventEmitter<{ grew: [] }> {
   /** Adds an op written here, with the journal row that makes it durable. Call in a transaction. */
   append(op: Op): Point {
     this.requireUnremoved();
-    if ((this.branch(op.branch)?.version ?? OP_VERSION) > OP_VERSION) {
+    const branch = this.branch(op.branch);
+    if ((branch?.version ?? OP_VERSION) > OP_VERSION) {
       const message = `The branch ${op.branch} holds ops from a newer Respool, so it is read-only here.`;
       throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool.");
     }
-    const known = this.history.findPoint(op.id);
+    // A head has no child on its branch, so most ops need not be looked for.
+    const isNew = op.parents.length === 1 && branch?.heads.includes(op.parents[0] ?? "");
+    const known = isNew ? undefined : this.history.findPoint(op.id);
     if (known) return known;
     const point = this.#index(op, this.#foldOwn(op));
     this.#journal(op);
@@ -201,6 +205,15 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return this.#database.column("DELETE FROM waiting WHERE session = ? AND id = ? RETURNING text", this.#key, id);
   }
 
+  /** Whether it has an op of this kind, which `OpIndex.ofKinds` must list. A repeated no costs no statement. */
+  hasKind(kind: string): boolean {
+    if (this.#lackedKinds.has(kind)) return false;
+    if (!this.index.ofKinds([kind]).next().done) return true;
+    this.#lackedKinds.add(kind);
+    this.#database.onRollback(() => this.#lackedKinds.clear());
+    return false;
+  }
+
   waitingCount(): number {
     return this.#database.column<number>("SELECT count(*) FROM waiting WHERE session = ?", this.#key)[0] ?? 0;
   }
@@ -279,6 +292,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   #index(op: Op, folded: Folded): Point {
     for (const named of [...op.parents, ...folded.named]) this.publish(named);
     this.history.add(op, folded);
+    this.#lackedKinds.delete(op.kind);
     this.#advanceBranch(folded.point, op.v);
     return folded.point;
   }

@@ -10,7 +10,7 @@ const RECENT_MESSAGES = 200;
 export function deliverResults(scope: Scope): void {
   const { log } = scope;
   // Most sessions have no task, and this runs with every message.
-  if (log.index.ofKinds(["task.finished"]).next().done) return;
+  if (!log.hasKind("task.finished")) return;
   const due = tasksOf(log).filter(
     ({ parent, result, delivered }) => parent === scope.branch && result !== null && !delivered,
   );

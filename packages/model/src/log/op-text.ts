@@ -50,9 +50,17 @@ export function writeOp(objects: Objects, header: Header, { kind, body }: Action
   const bytes = Buffer.from(json);
   const stored = bytes.length > MAX_INLINE_BODY ? { object: objects.put(bytes) } : body;
   const { parents, branch, author, time } = header;
-  const fields = { v: OP_VERSION, kind, parents, branch, author: author ?? undefined, time: time ?? undefined };
-  const text = JSON.stringify({ ...fields, body: stored });
-  const op = { ...fields, ...header, id: hashOf(text), text, body: stored };
+  const v = OP_VERSION;
+  const text = JSON.stringify({
+    v,
+    kind,
+    parents,
+    branch,
+    author: author ?? undefined,
+    time: time ?? undefined,
+    body: stored,
+  });
+  const op = { v, kind, parents, branch, author, time, id: hashOf(text), text, body: stored };
   if (stored !== body && bytes.length <= MAX_BODY) written.set(op, json);
   return op;
 }
