@@ -1,4 +1,5 @@
 export { Barrier } from "./capture/barrier.ts";
+export { readThreads } from "./capture/read-threads.ts";
 export { ruleFor } from "./capture/rules.ts";
 export { writeFailed } from "./disk.ts";
 export { Folder, type FolderOptions } from "./folder.ts";

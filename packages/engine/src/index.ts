@@ -1,3 +1,4 @@
+export { readThreads } from "@respool/checkout";
 export { bisect } from "./bisect/bisect.ts";
 export { branches, createBranch, deleteBranch } from "./branch/branches.ts";
 export { merge } from "./branch/merge.ts";

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { type Hash, messageOf } from "@respool/model";
@@ -52,6 +53,9 @@ interface Running {
 
 const [idle, busy] = [new Set<Running>(), new Set<Running>()];
 
+/** Emits `busy` with the number of threads at work, whenever that may have changed. */
+export const readThreads = new EventEmitter<{ busy: [count: number] }>();
+
 /** Whether a core is free, counting the threads of every scan. */
 export function canHire(): boolean {
   return busy.size < MAX_THREADS;
@@ -69,12 +73,13 @@ export function hire(listener: Listener): Hired {
   const release = (): void => {
     thread.listener = undefined;
     if (!busy.delete(thread)) return;
+    readThreads.emit("busy", busy.size);
     idle.add(thread);
     thread.worker.unref();
     thread.timer = setTimeout(stop, END_AFTER).unref();
   };
   idle.delete(thread);
-  busy.add(thread);
+  readThreads.emit("busy", busy.add(thread).size);
   clearTimeout(thread.timer);
   thread.listener = listener;
   thread.worker.ref();
@@ -95,6 +100,7 @@ function start(): Running {
   worker.on("exit", () => {
     idle.delete(thread);
     busy.delete(thread);
+    readThreads.emit("busy", busy.size);
     thread.listener?.onLoss(new ThreadLost(reason));
   });
   return thread;
