@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { threadEntry } from "@respool/store";
 import type { OpenDocuments } from "./open-documents.ts";
 
 type Method = keyof OpenDocuments;
@@ -10,11 +11,6 @@ export interface Request {
 
 export type Reply = { value: unknown } | { error: string };
 
-/** Node cannot run the source on a thread, so tests that import it get the built file too. */
-const ENTRY = new URL(
-  `${import.meta.url.endsWith(".ts") ? "../../../dist" : "."}/automerge-worker.js`,
-  import.meta.url,
-);
 /** V8 would let the young generation alone grow to 48 MB, and little here lives long. */
 const LIMITS = { maxYoungGenerationSizeMb: 4 };
 
@@ -36,11 +32,12 @@ export class AutomergeThread {
   }
 
   async end(): Promise<void> {
-    await this.#running?.worker.terminate();
+    // A late answer would let go of the thread, and the process could then end with this still waiting.
+    await this.#running?.worker.removeAllListeners("message").terminate();
   }
 
   #start(): { worker: Worker; callers: ((reply: Reply) => void)[] } {
-    const worker = new Worker(ENTRY, { execArgv: [], resourceLimits: LIMITS });
+    const worker = new Worker(threadEntry("automerge-worker"), { execArgv: [], resourceLimits: LIMITS });
     const callers: ((reply: Reply) => void)[] = [];
     let reason = "it was stopped";
     worker.on("message", (reply: Reply) => {

@@ -67,6 +67,7 @@ export function hire(listener: Listener): Hired {
   const post = (order: Order): void => thread.worker.postMessage(order);
   const stop = (): Promise<void> => {
     idle.delete(thread);
+    thread.worker.ref();
     post("stop");
     return thread.exited;
   };
