@@ -44,8 +44,9 @@ export function collect(store: Store, work: Work, effort: Effort = "usual"): Pro
     await shrink(database, work);
     // The file is cut when the log is copied back into it.
     await store.backfill.run();
-    // A commit that makes the log longer takes twice the time to sync, so it is cut only on request.
-    if (effort !== "idle") database.all("PRAGMA wal_checkpoint(TRUNCATE)");
+    // A commit that makes the log longer takes twice the time to sync, so it is emptied only on request.
+    if (effort === "idle") store.backfill.trim();
+    else database.all("PRAGMA wal_checkpoint(TRUNCATE)");
     const problems = [...new Set([...marking.problems, ...[...unreadable].map((hash) => damaged(hash).message)])];
     return { repacked: plan.items.length - unreadable.size, dropped: sweep.dropped.size, problems };
   });
