@@ -17,6 +17,8 @@ export const otherSession: Scenario = {
   async run(bench) {
     const { scratch } = bench;
     const { ours, files } = await bench.recorded();
+    // It would repack what earlier scenarios wrote, just while the idle times are taken.
+    await stopDaemon(ours.recorder.store);
     const [host, guest] = [await scratch.daemon(), await scratch.daemon()];
     const [onHost, onGuest] = [
       await Bystander.start(host.client, scratch),
