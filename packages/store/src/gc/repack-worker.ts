@@ -1,4 +1,5 @@
 // gc's thread: it reads objects, and writes them again with deltas and stronger compression.
+import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import type { Hash } from "@respool/model";
 import type { Encoded } from "../object-codec.ts";
@@ -15,7 +16,9 @@ const writer = new DenseWriter(packs, quality);
 let startsFamily = true;
 
 // A failure ends the thread, and the main thread hears of it.
-parentPort?.on("message", async (request: RepackRequest) => {
+parentPort?.on("message", async (request: RepackRequest | "stop") => {
+  // On a thread, this ends only the thread.
+  if (request === "stop") process.exit();
   parentPort?.postMessage(request === "finish" ? await finish() : await repack(request));
 });
 
@@ -47,6 +50,7 @@ async function finish(): Promise<RepackReply> {
     if (check.packs.check(name)) throw new Error(`the new pack ${name} cannot be read`);
     for (const hash of check.packs.hashesIn(name)) check.sound(hash);
     check.close();
+    await setImmediate();
   }
   return { bytes: 0, unreadable: [], packs: written };
 }

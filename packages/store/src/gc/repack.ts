@@ -26,6 +26,7 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });
+    const exited = new Promise((resolve) => worker.once("exit", resolve));
     // `ask` reports it.
     let failure: unknown;
     worker.on("error", (error) => (failure = error));
@@ -54,7 +55,9 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
       for (const pack of (await ask("finish")).packs) store.objects.packs.adopt({ ...pack, dense: 1 });
       store.transaction(() => {});
     } finally {
-      await worker.terminate();
+      // Node aborts the whole process if `terminate` catches a thread as it makes a Brotli stream.
+      worker.postMessage("stop");
+      await exited;
     }
   });
   return unreadable;
