@@ -143,3 +143,17 @@ test("tokens stay out of the daemon's log and out of `status`", async () => {
   await home.stop();
   for (const invite of [a.invite, own]) expect(said + read(home.home, "daemon.log")).not.toContain(tokenOf(invite));
 });
+
+test("a daemon that moves to a new invite is listed once, though its old connection closes last", async () => {
+  const a = await host(homes[0], { f: "1" });
+  const listed = async () => (await a.session.status()).peers.map(({ id }) => id.split("-")[0]).sort();
+  const next = await a.session.share({ readOnly: true });
+  const old = await rawDaemon(a.invite);
+  await soon(listed).toHaveLength(1);
+  const [first] = await listed();
+  await rawDaemon(next);
+  await soon(listed).toHaveLength(2);
+  old.socket.close();
+  await soon(listed).toHaveLength(1);
+  expect(await listed()).not.toEqual([first]);
+});

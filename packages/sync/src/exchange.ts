@@ -165,6 +165,11 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       frame: (_, frame) => this.#handle(peer, frame),
       closed: (_, fault) => {
         this.peers.delete(peer);
+        // Its connection under a new invite may have opened before this one closed.
+        const successor = [...this.peers].find(
+          (other) => other.invite && other.id !== peer.id && peer.id === `${peer.invite}-${other.link.replica?.id}`,
+        );
+        if (successor) this.#remember(successor);
         if (fault) this.report(peer.name, `The connection was closed, because ${fault}.`);
         this.emit("changed");
       },
