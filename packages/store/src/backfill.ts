@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { Database } from "./database.ts";
+import { STORE_FORMAT } from "./schema.ts";
 import { threadEntry } from "./thread-entry.ts";
 
 /** In pages. SQLite copies the log back by itself, inside a commit, only if this falls far behind. */
@@ -45,11 +46,10 @@ export class Backfill {
   trim(): void {
     const database = this.#database;
     if (statSync(`${database.path}-wal`).size < 2 * LOG_SIZE) return;
-    const [format] = database.column<number>("PRAGMA user_version");
     database.exec(`PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_size_limit = ${LOG_SIZE}`);
     try {
       // SQLite cuts the log in the commit that starts it over.
-      database.transaction(() => database.exec(`PRAGMA user_version = ${format}`), false);
+      database.transaction(() => database.exec(`PRAGMA user_version = ${STORE_FORMAT}`), false);
     } finally {
       database.exec("PRAGMA journal_size_limit = -1");
     }
