@@ -45,3 +45,4 @@ export * from "./merge/versions.ts";
 export * from "./nesting.ts";
 export * from "./objects.ts";
 export * from "./queue.ts";
+export { pushVarint } from "./varint.ts";

@@ -1,5 +1,6 @@
 import { RespoolError } from "../errors.ts";
 import type { Hash } from "../objects.ts";
+import { pushVarint } from "../varint.ts";
 import { type Entry, entrySchema } from "./entry.ts";
 import { compareText, isSafeName } from "./paths.ts";
 import { type Child, SHARDS, type Subtree, type TreeNode } from "./tree-node.ts";
@@ -25,18 +26,18 @@ export function encodeNode(node: TreeNode): Buffer {
 function pack(form: number, names: string, children: readonly (Child | null)[]): Buffer {
   const numbers = [form];
   let [text, hashes] = [names, ""];
-  pushNumber(numbers, children.length);
+  pushVarint(numbers, children.length);
   for (const child of children) {
     if (child === null) numbers.push(NONE);
     else if (child.type === "tree") {
       numbers.push(SUBTREE);
-      pushNumber(numbers, child.count);
-      pushNumber(numbers, child.conflicts);
+      pushVarint(numbers, child.count);
+      pushVarint(numbers, child.conflicts);
       hashes += child.hash;
     } else if (child.type === "file" && !child.conflict) {
       numbers.push(FILE);
-      pushNumber(numbers, child.size);
-      pushNumber(numbers, child.mode);
+      pushVarint(numbers, child.size);
+      pushVarint(numbers, child.mode);
       hashes += child.hash;
     } else {
       numbers.push(OTHER);
@@ -53,13 +54,6 @@ function pack(form: number, names: string, children: readonly (Child | null)[]):
 
 /** Fixes the order of fields. */
 const JSON_FIELDS = ["type", "hash", "size", "mode", "target", "conflict", "sides", "bases"];
-
-/** Seven bits a byte, the lowest first. */
-function pushNumber(bytes: number[], value: number): void {
-  let rest = value;
-  for (; rest >= 128; rest = Math.floor(rest / 128)) bytes.push(128 + (rest % 128));
-  bytes.push(rest);
-}
 
 /** Nodes can come from peers, so every name and field is checked. */
 export function decodeNode(hash: Hash, content: Buffer): TreeNode {

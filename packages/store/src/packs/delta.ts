@@ -1,4 +1,5 @@
-import { Cursor, pushVarint, within } from "./varints.ts";
+import { pushVarint } from "@respool/model";
+import { Cursor, within } from "./varints.ts";
 
 /** The base is indexed in blocks of this size, so any common run of twice that is found. */
 const BLOCK = 16;

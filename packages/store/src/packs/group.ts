@@ -1,7 +1,8 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { pushVarint } from "@respool/model";
 import { MAX_WHOLE_OBJECT } from "../object-writer.ts";
 import { applyDelta } from "./delta.ts";
-import { Cursor, pushVarint } from "./varints.ts";
+import { Cursor } from "./varints.ts";
 
 /** No group is larger before compression. */
 export const MAX_GROUP = 1024 * 1024;

@@ -1,10 +1,3 @@
-/** Appends a number, seven bits a byte, the lowest first. */
-export function pushVarint(bytes: number[], value: number): void {
-  let rest = value;
-  for (; rest > 127; rest >>>= 7) bytes.push(128 | (rest & 127));
-  bytes.push(rest);
-}
-
 /** Reads numbers and runs of bytes, and throws rather than pass the end. */
 export class Cursor {
   readonly #bytes: Buffer;
