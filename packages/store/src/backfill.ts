@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { Database } from "./database.ts";
-import { STORE_FORMAT } from "./schema.ts";
+import { STORE_FORMAT } from "./migrations.ts";
 import { threadEntry } from "./thread-entry.ts";
 
 /** In pages. SQLite copies the log back by itself, inside a commit, only if this falls far behind. */

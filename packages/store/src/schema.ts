@@ -1,8 +1,3 @@
-import { RespoolError } from "@respool/model";
-import type { Database } from "./database.ts";
-
-export const STORE_FORMAT = 1;
-
 /** What cannot be derived: the log, its objects, and what only this home knows about its folders. */
 const PRIMARY = `
 CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, encoding INTEGER NOT NULL, size INTEGER NOT NULL, data BLOB NOT NULL);
@@ -99,22 +94,8 @@ const NO_ORPHANS = ["documents", "worktrees", "shares", "invites", "peers", "rep
   )
   .join("");
 
+/** A new store's first step. It is frozen: a change is a later step in `migrations.ts`. */
+export const FORMAT_1 = `${PRIMARY}${DERIVED}${NO_ORPHANS}`;
+
 /** The tables that hold a session's derived rows. */
 export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting", "listed"] as const;
-
-/** Creates the tables in a new store. A store of a later format is refused before anything is written to it. */
-export function prepareStore(database: Database): void {
-  database.exec("PRAGMA busy_timeout = 2000");
-  const [format = 0] = database.column<number>("PRAGMA user_version");
-  if (format > STORE_FORMAT) {
-    const message = `The store, ${database.path}, has format ${format}; this Respool reads up to ${STORE_FORMAT}.`;
-    throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool. The store was left untouched.");
-  }
-  // A commit writes some twenty pages for a few rows, so small pages make it shorter.
-  database.exec(`
-    PRAGMA page_size = 2048; PRAGMA wal_autocheckpoint = 8000;
-    PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -16000`);
-  if (format !== 0) return;
-  database.transaction(() => database.exec(`${PRIMARY}${DERIVED}${NO_ORPHANS}PRAGMA user_version = ${STORE_FORMAT}`));
-}
