@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { RespoolError } from "./errors.ts";
+import { type ErrorCode, RespoolError } from "./errors.ts";
 
 /** Lower-case hex SHA-256. */
 export type Hash = string;
@@ -16,16 +16,37 @@ export interface Objects {
   /** Throws `OBJECT_MISSING` rather than let a missing object pass for missing content. */
   get(hash: Hash): Buffer;
   put(content: Buffer): Hash;
+  /** Why a file's content is not here, if that is on purpose. */
+  absence?(hash: Hash): Absence | undefined;
 }
+
+/** Why content that points name is not in a store, though nothing is damaged. */
+export type Absence = "withheld" | "purged" | "purged-elsewhere";
+
+/** Each follows "its content". */
+export const ABSENCE_WORDS: Record<Absence, string> = {
+  withheld: "is held back by a peer, since it looks like a secret",
+  purged: "was purged from this store",
+  "purged-elsewhere": "was purged from the store that had it",
+};
 
 export class MissingObject extends RespoolError {
   readonly hash: Hash;
 
-  constructor(hash: Hash, path?: string) {
+  constructor(hash: Hash, path?: string, absence?: Absence) {
     const what = path === undefined ? `Object ${hash}` : `The content of ${path} (object ${hash.slice(0, 12)})`;
-    super("OBJECT_MISSING", `${what} is missing from the store.`, "Run `respool verify` to see what else is affected.");
+    const [code, state, hint]: [ErrorCode, string, string] = absence
+      ? ["CONTENT_ABSENT", ABSENCE_WORDS[absence], absenceHint(absence, path)]
+      : ["OBJECT_MISSING", "is missing from the store", "Run `respool verify` to see what else is affected."];
+    super(code, `${what} ${state}.`, hint);
     this.hash = hash;
   }
+}
+
+export function absenceHint(absence: Absence, path = "<path>"): string {
+  return absence === "withheld"
+    ? `It arrives once that peer runs \`respool share --allow ${path}\`.`
+    : "The point's other files, and its conversation, are whole.";
 }
 
 /** Objects held in memory, over an optional base that is only read. */
@@ -51,5 +72,9 @@ export class MemoryObjects implements Objects {
     const hash = hashOf(content);
     if (!this.has(hash)) this.#contents.set(hash, content);
     return hash;
+  }
+
+  absence(hash: Hash): Absence | undefined {
+    return this.#contents.has(hash) ? undefined : this.#base?.absence?.(hash);
   }
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Hash, hashOf, MissingObject, RespoolError, systemCode } from "@respool/model";
+import { type Absence, type Hash, hashOf, MissingObject, RespoolError, systemCode } from "@respool/model";
 import { CHUNKED, decode, type Encoded, unpackHashes } from "./object-codec.ts";
 
 /** Reads one stored copy of an object. */
@@ -15,6 +15,10 @@ export interface Sound {
 export abstract class ObjectReader {
   /** An object is stored twice if two threads wrote it, or if one copy was found damaged. */
   protected abstract copies(hash: Hash): Iterable<Copy>;
+
+  absence(_: Hash): Absence | undefined {
+    return undefined;
+  }
 
   get(hash: Hash): Buffer {
     const { encoded, content } = this.sound(hash);
@@ -63,7 +67,7 @@ export abstract class ObjectReader {
         failure = readFailure(hash, error);
       }
     }
-    throw failure ?? new MissingObject(hash);
+    throw failure ?? new MissingObject(hash, undefined, this.absence(hash));
   }
 }
 
@@ -73,9 +77,9 @@ export function readFailure(hash: Hash, error: unknown): unknown {
   return error instanceof RespoolError || isOfSystem ? error : damaged(hash, error);
 }
 
-/** Whether an error says that an object is missing or damaged. */
+/** Whether an error says that an object is missing, on purpose or not, or damaged. */
 export function isLoss(error: unknown): error is RespoolError {
-  return error instanceof RespoolError && (error.code === "OBJECT_MISSING" || error.code === "STORE_DAMAGED");
+  return error instanceof MissingObject || (error instanceof RespoolError && error.code === "STORE_DAMAGED");
 }
 
 /** Decodes an object that is not chunked, and holds it to its hash. */

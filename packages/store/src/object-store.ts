@@ -1,4 +1,5 @@
-import { type Hash, MissingObject, type Objects } from "@respool/model";
+import { type Absence, type Hash, MissingObject, type Objects } from "@respool/model";
+import { Absences } from "./absences.ts";
 import type { Database } from "./database.ts";
 import { CHUNKED, decode, type Encoded, encode, RAW, unpackHashes } from "./object-codec.ts";
 import { type Copy, ObjectReader, readFailure } from "./object-reader.ts";
@@ -22,6 +23,7 @@ export type Description = Omit<Encoded, "data"> & { stored: number };
  */
 export class ObjectStore extends ObjectReader implements Objects {
   readonly packs: Packs;
+  readonly absences: Absences;
   readonly uses = new Uses();
   readonly #database: Database;
   readonly #staged = new Map<Hash, Encoded>();
@@ -31,6 +33,7 @@ export class ObjectStore extends ObjectReader implements Objects {
     super();
     this.#database = database;
     this.packs = new Packs(database);
+    this.absences = new Absences(database);
   }
 
   /** The caller may count on a yes until its call ends: gc spares the object that long. */
@@ -38,6 +41,12 @@ export class ObjectStore extends ObjectReader implements Objects {
     const isPresent = this.#staged.has(hash) || (this.packs.find(hash) ?? this.#describeLoose(hash)) !== undefined;
     if (isPresent) this.uses.note(hash);
     return isPresent;
+  }
+
+  /** Why the store lacks this content, if it does so on purpose. That is no damage. */
+  override absence(hash: Hash): Absence | undefined {
+    const why = this.absences.noted(hash);
+    return why && !this.describe(hash) ? why : undefined;
   }
 
   /** The copy that is read first. Another may be cut differently, or not at all. */
@@ -53,7 +62,7 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   size(hash: Hash): number {
     const found = this.describe(hash);
-    if (!found) throw new MissingObject(hash);
+    if (!found) throw new MissingObject(hash, undefined, this.absence(hash));
     return found.size;
   }
 
@@ -67,7 +76,7 @@ export class ObjectStore extends ObjectReader implements Objects {
         throw readFailure(hash, error);
       }
     }
-    throw new MissingObject(hash);
+    throw new MissingObject(hash, undefined, this.absence(hash));
   }
 
   /** The pages and chunks that an object is made of. */

@@ -168,7 +168,7 @@ export class Reach {
     if (this.found.has(hash)) return;
     const described = objects.describe(hash);
     if (!described) {
-      if (isNeeded) this.#report(hash, new MissingObject(hash));
+      if (isNeeded && !(place.kind === "file" && objects.absence(hash))) this.#report(hash, new MissingObject(hash));
       return;
     }
     this.found.set(hash, place);
