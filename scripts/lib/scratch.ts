@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { constants, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Client, connect, stopDaemon } from "@respool/client";
 import { readDaemonInfo } from "@respool/client/home";
+import "./exit-on-signals.ts";
 import { ROOT } from "./programs.mjs";
 
 export const DAEMON_SCRIPT = join(ROOT, "dist/daemon.js");
@@ -12,11 +13,6 @@ export interface ScratchDaemon {
   home: string;
   /** Stops the daemon, and removes its home. */
   close(): Promise<void>;
-}
-
-// A process that a signal ends runs no `exit` listeners.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-  process.once(signal, () => process.exit(128 + constants.signals[signal]));
 }
 
 /** A temporary folder. It goes, with the daemons of its homes, on `close` or when this process exits. */

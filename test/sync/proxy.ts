@@ -2,13 +2,14 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
 import { onTestFinished } from "vitest";
+import type { AtEnd } from "../support/files.ts";
 
 /** Listens on loopback until the test ends, and gives the port. */
-export async function listening(server: Server) {
+export async function listening(server: Server, atEnd: AtEnd = onTestFinished) {
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => sockets.add(socket.on("error", () => {})));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
+  atEnd(() => {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
@@ -28,17 +29,29 @@ export class Wire {
   /** When each connection came, by `performance.now()`. */
   readonly attempts: number[] = [];
   readonly #sockets = new Set<Socket>();
+  /** What a stall is holding back. */
+  #held: (() => void)[] | undefined;
 
-  static async to(daemon: { url: string }, tls?: { key: string; cert: string }) {
+  static async to(daemon: { url: string }, tls?: { key: string; cert: string }, atEnd?: AtEnd) {
     const wire = new Wire();
     const accept = (socket: Socket) => wire.#accept(socket, Number(new URL(daemon.url).port));
-    const port = await listening(tls ? createTlsServer(tls, accept) : createServer(accept));
+    const port = await listening(tls ? createTlsServer(tls, accept) : createServer(accept), atEnd);
     wire.url = `${tls ? "https" : "http"}://127.0.0.1:${port}`;
     return wire;
   }
 
   get isFull() {
     return this.down >= this.limit;
+  }
+
+  /** Holds back all bytes, both ways, until the function that it gives is called. */
+  stall() {
+    const held: (() => void)[] = [];
+    this.#held = held;
+    return () => {
+      this.#held = undefined;
+      for (const pass of held) pass();
+    };
   }
 
   /** Ends every connection. New ones have no limit. */
@@ -53,16 +66,17 @@ export class Wire {
     this.#sockets.add(near.setNoDelay().on("error", () => {}));
     if (this.intercept) return this.intercept(near);
     const far = connect({ port, host: "127.0.0.1", noDelay: true }).on("error", () => {});
-    near.on("close", () => far.destroy());
-    far.on("close", () => near.end());
+    const inTurn = (pass: () => void) => (this.#held ? this.#held.push(pass) : pass());
+    near.on("close", () => inTurn(() => far.destroy()));
+    far.on("close", () => inTurn(() => near.end()));
     near.on("data", (data) => {
       this.up += data.length;
-      far.write(data);
+      inTurn(() => far.write(data));
     });
     far.on("data", (data) => {
       if (this.isFull) return;
       this.down += data.length;
-      near.write(data);
+      inTurn(() => near.write(data));
     });
   }
 }
