@@ -1,5 +1,5 @@
 import { RespoolError } from "@respool/model";
-import { bearerToken, SYNC_PATH, sameToken, unauthorized } from "@respool/server";
+import { bearerToken, type Caller, SYNC_PATH, sameToken, unauthorized } from "@respool/server";
 import type { InviteRow, Store } from "@respool/store";
 import { inviteOf } from "@respool/sync";
 import type { FastifyRequest } from "fastify";
@@ -15,14 +15,14 @@ export function inviteFor(request: FastifyRequest): InviteRow | undefined {
 }
 
 /** Lets the owner do anything, and an invite reach its session's documents and objects. Throws for all else. */
-export function checkAccess(store: Store, ownerToken: string, request: FastifyRequest): void {
+export function checkAccess(store: Store, ownerToken: string, request: FastifyRequest): Caller {
   const route = request.routeOptions.url;
-  if (route === "/health") return;
+  if (route === "/health") return "anyone";
   const { token: inUrl, ...query } = request.query as Record<string, unknown>;
   // A stock Automerge client cannot send a header, and an invite is a link.
   const forInvites = route === SYNC_PATH || route === INVITE_PATH;
   const token = bearerToken(request) ?? (forInvites && typeof inUrl === "string" ? inUrl : undefined);
-  if (sameToken(token, ownerToken)) return;
+  if (sameToken(token, ownerToken)) return "owner";
 
   const invite = inviteOf(store, token);
   if (!invite) throw unauthorized();
@@ -35,6 +35,7 @@ export function checkAccess(store: Store, ownerToken: string, request: FastifyRe
     );
   }
   invites.set(request, invite);
+  return { invite: invite.id, isHandshake: forInvites };
 }
 
 export function requireInvite(request: FastifyRequest): InviteRow {

@@ -1,5 +1,5 @@
 import type { Engine } from "@respool/engine";
-import { createServer } from "@respool/server";
+import { createServer, useDoor } from "@respool/server";
 import type { FastifyInstance } from "fastify";
 import { checkAccess } from "./access.ts";
 import { Calls } from "./calls.ts";
@@ -26,6 +26,8 @@ export interface AppOptions {
   engine: Engine;
   /** The owner's token. */
   token: string;
+  /** The address or name that it will listen on. */
+  host: string;
   /** Called when a client asks the daemon to end. */
   stop: () => void;
   /** Throws if the home has been deleted. */
@@ -33,13 +35,13 @@ export interface AppOptions {
 }
 
 /** The daemon's HTTP API, not yet listening. */
-export async function buildApp({ engine, token, stop, requireHome }: AppOptions): Promise<FastifyInstance> {
+export async function buildApp({ engine, token, host, stop, requireHome }: AppOptions): Promise<FastifyInstance> {
   const app = createServer({ level: "warn" });
   useOpenApi(app);
-  app.addHook("onRequest", (request, _reply, done) => {
+  const { allowedHosts, allowedOrigins } = engine.config;
+  useDoor(app, { hosts: [host, ...allowedHosts], origins: allowedOrigins }, (request) => {
     requireHome();
-    checkAccess(engine.store, token, request);
-    done();
+    return checkAccess(engine.store, token, request);
   });
 
   const calls = new Calls(engine.store);

@@ -55,17 +55,17 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
     const engine = await openEngine({ home });
     closers.push(() => engine.close());
     const last = readIdentity(home);
-    const app = await buildApp({ engine, token: last.token, stop, requireHome });
+    // A copied home must not fight its original for a port, or for a folder.
+    const moved = last.home !== engine.home;
+    const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
+    const app = await buildApp({ engine, token: last.token, host, stop, requireHome });
     closers.push(async () => {
       const impatient = setTimeout(() => app.server.closeAllConnections(), GRACE);
       await app.close().finally(() => clearTimeout(impatient));
     });
 
-    // A copied home must not fight its original for a port, or for a folder.
-    const moved = last.home !== engine.home;
     if (moved && last.home && existsSync(last.home))
       engine.store.transaction(() => engine.store.folders.makeCheckoutsDormant());
-    const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
     const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0);
     const info = { url: localUrl(host, port), token: last.token, pid: process.pid };
     writeIdentity(home, { token: last.token, home: engine.home, host, port });

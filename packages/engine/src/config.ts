@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { byteCount, messageOf, RespoolError, systemCode } from "@respool/model";
+import { byteCount, LIMITS, messageOf, RespoolError, systemCode } from "@respool/model";
 import { z } from "zod";
 
 const timeout = z.number().positive().default(120);
@@ -30,6 +30,7 @@ const configSchema = z.strictObject({
   maxFileSize: z
     .int()
     .positive()
+    .max(LIMITS.chunkedObject)
     .default(256 * 1024 * 1024),
   /** With false, every capture scans. */
   watch: z.boolean().default(true),
@@ -39,6 +40,10 @@ const configSchema = z.strictObject({
   summariser: summariserSchema.optional(),
   /** A larger store warns. With null it never does. */
   budget: byteCount.nullable().default(5e9),
+  /** Names by which the owner reaches the daemon, besides its addresses and the machine's own name. */
+  allowedHosts: z.array(z.hostname()).default([]),
+  /** Web pages on other origins that may call the daemon. They still need a token. */
+  allowedOrigins: z.array(z.url({ protocol: /^https?$/ })).default([]),
   /** With no rule, no session is ever removed unasked. */
   retention: retentionSchema.default({}),
 });

@@ -13,7 +13,7 @@ export function hashOf(content: Uint8Array | string): Hash {
 /** Content stored by hash: file bytes, tree nodes and large op bodies. */
 export interface Objects {
   has(hash: Hash): boolean;
-  /** Throws `OBJECT_MISSING` rather than let a missing object pass for missing content. */
+  /** Throws `OBJECT_MISSING` rather than let a missing object pass for missing content, and `TOO_LARGE` for what must be streamed. */
   get(hash: Hash): Buffer;
   put(content: Buffer): Hash;
   /** Why a file's content is not here, if that is on purpose. */

@@ -1,5 +1,6 @@
-import { ERROR_STATUS, RespoolError, toRespoolError } from "@respool/model";
+import { ERROR_STATUS, LIMITS, RespoolError, toRespoolError } from "@respool/model";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { withoutTokens } from "./tokens.ts";
 
 const SEE_OPENAPI = "GET /openapi.json describes every route.";
 
@@ -10,6 +11,9 @@ export function replyWithFailure(error: unknown, request: FastifyRequest, reply:
   // The route and not the URL, which may hold a token.
   if (status >= 500)
     request.log.error({ err: failure.cause ?? failure, route: request.routeOptions.url }, failure.message);
+  // Node has let go of a socket that asked for an upgrade, and would never close it.
+  if (request.headers.upgrade !== undefined)
+    reply.header("connection", "close").raw.once("finish", () => request.raw.socket.destroy());
   reply.code(status).type("application/json").send({ error: failure.toJSON() });
 }
 
@@ -31,9 +35,17 @@ function classify(error: unknown): RespoolError {
     const issues = validation.map(
       (issue) => `${[validationContext, ...issue.instancePath.split("/")].filter(Boolean).join(".")}: ${issue.message}`,
     );
-    return new RespoolError("BAD_REQUEST", `The request is invalid. ${issues.slice(0, 3).join("; ")}.`, SEE_OPENAPI);
+    return new RespoolError(
+      "BAD_REQUEST",
+      `The request is invalid. ${issues.join("; ").slice(0, 1000).toWellFormed()}.`,
+      SEE_OPENAPI,
+    );
   }
-  if (statusCode === 413)
-    return new RespoolError("TOO_LARGE", "The request's body is too large.", "Send it in smaller parts.");
-  return statusCode < 500 ? new RespoolError("BAD_REQUEST", message, SEE_OPENAPI) : toRespoolError(error);
+  if (statusCode === 413) {
+    const limit = `${LIMITS.requestBody / 2 ** 20} MiB`;
+    return new RespoolError("TOO_LARGE", `The request's body is over ${limit}.`, "Send it in smaller parts.");
+  }
+  return statusCode < 500
+    ? new RespoolError("BAD_REQUEST", withoutTokens(message), SEE_OPENAPI)
+    : toRespoolError(error);
 }

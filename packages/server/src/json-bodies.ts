@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { isTooDeep, MAX_NESTING, messageOf, RespoolError } from "@respool/model";
+import { messageOf, parseBounded, RespoolError } from "@respool/model";
 import type { FastifyInstance } from "fastify";
 
 /** Reads every body as JSON, whatever its content type says, so a bare `curl -d` works. No body is `{}`. */
@@ -8,11 +8,10 @@ export function useJsonBodies(app: FastifyInstance): void {
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => {
     try {
       if (!isUtf8(body as Buffer)) throw new TypeError("it is not UTF-8");
-      const json: unknown = body.length === 0 ? undefined : JSON.parse(body.toString());
-      if (isTooDeep(json)) throw new RangeError(`it nests over ${MAX_NESTING} deep`);
-      done(null, json);
+      done(null, body.length === 0 ? undefined : parseBounded(body.toString()));
     } catch (error) {
-      done(new RespoolError("BAD_REQUEST", `The body is not JSON: ${messageOf(error)}.`, "Send one JSON object."));
+      const fault = error instanceof RangeError ? "is over a limit" : "is not JSON";
+      done(new RespoolError("BAD_REQUEST", `The body ${fault}: ${messageOf(error)}.`, "Send one JSON object."));
     }
   });
   app.addHook("preValidation", (request, _reply, done) => {

@@ -1,5 +1,6 @@
 import websocket from "@fastify/websocket";
-import { hangUp, MAX_FRAME } from "@respool/sync";
+import { LIMITS } from "@respool/model";
+import { hangUp } from "@respool/sync";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 
@@ -11,7 +12,7 @@ export async function useSyncRoute(
   admit: (request: FastifyRequest) => Promise<(socket: WebSocket) => void>,
 ): Promise<void> {
   await app.register(websocket, {
-    options: { maxPayload: MAX_FRAME },
+    options: { maxPayload: LIMITS.frame },
     // The link that owns a socket hears its errors too, and reports them.
     errorHandler: () => {},
     preClose: async () => {

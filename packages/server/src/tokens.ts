@@ -2,8 +2,9 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { RespoolError } from "@respool/model";
 import type { FastifyRequest } from "fastify";
 
+/** The prefix lets the secret detector know it wherever it stands. */
 export function newToken(): string {
-  return randomBytes(24).toString("base64url");
+  return `respool_${randomBytes(24).toString("base64url")}`;
 }
 
 export function bearerToken(request: FastifyRequest): string | undefined {
@@ -13,6 +14,11 @@ export function bearerToken(request: FastifyRequest): string | undefined {
 export function sameToken(given: string | undefined, expected: string): boolean {
   const [a, b] = [Buffer.from(given ?? ""), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);
+}
+
+/** Text that may quote a URL, fit for a log or an error. */
+export function withoutTokens(text: string): string {
+  return text.replace(/token=[\w%-]+/g, "token=…");
 }
 
 export function unauthorized(): RespoolError {

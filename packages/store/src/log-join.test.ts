@@ -1,4 +1,4 @@
-import { MAX_PARENTS, parseOp } from "@respool/model";
+import { LIMITS, parseOp } from "@respool/model";
 import { expect, test } from "vitest";
 import { messageAfter, opAfter, openStore, startLog } from "../../../test/support/store.ts";
 
@@ -27,8 +27,8 @@ test("a join that was handed out stays usable after later ops and a rebuild, and
 });
 
 test("more heads than one op can name are joined in stages that peers can read", () => {
-  const { store, log, join } = forked(MAX_PARENTS + 10);
+  const { store, log, join } = forked(LIMITS.parents + 10);
   store.transaction(() => log.publish(join.id));
-  expect([log.heads(), log.history.cell(join.chat ?? 0).length]).toEqual([[join.id], MAX_PARENTS + 10]);
+  expect([log.heads(), log.history.cell(join.chat ?? 0).length]).toEqual([[join.id], LIMITS.parents + 10]);
   for (const id of log.index.all()) expect(parseOp(log.history.op(id).text)).toHaveProperty("id", id);
 });

@@ -4,7 +4,7 @@ import {
   foldOp,
   type Hash,
   headsAfter,
-  MAX_PARENTS,
+  LIMITS,
   MissingObject,
   OP_VERSION,
   type Op,
@@ -21,6 +21,7 @@ import { Memo } from "./memo.ts";
 import { OpIndex } from "./op-index.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import { type HistoryCache, StoredHistory } from "./stored-history.ts";
+import { Waiting } from "./waiting.ts";
 
 export interface Branch {
   name: string;
@@ -33,6 +34,9 @@ export interface Branch {
 /** An object that an op needs and that has not arrived, if there is one. */
 export type Lacks = (op: Op) => Hash | undefined;
 
+/** What an op waits for until each of its objects has been looked for. */
+export const UNCHECKED = "unchecked";
+
 /** A session is named by its first op, so no other op can ever take that place. */
 export function sessionIdOf(first: OpId): string {
   return first.slice(0, 20);
@@ -44,6 +48,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly history: StoredHistory;
   readonly index: OpIndex;
   readonly holdings: Holdings;
+  readonly waiting: Waiting;
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
@@ -62,6 +67,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.history = new StoredHistory(database, trees, cache, session.key);
     this.index = new OpIndex(database, session.key);
     this.holdings = new Holdings(database, session.key);
+    this.waiting = new Waiting(database, session.key);
     this.#database = database;
     this.#cache = cache;
     this.#key = session.key;
@@ -109,10 +115,10 @@ export class Log extends EventEmitter<{ grew: [] }> {
    * op names it. So replicas that only watch write nothing. Call in a transaction.
    */
   join(branch: string, heads: readonly OpId[]): Point {
-    if (heads.length > MAX_PARENTS) {
+    if (heads.length > LIMITS.parents) {
       // No op can name them all, so some are joined for good. Every replica picks the same ones.
-      const { id } = this.append(writeJoin(this.history, branch, heads.slice(0, MAX_PARENTS)));
-      return this.join(branch, [id, ...heads.slice(MAX_PARENTS)].sort());
+      const { id } = this.append(writeJoin(this.history, branch, heads.slice(0, LIMITS.parents)));
+      return this.join(branch, [id, ...heads.slice(LIMITS.parents)].sort());
     }
     const last = this.history.findPoint(this.#lastJoins.get(branch) ?? "");
     if (last && `${last.parents}` === `${heads}`) return last;
@@ -234,11 +240,13 @@ export class Log extends EventEmitter<{ grew: [] }> {
   /** Adds whatever of `texts`, the whole log, the index lacks. With `afresh` it first discards every derived row. Call in a transaction. */
   derive(texts: Iterable<string>, afresh: boolean): void {
     const waiting = new Map([...this.waitingForObjects()].map(({ id, needs }) => [id, needs]));
+    // Nobody has looked for the objects of an op that was set aside.
+    const shown = this.waiting.hasSetAside ? new Set(this.index.all()) : undefined;
     if (afresh) {
       for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
       this.#cache.clear();
     }
-    this.receive(texts, ({ id }) => waiting.get(id));
+    this.receive(texts, ({ id }) => waiting.get(id) ?? (shown?.has(id) === false ? UNCHECKED : undefined));
     for (const text of this.#database.column<string>("SELECT text FROM drafts WHERE session = ?", this.id)) {
       const join = parseOp(text);
       if ("id" in join) this.#draft(join);
@@ -277,6 +285,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     }
     const sql = "INSERT OR REPLACE INTO waiting VALUES (?, ?, ?, ?, ?)";
     this.#database.run(sql, this.#key, op.id, op.text, needs ?? "", Number(object !== undefined));
+    this.waiting.noteAdded(op.text);
     return undefined;
   }
 

@@ -5,6 +5,7 @@ import { FORMAT_1 } from "./schema.ts";
 /** What keeps secrets out of the log and away from peers. */
 const FORMAT_2 = `
 CREATE TABLE absences (hash BLOB PRIMARY KEY, why TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE set_aside (session INTEGER PRIMARY KEY);
 `;
 
 /** The SQL that takes a store from each format to the next, starting at an empty file. A released step never changes. */

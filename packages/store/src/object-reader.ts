@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { type Absence, type Hash, hashOf, MissingObject, RespoolError, systemCode } from "@respool/model";
+import {
+  type Absence,
+  type Hash,
+  hashOf,
+  LIMITS,
+  MissingObject,
+  RespoolError,
+  sized,
+  systemCode,
+} from "@respool/model";
+
 import { CHUNKED, decode, type Encoded, unpackHashes } from "./object-codec.ts";
 
 /** Reads one stored copy of an object. */
@@ -22,6 +32,11 @@ export abstract class ObjectReader {
 
   get(hash: Hash): Buffer {
     const { encoded, content } = this.sound(hash);
+    // A peer's entry may understate the size of its file, and a few repeated chunks can make gigabytes.
+    if (encoded.size > LIMITS.opBody) {
+      const message = `Object ${hash} is ${sized(encoded.size)}, which is too large to read whole.`;
+      throw new RespoolError("TOO_LARGE", message, "`respool materialize` writes files of any size.");
+    }
     return content ?? Buffer.concat([...this.chunks(hash, encoded)]);
   }
 

@@ -1,10 +1,14 @@
 import { createHash } from "node:crypto";
-import { type Hash, hashOf } from "@respool/model";
+import { type Hash, hashOf, LIMITS } from "@respool/model";
 import { Chunker } from "./chunker.ts";
 import { CHUNKED, type Encoded, packHashes } from "./object-codec.ts";
 
-/** Larger content is stored in chunks, and never needs to be in memory at once. */
-export const MAX_WHOLE_OBJECT = 256 * 1024;
+export const MAX_WHOLE_OBJECT: number = LIMITS.wholeObject;
+
+/** How many pages and chunks an object from elsewhere may have. Empty or tiny ones could make reading it take for ever. */
+export function mostPartsOf(size: number): number {
+  return 16 + size / LIMITS.bytesPerPart;
+}
 
 /** Takes large content piece by piece. */
 export interface ObjectWriter {

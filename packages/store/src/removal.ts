@@ -29,7 +29,7 @@ const BY_ID: Record<string, string> = {
 const BY_OP = ["discarded_worktrees", "guard_notes"];
 
 /** What grows with history. These rows carry a key that is never given out again, so they can go at leisure. */
-const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings"];
+const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings", "set_aside"];
 
 /** Every table that removing a session clears of it. */
 export const SESSION_TABLES: readonly string[] = [...Object.keys(BY_ID), ...BY_OP, ...BY_KEY, "session_keys"];

@@ -41,6 +41,8 @@ export interface Report {
 }
 
 const KEPT_REPORTS = 20;
+/** A report may quote a peer. */
+const LONGEST_REPORT = 1000;
 
 /** Which sessions are shared, and with whom. Writes belong in a transaction. */
 export class Shares {
@@ -109,6 +111,12 @@ export class Shares {
     this.#database.run(sql, session, id, name, url, invite, readOnly, JSON.stringify(holds), seen);
   }
 
+  /** Forgets all but the `kept` peers that were seen last, of those that came by an invite. */
+  trimPeers(invite: string, kept: number): void {
+    const older = "SELECT rowid FROM peers WHERE invite = ? ORDER BY seen DESC, rowid DESC LIMIT -1 OFFSET ?";
+    this.#database.run(`DELETE FROM peers WHERE rowid IN (${older})`, invite, kept);
+  }
+
   removePeer(session: string, id: string): void {
     this.#database.run("DELETE FROM peers WHERE session = ? AND id = ?", session, id);
   }
@@ -123,7 +131,7 @@ export class Shares {
       "INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?)",
       session,
       peer,
-      message.replaceAll("\0", ""),
+      message.slice(0, LONGEST_REPORT).toWellFormed().replaceAll("\0", ""),
       time,
     );
     const older = `SELECT rowid FROM reports WHERE session = ? ORDER BY rowid DESC LIMIT -1 OFFSET ${KEPT_REPORTS}`;

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import type { OpId } from "@respool/model";
+import { LIMITS, type OpId, RespoolError } from "@respool/model";
 import type { Log, PeerRow, Store } from "@respool/store";
 import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
@@ -13,9 +13,13 @@ import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
 import { type Grant, type Identity, isLiveDaemon, type Peer } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
+import { WaitingRoom } from "./waiting-room.ts";
 
 const HOLDS_DELAY = 50;
 const KEPT_HOLDS = 64;
+const MOST_HOLDS = 10_000;
+/** Each `sync` at a peer asks once. */
+const MOST_ASKS = 64;
 /** How long an answer waits for this daemon's checkouts to follow. */
 const FOLLOW_PATIENCE = 5000;
 /** How long checkouts wait for the rest of a backlog before they follow what has come. */
@@ -41,6 +45,9 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
   readonly puller: Puller;
   readonly #parts: ExchangeParts;
   readonly #sync: DocumentSync;
+  readonly #room: WaitingRoom;
+  /** How many of each peer's asks have no answer yet. */
+  readonly #asks = new WeakMap<Peer, number>();
   readonly #grew = (): void => this.#passOn();
   #holdsTimer: NodeJS.Timeout | undefined;
   #paused = true;
@@ -57,6 +64,14 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.puller = new Puller(store, log, documents.intake, this.peers, report);
     const prefetch = this.puller.prefetch.bind(this.puller);
     this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, prefetch, report });
+    this.#room = new WaitingRoom({
+      store,
+      log,
+      documents,
+      pull: () => this.puller.poke(),
+      holds: (heads) => this.holds(heads),
+      report: (problem) => report("a peer", problem),
+    });
     documents.intake.onIdle = () => this.emit("changed");
     documents.onResumed = () => this.puller.poke();
     log.on("grew", this.#grew);
@@ -94,6 +109,13 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     for (const remote of remotes) if (!this.dialers.has(remote.id)) this.#dial(remote);
   }
 
+  /** Throws if an invite has all the connections that it may. */
+  requireRoomFor(invite: string): void {
+    if ([...this.peers].filter((peer) => peer.invite === invite).length < LIMITS.connectionsPerInvite) return;
+    const message = `This invite already has ${LIMITS.connectionsPerInvite} connections.`;
+    throw new RespoolError("RATE_LIMITED", message, "Close some, or ask for another invite.");
+  }
+
   /** Serves a connection whose token has been checked. */
   accept(socket: WebSocket, { invite, readOnly }: Grant, address: string): void {
     this.#connect(socket, false, ({ replica }) => ({
@@ -115,7 +137,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     const row = id === null ? undefined : this.store.shares.peer(this.log.id, id);
     if (!row) return;
     const kept = whole && this.holds(heads) ? [] : row.holds.filter((head) => this.holds([head]));
-    const holds = [...new Set([...heads, ...kept])].slice(0, Math.max(KEPT_HOLDS, heads.length));
+    const holds = [...new Set([...heads, ...kept])].slice(0, Math.min(MOST_HOLDS, Math.max(KEPT_HOLDS, heads.length)));
     this.#note(() => this.store.shares.putPeer({ ...row, holds, seen: Date.now() }));
   }
 
@@ -137,6 +159,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.log.off("grew", this.#grew);
     clearTimeout(this.#holdsTimer);
     this.puller.stop();
+    this.#room.close();
     for (const dialer of this.dialers.values()) dialer.stop();
     for (const { link } of this.peers) link.close();
   }
@@ -165,6 +188,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       frame: (_, frame) => this.#handle(peer, frame),
       closed: (_, fault) => {
         this.peers.delete(peer);
+        this.#room.expect(peer);
         // Its connection under a new invite may have opened before this one closed.
         const successor = [...this.peers].find(
           (other) => other.invite && other.id !== peer.id && peer.id === `${peer.invite}-${other.link.replica?.id}`,
@@ -206,6 +230,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.#note(() => {
       for (const other of former) this.store.shares.removePeer(this.log.id, other.id);
       this.store.shares.putPeer(row);
+      if (invite !== null) this.store.shares.trimPeers(invite, LIMITS.peersPerInvite);
     });
   }
 
@@ -227,7 +252,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     if (this.#paused) return;
     if (frame.type === "sync" || frame.type === "request") {
       await this.#sync.receive(peer, frame);
-      this.puller.poke();
+      await this.#room.makeRoom();
     }
     if (!peer.link.replica) return;
     switch (frame.type) {
@@ -243,7 +268,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         break;
       case "respool.saved":
         await this.#sync.take(peer, frame);
-        this.puller.poke();
+        await this.#room.makeRoom();
         this.emit("changed");
         break;
       case "respool.paused":
@@ -253,6 +278,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         break;
       case "respool.holds":
         this.noteHolds(peer, frame.heads, true);
+        if (!peer.readOnly) this.#room.expect(peer, frame.heads);
         // It may now have objects that it lacked when we asked.
         this.puller.poke();
         break;
@@ -264,9 +290,15 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
           objects: await objectsToSend(this.store, this.log, frame.hashes),
         });
         break;
-      case "respool.ask":
-        this.#answer(peer, frame).catch(() => peer.link.close());
+      case "respool.ask": {
+        const count = (more: number): unknown => this.#asks.set(peer, (this.#asks.get(peer) ?? 0) + more);
+        if (this.#asks.get(peer) === MOST_ASKS) throw new RangeError("it asks too often to be answered");
+        count(1);
+        this.#answer(peer, frame)
+          .catch(() => peer.link.close())
+          .finally(() => count(-1));
         break;
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 import { decode, encode } from "@automerge/automerge-repo/helpers/cbor.js";
-import { hashSchema, nameSchema } from "@respool/model";
+import { hashSchema, listOf, nameSchema, parseToFirstFault } from "@respool/model";
 import { z } from "zod";
+import { faultOfCbor } from "./plain-cbor.ts";
 
 /** The version of automerge-repo's protocol, and of the frames that daemons add to it. */
 export const PROTOCOL_VERSION = "1";
@@ -9,7 +10,7 @@ const MAX_WANTED = 2048;
 
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array, "expected bytes");
 const documentId = z.string().regex(/^[1-9A-HJ-NP-Za-km-z]{16,64}$/);
-const heads = z.array(hashSchema).max(10_000);
+const heads = listOf(hashSchema);
 
 /** How a daemon introduces itself. `id` stays the same across its restarts. */
 const replicaName = z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema });
@@ -27,7 +28,7 @@ const frameSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("doc-unavailable"), documentId }),
   z.object({ type: z.enum(["ephemeral", "leave", "remote-subscription-change", "remote-heads-changed"]) }),
   // Between daemons only.
-  z.object({ type: z.literal("respool.documents"), documents: z.array(z.tuple([documentId, z.string()])) }),
+  z.object({ type: z.literal("respool.documents"), documents: listOf(z.tuple([documentId, z.string()])) }),
   z.object({ type: z.literal("respool.fetch"), documentId }),
   /** The reply to a fetch: the document as it is saved, or no bytes if it must come by the sync protocol. */
   z.object({ type: z.literal("respool.saved"), documentId, data: bytes }),
@@ -35,12 +36,12 @@ const frameSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("respool.holds"), heads }),
   z.object({ type: z.literal("respool.ask"), id: z.int(), heads }),
   z.object({ type: z.literal("respool.answer"), id: z.int(), heads }),
-  z.object({ type: z.literal("respool.want"), id: z.int(), hashes: z.array(hashSchema).max(MAX_WANTED) }),
+  z.object({ type: z.literal("respool.want"), id: z.int(), hashes: listOf(hashSchema).max(MAX_WANTED) }),
   z.object({
     type: z.literal("respool.objects"),
     id: z.int(),
     /** One item for each of the first few hashes wanted; null where the peer does not hold it. */
-    objects: z.array(z.object({ encoding: z.int(), size: z.int().min(0), data: bytes }).nullable()).min(1),
+    objects: listOf(z.object({ encoding: z.int(), size: z.int().min(0), data: bytes }).nullable()).min(1),
   }),
 ]);
 
@@ -54,16 +55,18 @@ export function encodeFrame(frame: Frame, senderId: string, targetId?: string): 
 
 /** Throws if the bytes are not a frame. A frame that only a later daemon knows is `undefined`. */
 export function decodeFrame(data: Uint8Array): Frame | undefined {
+  const fault = faultOfCbor(data);
+  if (fault) throw new TypeError(`it sent a frame that ${fault}`);
   let value: unknown;
   try {
     value = decode(data);
   } catch {
     throw new TypeError("it sent a frame that is not CBOR");
   }
-  const parsed = frameSchema.safeParse(value);
+  const parsed = parseToFirstFault(frameSchema, value);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  const isLater = issue?.path.join() === "type" && String((value as { type?: unknown }).type).startsWith("respool.");
-  if (isLater) return undefined;
+  const type = issue?.path.join() === "type" ? (value as { type?: unknown }).type : undefined;
+  if (typeof type === "string" && type.startsWith("respool.")) return undefined;
   throw new TypeError(`it sent a malformed frame (${issue?.path.join(".") || "frame"}: ${issue?.message})`);
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { Hash, Op, OpId } from "@respool/model";
-import type { Log, Store } from "@respool/store";
+import { faultOfFirstTree, type Hash, type Op, type OpId } from "@respool/model";
+import { type Log, type Store, UNCHECKED } from "@respool/store";
 import { objectsNeeded } from "./objects/needs.ts";
 
 /** How long one transaction folds ops, in milliseconds. Its commit takes about half as long again. */
@@ -11,8 +11,10 @@ const TURNS_BETWEEN = 4;
 const CHECKED_AT_ONCE = 100;
 /** What an op waits for when its parent came at the end of a slice. */
 export const LATER = "later";
-/** What an op waits for until the puller has looked for each of its objects. */
-export const UNCHECKED = "unchecked";
+/** What a first op waits for, for ever, if its tree is over a limit. */
+const REFUSED = "refused";
+
+export { UNCHECKED };
 
 export type Report = (problem: string) => void;
 
@@ -27,6 +29,8 @@ export class Intake {
   unchecked = 0;
   /** Ops with many objects, all of which the puller has found. */
   readonly checked = new Set<OpId>();
+  /** Why the session's first op cannot be taken, if it cannot. */
+  refusal: string | undefined;
   onIdle: () => void = () => {};
   readonly #store: Store;
   readonly #log: Log;
@@ -70,7 +74,7 @@ export class Intake {
       const isLate = isReleased && performance.now() >= end;
       [isReleased, hasWritten] = [true, true];
       isPutOff ||= isLate;
-      return isLate ? LATER : this.#lacks(op);
+      return isLate ? LATER : (this.#lacks(op) ?? this.#refuses(op));
     };
     for (const problem of log.receive(next(), lacks)) report(problem);
     // A commit that writes nothing does not reach the disk, however durable it was asked to be.
@@ -88,6 +92,14 @@ export class Intake {
       return UNCHECKED;
     }
     return undefined;
+  }
+
+  /** Only a first op names a tree without listing it. */
+  #refuses(op: Op): Hash | undefined {
+    const fault = faultOfFirstTree(this.#store.trees, op);
+    if (fault === undefined) return undefined;
+    this.refusal = `the session's first tree is refused, because ${fault}`;
+    return REFUSED;
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { hashOf, nameSchema, RespoolError } from "@respool/model";
+import { hashOf, LIMITS, nameSchema, RespoolError } from "@respool/model";
 import type { InviteRow, Store } from "@respool/store";
 import { z } from "zod";
 import type { ReplicaName } from "./frames.ts";
@@ -59,10 +59,20 @@ export async function fetchInvitation(invite: string): Promise<Invitation & { sy
       : "Check that its daemon runs, and listens where this machine can reach it (`respool serve --host`).";
     throw new RespoolError("PEER_FAILED", `Cannot reach ${base}: ${reasonOf(cause)}.`, hint, { cause });
   }
-  const invitation = invitationSchema.safeParse(await reply.json().catch(() => undefined));
+  const invitation = invitationSchema.safeParse(await jsonOf(reply).catch(() => undefined));
   if (reply.status === 401) throw badInvite(`${base} refused the invite, which may have been revoked.`);
   if (!invitation.success) throw badInvite(`${base} answered ${reply.status}, and not as a Respool daemon does.`);
   return { ...invitation.data, sync: inviteUrls(base, token).sync };
+}
+
+/** Whatever answers there may send without end. */
+async function jsonOf({ body }: Response): Promise<unknown> {
+  let bytes = Buffer.alloc(0);
+  for await (const piece of body ?? []) {
+    bytes = Buffer.concat([bytes, piece]);
+    if (bytes.length > LIMITS.invitation) return undefined;
+  }
+  return JSON.parse(bytes.toString());
 }
 
 function badInvite(message: string): RespoolError {

@@ -1,2 +1,3 @@
-/** Our own frames stay under a megabyte or so. A stock client's single change may be larger. */
-export const MAX_FRAME = 64 * 1024 * 1024;
+import { LIMITS } from "@respool/model";
+
+export const MAX_FRAME: number = LIMITS.frame;

@@ -8,6 +8,7 @@ import {
   generateSyncMessage,
   getChangesSince,
   getHeads,
+  getMissingDeps,
   hasHeads,
   init,
   initSyncState,
@@ -25,6 +26,7 @@ import {
   parseAutomergeUrl,
 } from "@automerge/automerge-repo";
 import { messageOf } from "@respool/model/errors";
+import { LIMITS } from "@respool/model/limits";
 import {
   type Insertions,
   insertionsOf,
@@ -36,6 +38,8 @@ import {
   roomFor,
 } from "./log-document.ts";
 import { entriesOf, readSaved } from "./saved-document.ts";
+import { withinLimits } from "./split-message.ts";
+import { Overweight, Weight } from "./weight.ts";
 
 /** A document is saved whole again after this many pieces, since each one slows its loading. */
 const MAX_PIECES = 500;
@@ -65,6 +69,8 @@ interface Open {
   given: string[];
   pieces: number;
   wasFull: boolean;
+  /** Bytes of changes that have come since none was missing. */
+  heldBack: number;
 }
 
 /**
@@ -78,7 +84,7 @@ export class OpenDocuments {
   open(id: string, data: Uint8Array, pieces: number): void {
     const document = data.length > 0 ? load<LogDocument>(data, { allowMissingChanges: true }) : init<LogDocument>();
     this.close(id);
-    this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document) });
+    this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document), heldBack: 0 });
   }
 
   close(id: string): void {
@@ -125,11 +131,16 @@ export class OpenDocuments {
     let state: SyncState;
     let refused: boolean;
     try {
+      const arriving = new Weight().addMessage(message);
       refused = progress.readOnly && !hasHeads(open.document, decodeSyncMessage(message).heads);
       [open.document, state] = receiveSyncMessage(open.document, stateOf(progress), message);
+      // Automerge holds back, in memory, each change whose past has not come.
+      if (arriving > 0) open.heldBack = getMissingDeps(open.document, []).length > 0 ? open.heldBack + arriving : 0;
+      if (open.heldBack > LIMITS.inflatedChanges) throw new Overweight("too many of its changes lack their past");
     } catch (cause) {
       if (isTrap(cause)) throw cause;
-      throw new TypeError(`it sent a sync message that Automerge refuses (${messageOf(cause)})`);
+      const what = cause instanceof Overweight ? "is over a limit" : "Automerge refuses";
+      throw new TypeError(`it sent a sync message that ${what} (${messageOf(cause)})`);
     }
     const changes = getChangesSince(open.document, open.given);
     if (changes.length === 0) return { state, refused };
@@ -137,11 +148,11 @@ export class OpenDocuments {
     return { state, refused, changed: { piece: this.#pieceOf(id), news } };
   }
 
-  /** The next sync message for a peer, if it is owed one. */
-  generate(id: string, progress: Progress): { state: SyncState; message: Uint8Array | null; isEmpty: boolean } {
+  /** What a peer is owed: nearly always one sync message, or none. */
+  generate(id: string, progress: Progress): { state: SyncState; messages: Uint8Array[]; isEmpty: boolean } {
     const { document, given } = this.#get(id);
     const [state, message] = generateSyncMessage(document, stateOf(progress));
-    return { state, message, isEmpty: given.length === 0 };
+    return { state, messages: message ? withinLimits(document, message) : [], isEmpty: given.length === 0 };
   }
 
   /** Reads a peer's saved bytes, and opens nothing. `undefined` unless they are one whole document. */
@@ -157,7 +168,7 @@ export class OpenDocuments {
 
   #start(id: string, document: Doc<LogDocument>): string {
     this.close(id);
-    this.#open.set(id, { document, given: [], pieces: 0, wasFull: false });
+    this.#open.set(id, { document, given: [], pieces: 0, wasFull: false, heldBack: 0 });
     return id;
   }
 

@@ -10,6 +10,7 @@ import {
   stats,
 } from "@automerge/automerge";
 import { addEntry, type Insertions, insertionsOf, type LogDocument } from "./log-document.ts";
+import { Weight } from "./weight.ts";
 
 /** A whole document as a peer saved it, checked and read. */
 export interface SavedDocument {
@@ -24,6 +25,7 @@ export interface SavedDocument {
 export function readSaved(data: Uint8Array): SavedDocument | undefined {
   let document: Doc<LogDocument> | undefined;
   try {
+    new Weight().addChunks(data);
     document = load<LogDocument>(data);
     const heads = getHeads(document);
     if (heads.length === 0 || getMissingDeps(document, []).length > 0) return undefined;

@@ -73,7 +73,8 @@ export class SessionDocuments {
       // The exchange may have been paused, or begun again, meanwhile.
       if (peer.state !== "live" || peer.syncs !== syncs) return;
       syncs.set(id, owed.state);
-      if (owed.message) peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data: owed.message });
+      for (const data of owed.messages)
+        peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data });
     });
   }
 
@@ -88,6 +89,14 @@ export class SessionDocuments {
       if (!changed) return;
       await this.#takeIn(changed.piece, changed.news, hearer);
       this.onSaved(id);
+    });
+  }
+
+  /** Takes in whichever of a document's ops the log lacks. */
+  takeAgain(id: string): Promise<void> {
+    return this.#turn(async () => {
+      const ops = await this.#thread.call("ops", await this.#use(id));
+      await this.intake.take(ops.values(), () => {});
     });
   }
 

@@ -75,6 +75,9 @@ async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done
     work.throwIfCancelled();
     work.progress = exchange.puller.progress ?? own;
     const silent = awaited().find(({ link }) => performance.now() - Math.max(link.heard, started) > PATIENCE);
+    const { refusal } = exchange.documents.intake;
+    if (refusal)
+      throw new RespoolError("TOO_LARGE", `Nothing was taken in: ${refusal}.`, "Ask its owner to share a new session.");
     if (silent) throw failed(silent, exchange.puller.problem ?? `nothing has come for ${PATIENCE / 1000} seconds`);
     await new Promise<void>((resolve) => {
       const wake = (): void => {

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import * as api from "@respool/client/api";
 import { type Bytes, context, diff, file, heldObject, log, object, show, tree } from "@respool/engine";
+import { inert } from "@respool/server";
 import type { FastifyReply } from "fastify";
 import { inviteFor } from "../access.ts";
 import type { Router } from "../router.ts";
@@ -76,6 +77,6 @@ export function readRoutes(router: Router): void {
 }
 
 function stream(reply: FastifyReply, { size, pieces }: Bytes): Readable {
-  reply.type(BYTES).header("content-length", size).header("x-content-type-options", "nosniff");
+  inert(reply, BYTES).header("content-length", size);
   return Readable.from(pieces, { objectMode: false });
 }

@@ -106,6 +106,7 @@ export function syncRoute(app: FastifyInstance, { engine }: Router): Promise<voi
   return useSyncRoute(app, async (request) => {
     const { id, session, readOnly } = requireInvite(request);
     const exchange = await (await engine.replica.network()).exchange(session);
+    exchange.requireRoomFor(id);
     return (socket) => {
       exchange.accept(socket, { invite: id, readOnly: readOnly === 1 }, request.ip);
       // The invite may have been revoked during the upgrade.

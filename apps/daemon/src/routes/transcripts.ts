@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import * as api from "@respool/client/api";
 import { exportTranscript, importTranscript } from "@respool/engine";
+import { inert } from "@respool/server";
 import type { Router } from "../router.ts";
 
 const TEXT = "text/plain";
@@ -33,7 +34,7 @@ export function transcriptRoutes(router: Router): void {
     },
     async (scope, { call, input, reply }) => {
       const pieces = await exportTranscript(scope, call, input);
-      reply.type(`${TEXT}; charset=utf-8`).header("x-content-type-options", "nosniff");
+      inert(reply, `${TEXT}; charset=utf-8`);
       return Readable.from(pieces, { objectMode: false });
     },
   );

@@ -1,17 +1,17 @@
-import { ERROR_STATUS, type ErrorCode, hashSchema, nameSchema } from "@respool/model";
+import { ERROR_STATUS, type ErrorCode, hashSchema, LIMITS, nameSchema } from "@respool/model";
 import { z } from "zod";
 
 export const opId = hashSchema.describe("A full op id.");
 export const ref = z
   .string()
   .min(1)
-  .max(1000)
+  .max(LIMITS.ref)
   .describe("An op id, a unique prefix, a label, a branch, `HEAD`, or `<ref>~n`.");
 export const author = nameSchema.optional().describe("Who acts. Defaults to the user that the daemon runs as.");
 export const hostPath = z
   .string()
   .min(1)
-  .max(4096)
+  .max(LIMITS.path)
   .refine((path) => !path.includes("\0"), "must not hold a NUL character")
   .describe("An absolute path on the daemon's machine.");
 export const treePath = hostPath.describe("A path from the top of the checkout, or an absolute one inside it.");

@@ -1,7 +1,18 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants } from "node:zlib";
-import { type Hash, hashOf, hashSchema, nameSchema, type Op, type Point, parseOp } from "@respool/model";
+import {
+  type Hash,
+  hashOf,
+  hashSchema,
+  listOf,
+  nameSchema,
+  type Op,
+  type Point,
+  parseBounded,
+  parseOp,
+  parseToFirstFault,
+} from "@respool/model";
 import { MAX_WHOLE_OBJECT, type Work } from "@respool/store";
 import { z } from "zod";
 import { type ArchiveRecord, damagedArchive, HEAD_BYTES, headOf, MAX_RECORD, readRecords } from "./archive-file.ts";
@@ -16,7 +27,7 @@ const manifestSchema = z.object({
   session: z.string().regex(/^[0-9a-f]{20}$/),
   /** The branch that a new checkout takes. */
   branch: nameSchema,
-  protected: z.array(nameSchema),
+  protected: listOf(nameSchema),
   /** How many ops there are, and a hash of the points that they must give. */
   ops: z.int().positive(),
   points: hashSchema,
@@ -96,7 +107,7 @@ export async function readManifest(path: string, work: Work): Promise<Manifest> 
   let last: ArchiveRecord | undefined;
   for await (const record of readRecords(path, work)) last = record;
   try {
-    return manifestSchema.parse(JSON.parse(last?.kind === "M" ? last.data.toString() : ""));
+    return read(manifestSchema, last?.kind === "M" ? last.data.toString() : "");
   } catch (cause) {
     throw damagedArchive(path, "it does not say which session it holds", cause);
   }
@@ -105,7 +116,7 @@ export async function readManifest(path: string, work: Work): Promise<Manifest> 
 /** Its bytes are copies, since a slice would keep the whole block in memory. */
 function entryOf(kind: string, data: Buffer): Entry {
   if (kind === "L" || kind === "D") {
-    const texts = z.array(z.string()).parse(JSON.parse(data.toString()));
+    const texts = read(z.array(z.string()), data.toString());
     return { kind: kind === "L" ? "ops" : "drafts", ops: texts.map(opOf) };
   }
   const [hash, rest] = [data.toString("hex", 0, HASH_BYTES), Buffer.from(data.subarray(HASH_BYTES))];
@@ -114,6 +125,12 @@ function entryOf(kind: string, data: Buffer): Entry {
   if (kind !== "O" || rest.length > MAX_WHOLE_OBJECT || hashOf(rest) !== hash)
     throw new RangeError(`bad entry ${kind}`);
   return { kind: "object", hash, content: rest };
+}
+
+function read<T>(schema: z.ZodType<T>, json: string): T {
+  const parsed = parseToFirstFault(schema, parseBounded(json));
+  if (parsed.success) return parsed.data;
+  throw parsed.error;
 }
 
 function opOf(text: string): Op {

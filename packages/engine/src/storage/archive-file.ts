@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { constants } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
-import { messageOf, RespoolError, systemCode } from "@respool/model";
+import { LIMITS, messageOf, RespoolError, systemCode } from "@respool/model";
 import type { Work } from "@respool/store";
 
 const ARCHIVE_FORMAT = 1;
@@ -10,7 +10,7 @@ const MAGIC_LINE = Buffer.from(`respool archive ${ARCHIVE_FORMAT}\n`);
 /** A record starts with its kind's letter and the length of what follows. */
 export const HEAD_BYTES = 5;
 /** A block may end with an op, which can be as long as a frame from a peer. */
-export const MAX_RECORD = 128 * 1024 * 1024;
+export const MAX_RECORD: number = LIMITS.archiveRecord;
 const BLOCK = 1024 * 1024;
 const END = "E";
 

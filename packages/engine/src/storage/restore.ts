@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { type Folder, writeFailed } from "@respool/checkout";
-import { diffTrees, EMPTY_TREE, listed, type OpId, RespoolError } from "@respool/model";
+import { diffTrees, EMPTY_TREE, faultOfFirstTree, listed, type OpId, RespoolError } from "@respool/model";
 import { CHUNKED, type Log, type Store, type Work } from "@respool/store";
 import { objectsOfOps } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
@@ -127,6 +127,10 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
     for (const hash of objectsOfOps(store, fresh)) {
       if (!store.objects.has(hash)) throw damagedArchive(file, `it lacks object ${hash}`);
       await work.advance(0);
+    }
+    for (const op of fresh) {
+      const fault = faultOfFirstTree(store.trees, op);
+      if (fault) throw damagedArchive(file, `its first tree is refused, because ${fault}`);
     }
     store.transaction(() => {
       log.restore(fresh);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listOf } from "../first-fault.ts";
 
 const text = z.strictObject({ type: z.literal("text"), text: z.string() });
 const image = z.strictObject({ type: z.literal("image"), mediaType: z.string(), data: z.string() });
@@ -19,7 +20,7 @@ export const blockSchema = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("tool-result"),
     id: z.string().min(1),
-    content: z.union([z.string(), z.array(z.discriminatedUnion("type", [text, image]))]),
+    content: z.union([z.string(), listOf(z.discriminatedUnion("type", [text, image]))]),
     isError: z.boolean().optional(),
   }),
 ]);
@@ -44,7 +45,7 @@ export const nativeSchema = z.looseObject({
 
 export const messageSchema = z.object({
   role: roleSchema,
-  content: z.array(blockSchema),
+  content: listOf(blockSchema),
   native: nativeSchema.optional(),
 });
 

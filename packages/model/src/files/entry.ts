@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { listOf } from "../first-fault.ts";
+import { LIMITS } from "../limits.ts";
 import { HASH_PATTERN } from "../objects.ts";
 import { isSafePath } from "./paths.ts";
 
@@ -15,7 +17,7 @@ const symlink = z.object({
   target: z
     .string()
     .min(1)
-    .max(4096)
+    .max(LIMITS.path)
     .refine((target) => !target.includes("\0") && target.isWellFormed()),
 });
 const folder = z.object({ type: z.literal("folder") });
@@ -23,7 +25,7 @@ const version = z.discriminatedUnion("type", [file, symlink]);
 
 /** An unresolved merge: its sides, and one fewer bases. `null` stands for no file. */
 const conflict = z
-  .object({ sides: z.array(version.nullable()).min(2), bases: z.array(version.nullable()) })
+  .object({ sides: listOf(version.nullable()).min(2), bases: listOf(version.nullable()) })
   .refine(({ sides, bases }) => sides.length === bases.length + 1 && sides[0] !== null, "malformed conflict");
 const conflicted = { conflict: conflict.optional() };
 

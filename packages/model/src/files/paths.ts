@@ -1,6 +1,5 @@
 import { RespoolError } from "../errors.ts";
-
-const MAX_PATH_LENGTH = 4096;
+import { LIMITS } from "../limits.ts";
 
 /** Code points that HFS+ leaves out when it compares names. */
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
@@ -22,11 +21,15 @@ export function isSafeName(name: string): boolean {
 
 /** Paths are relative, with `/` between names. */
 export function isSafePath(path: string): boolean {
-  return path.length <= MAX_PATH_LENGTH && path.split("/").every(isSafeName);
+  return path.length <= LIMITS.path && path.split("/").every(isSafeName);
 }
 
 export function requireSafePath(path: string): string {
   if (isSafePath(path)) return path;
+  if (path.length > LIMITS.path) {
+    const message = `The path ${JSON.stringify(path.slice(0, 200))}… is over ${LIMITS.path} characters.`;
+    throw new RespoolError("BAD_PATH", message, "Give a shorter one.");
+  }
   throw new RespoolError(
     "BAD_PATH",
     `The path ${JSON.stringify(path.slice(0, 200))} leaves the folder, enters version control or is malformed.`,

@@ -1,6 +1,7 @@
 import type { Hash } from "../objects.ts";
 import { conflictOf, type Entry } from "./entry.ts";
 import { childPath } from "./paths.ts";
+import { MAX_NODE_DEPTH } from "./tree-limits.ts";
 import { EMPTY_TREE, type Trees } from "./trees.ts";
 
 /** What a walk has met. A `Set` will do. */
@@ -25,18 +26,21 @@ export function* objectsOfTree(
   seen: Seen,
   available: (node: Hash) => boolean = (node) => trees.objects.has(node),
   path = "",
+  depth = 0,
 ): Generator<[hash: Hash, path: string]> {
-  if (tree === EMPTY_TREE || seen.has(`node ${tree}`)) return;
+  if (tree === EMPTY_TREE || depth >= MAX_NODE_DEPTH || seen.has(`node ${tree}`)) return;
   seen.add(`node ${tree}`);
   yield [tree, path];
   if (!available(tree)) return;
   const node = trees.node(tree);
   if ("shards" in node) {
-    for (const shard of node.shards) if (shard) yield* objectsOfTree(trees, shard.hash, seen, available, path);
+    for (const shard of node.shards)
+      if (shard) yield* objectsOfTree(trees, shard.hash, seen, available, path, depth + 1);
     return;
   }
   for (const [name, child] of node.children) {
-    if (child.type === "tree") yield* objectsOfTree(trees, child.hash, seen, available, childPath(path, name));
+    if (child.type === "tree")
+      yield* objectsOfTree(trees, child.hash, seen, available, childPath(path, name), depth + 1);
     else {
       for (const hash of objectsOfEntry(child)) {
         if (!seen.has(hash)) yield [hash, childPath(path, name)];

@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { isTooDeep, parseBounded, requireAffordable } from "../bounded-json.ts";
+import { systemCode } from "../errors.ts";
 import { hashSchema } from "../files/entry.ts";
-import { isTooDeep, MAX_NESTING } from "../nesting.ts";
+import { listOf, parseToFirstFault } from "../first-fault.ts";
+import { LIMITS } from "../limits.ts";
 import { hashOf, type Objects } from "../objects.ts";
 import {
   type Action,
@@ -16,14 +19,12 @@ import {
 
 /** A longer body is stored as an object, which keeps Automerge documents small. */
 const MAX_INLINE_BODY = 4096;
-/** Below the longest string that any runtime allows, so that every replica judges a body alike. */
-const MAX_BODY = 256 * 1024 * 1024;
-export const MAX_PARENTS = 256;
+const UNREADABLE = `its body is missing, not JSON, over ${LIMITS.opBody / 2 ** 20} MiB or ${LIMITS.jsonValues} values, or nested over ${LIMITS.nesting} deep`;
 
 const envelopeSchema = z.object({
   v: z.int().min(1),
   kind: nameSchema,
-  parents: z.array(hashSchema).max(MAX_PARENTS),
+  parents: listOf(hashSchema).max(LIMITS.parents),
   branch: nameSchema,
   author: z.unknown().optional(),
   time: z.unknown().optional(),
@@ -61,7 +62,7 @@ export function writeOp(objects: Objects, header: Header, { kind, body }: Action
     body: stored,
   });
   const op = { v, kind, parents, branch, author, time, id: hashOf(text), text, body: stored };
-  if (stored !== body && bytes.length <= MAX_BODY) written.set(op, json);
+  if (stored !== body && bytes.length <= LIMITS.opBody) written.set(op, json);
   return op;
 }
 
@@ -69,11 +70,12 @@ export function writeOp(objects: Objects, header: Header, { kind, body }: Action
 export function parseOp(text: string): Op | { malformed: string } {
   let json: unknown;
   try {
+    requireAffordable(text, 1);
     json = JSON.parse(text);
-  } catch {
-    return { malformed: "it is not JSON" };
+  } catch (error) {
+    return { malformed: error instanceof RangeError ? error.message : "it is not JSON" };
   }
-  const parsed = envelopeSchema.safeParse(json);
+  const parsed = parseToFirstFault(envelopeSchema, json);
   if (!parsed.success) return { malformed: firstIssue(parsed.error) };
   const { v, kind, parents, branch, author, time, body } = parsed.data;
   return {
@@ -95,19 +97,29 @@ export function bodyObjectOf(op: Op): string | undefined {
   return isReference ? storedBody.safeParse(op.body).data?.object : undefined;
 }
 
-/** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if it is not JSON, or nests too deep. */
+/** An op's body as JSON, fetched from `objects` if it is stored apart. `undefined` if it is not JSON, or is over a limit. */
 export function rawBodyOf(objects: Objects, op: Op): unknown {
   const object = bodyObjectOf(op);
   const json = written.get(op);
   // It serves once, so that an op which is kept does not keep its body.
   written.delete(op);
-  const body = object === undefined ? op.body : json ? JSON.parse(json) : parseJson(objects.get(object));
-  return isTooDeep(body) ? undefined : body;
+  if (object === undefined) return isTooDeep(op.body) ? undefined : op.body;
+  return parseJson(json ?? textOfBody(objects, object));
 }
 
-function parseJson(content: Buffer): unknown {
+function textOfBody(objects: Objects, hash: string): string {
   try {
-    return content.length > MAX_BODY ? undefined : JSON.parse(content.toString());
+    const content = objects.get(hash);
+    return content.length > LIMITS.opBody ? "" : content.toString();
+  } catch (error) {
+    if (systemCode(error) === "TOO_LARGE") return "";
+    throw error;
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return parseBounded(text);
   } catch {
     return undefined;
   }
@@ -118,13 +130,14 @@ export function readOp(objects: Objects, op: Op): Reading | { invalid: string } 
   if (op.v !== OP_VERSION) return { invalid: `it has version ${op.v}, which needs a newer Respool` };
   const known = Object.hasOwn(BODY_SCHEMAS, op.kind);
   const body = rawBodyOf(objects, op);
-  if (body === undefined)
-    return { invalid: `its body is missing, not JSON, over 256 MiB or nested over ${MAX_NESTING} deep` };
-  const parsed = (known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema).safeParse(body);
+  if (body === undefined) return { invalid: UNREADABLE };
+  const parsed = parseToFirstFault<unknown>(known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema, body);
   if (!parsed.success) return { invalid: `its body is malformed (${firstIssue(parsed.error)})` };
   return { kind: known ? op.kind : "unknown", body: parsed.data } as Reading;
 }
 
 function firstIssue({ issues: [issue] }: z.ZodError): string {
-  return issue?.path.length ? `${issue.path.join(".")}: ${issue.message}` : (issue?.message ?? "");
+  // The message may quote a key of any length.
+  const message = issue?.message.slice(0, 200).toWellFormed() ?? "";
+  return issue?.path.length ? `${issue.path.join(".")}: ${message}` : message;
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { messageSchema, nativeSchema } from "../chat/message.ts";
 import { changeSchema, hashSchema } from "../files/entry.ts";
+import { listOf } from "../first-fault.ts";
+import { LIMITS } from "../limits.ts";
 import type { Hash } from "../objects.ts";
 
 /** The SHA-256 of an op's text. */
@@ -12,7 +14,7 @@ export const OP_VERSION = 1;
 export const nameSchema = z
   .string()
   .min(1)
-  .max(200)
+  .max(LIMITS.name)
   .refine((name) => !/\p{Cc}/u.test(name) && name.isWellFormed(), "must be printable text on one line");
 
 const positionId = z.string().regex(/^[0-9a-f]{64}(:\d{1,9})?$/);
@@ -22,14 +24,14 @@ export const effectSchema = z.object({
   /** A message of the op's own, such as a summary. */
   message: messageSchema.optional(),
   /** Entries added. `message` defaults to the op's own, and `position` to the message's own. `end` is a new position. */
-  added: z
-    .array(z.object({ message: hashSchema.optional(), position: positionId.or(z.literal("end")).optional() }))
-    .optional(),
+  added: listOf(
+    z.object({ message: hashSchema.optional(), position: positionId.or(z.literal("end")).optional() }),
+  ).optional(),
   /** Entries removed. `position` and `by` default to the message's own. */
-  removed: z
-    .array(z.object({ message: hashSchema, position: positionId.optional(), by: hashSchema.optional() }))
-    .optional(),
-  changes: z.array(changeSchema).optional(),
+  removed: listOf(
+    z.object({ message: hashSchema, position: positionId.optional(), by: hashSchema.optional() }),
+  ).optional(),
+  changes: listOf(changeSchema).optional(),
   /** The tree at this op. The first op names it; on any other it is a check. */
   tree: hashSchema.optional(),
 });
@@ -64,14 +66,14 @@ export const BODY_SCHEMAS = {
   /** A `late` message was heard of only after its files had changed again, so it has no record of them. */
   "message.appended": messageSchema.extend({ ...imported, late: z.boolean().optional() }),
   /** `session` is set when the changes are the work of another session in the same folder. */
-  "file.patched": effectSchema.extend({ changes: z.array(changeSchema), session: z.string().optional() }),
+  "file.patched": effectSchema.extend({ changes: listOf(changeSchema), session: z.string().optional() }),
   "snapshot.taken": effectSchema.extend({ label: nameSchema.optional() }),
   "git.moved": effectSchema.extend({ git: gitNote }),
   /** `merge` is the version of the algorithm that found the outcome, which `changes` records. */
   "branch.joined": effectSchema.extend({ merge: z.int() }),
   "session.rewound": effectSchema.extend({ to: hashSchema, only: partSchema.optional(), ...imported, ...native }),
   /** Takes back the file changes of the ops `reverts`, and keeps the rest. With `toward` it is a rewind of one author's work. */
-  "session.reverted": effectSchema.extend({ reverts: z.array(hashSchema), toward: hashSchema.optional() }),
+  "session.reverted": effectSchema.extend({ reverts: listOf(hashSchema), toward: hashSchema.optional() }),
   "session.undone": effectSchema.extend({ inverts: hashSchema }),
   "session.redone": effectSchema.extend({ inverts: hashSchema }),
   /** Its parent is the point that it starts from, unless the name was used before: then `to` is. */

@@ -1,5 +1,6 @@
 import { shownEntries } from "../chat/conversation.ts";
 import { listed, RespoolError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 import { HASH_PATTERN } from "../objects.ts";
 import type { History } from "./history.ts";
 import type { OpId } from "./op.ts";
@@ -20,6 +21,8 @@ const STEPS_BACK = /~(\d*)$/;
 
 /** Resolves `HEAD`, an op id, a branch, a label or a unique prefix, in that order, each with any number of `~n`. */
 export function resolveRef(history: History, names: Names, ref: string): OpId {
+  if (ref.length > LIMITS.ref)
+    throw new RespoolError("UNKNOWN_REF", `A ref has at most ${LIMITS.ref} characters.`, "Give an op id.");
   const steps: number[] = [];
   let name = ref;
   for (let match = STEPS_BACK.exec(name); match; match = STEPS_BACK.exec(name)) {

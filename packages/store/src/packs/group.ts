@@ -1,11 +1,11 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import { pushVarint } from "@respool/model";
+import { LIMITS, pushVarint } from "@respool/model";
 import { MAX_WHOLE_OBJECT } from "../object-writer.ts";
 import { applyDelta } from "./delta.ts";
 import { Cursor } from "./varints.ts";
 
 /** No group is larger before compression. */
-export const MAX_GROUP = 1024 * 1024;
+export const MAX_GROUP: number = LIMITS.group;
 
 /** One object of a group. */
 export interface Member {

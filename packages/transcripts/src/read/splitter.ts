@@ -1,4 +1,4 @@
-import { type Frame, RespoolError } from "@respool/model";
+import { type Frame, LIMITS, RespoolError } from "@respool/model";
 import { isObject, type Json, parsed } from "../json.ts";
 
 /** One JSON object of a transcript: a line of a log, or an element of a document's list of messages. */
@@ -8,7 +8,6 @@ export interface Row {
   line: number;
 }
 
-const MAX_ROW_LENGTH = 128 * 1024 * 1024;
 /** Anything deeper would overflow the stack when it is written again. */
 const MAX_DEPTH = 500;
 const LIST_KEY = /"(messages|input)"\s*:\s*$/;
@@ -49,8 +48,8 @@ export class Splitter {
         continue;
       }
       at = this.#within(text, at);
-      if (this.#value.length > MAX_ROW_LENGTH) {
-        const message = `The record on line ${this.#valueLine} is over ${MAX_ROW_LENGTH / 2 ** 20} MiB.`;
+      if (this.#value.length > LIMITS.transcriptRecord) {
+        const message = `The record on line ${this.#valueLine} is over ${LIMITS.transcriptRecord / 2 ** 20} MiB.`;
         throw new RespoolError("TOO_LARGE", message, "Import a copy of the file without it.");
       }
       if (this.#depth === 0 && this.#value !== "") yield* this.#finishValue();
