@@ -104,6 +104,9 @@ export class RespoolError extends Error implements Failure {
   }
 }
 
+/** The hint of every error that meets damage in the store. */
+export const REPAIR_HINT = "Run `respool verify --repair`, which says what is affected and mends what it can.";
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

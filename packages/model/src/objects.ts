@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { type ErrorCode, RespoolError } from "./errors.ts";
+import { type ErrorCode, REPAIR_HINT, RespoolError } from "./errors.ts";
 
 /** Lower-case hex SHA-256. */
 export type Hash = string;
@@ -37,7 +37,7 @@ export class MissingObject extends RespoolError {
     const what = path === undefined ? `Object ${hash}` : `The content of ${path} (object ${hash.slice(0, 12)})`;
     const [code, state, hint]: [ErrorCode, string, string] = absence
       ? ["CONTENT_ABSENT", ABSENCE_WORDS[absence], absenceHint(absence, path)]
-      : ["OBJECT_MISSING", "is missing from the store", "Run `respool verify` to see what else is affected."];
+      : ["OBJECT_MISSING", "is missing from the store", REPAIR_HINT];
     super(code, `${what} ${state}.`, hint);
     this.hash = hash;
   }

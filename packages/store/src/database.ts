@@ -1,5 +1,5 @@
 import { DatabaseSync } from "@photostructure/sqlite";
-import { messageOf, RespoolError } from "@respool/model";
+import { messageOf, REPAIR_HINT, RespoolError } from "@respool/model";
 
 export type Value = string | number | Uint8Array | null;
 
@@ -9,6 +9,8 @@ type Statement = ReturnType<Connection["prepare"]>;
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
+const DAMAGE =
+  /not a database|malformed (?!JSON)|is malformed|unsupported file format|no such (table|column|index)|has no column|already exists|duplicate column/;
 const WRITTEN_TABLE = /\b(?:INTO|DELETE\s+FROM|(?<!DO\s)UPDATE(?:\s+OR\s+\w+)?)\s+(\w+)/i;
 
 /** Grows whenever a table may have changed. */
@@ -24,6 +26,10 @@ export class Database {
   readonly path: string;
   /** Called after every commit. It must not throw. */
   onCommit: (() => void) | undefined;
+  /** Called whenever SQLite meets damage. It must not throw. */
+  onDamage: (() => void) | undefined;
+  /** Called before every transaction, which it refuses by throwing. */
+  beforeWrite: (() => void) | undefined;
   readonly #connection: Connection;
   readonly #statements = new Map<string, { statement: Statement; writes: Version | undefined }>();
   readonly #versions = new Map<string, Version>();
@@ -75,6 +81,7 @@ export class Database {
    */
   transaction<T>(work: () => T, durable = true): T {
     if (this.#outcomes) return work();
+    this.beforeWrite?.();
     if (durable !== this.#durable)
       this.#attempt(() => this.#connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`));
     this.#durable = durable;
@@ -135,8 +142,9 @@ export class Database {
       const message = `The store, ${this.path}, failed: ${messageOf(cause)}.`;
       const code = resultCode(cause);
       // The driver gives no code when it fails to prepare a statement.
-      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || /not a database|is malformed/.test(message)) {
-        throw new RespoolError("STORE_DAMAGED", message, "Copy the home aside, then run `respool verify`.", { cause });
+      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || DAMAGE.test(message)) {
+        this.onDamage?.();
+        throw new RespoolError("STORE_DAMAGED", message, REPAIR_HINT, { cause });
       }
       const hint = "Check that the home's disk has room and is writable, then try again.";
       throw new RespoolError("STORE_FAILED", message, hint, { cause });

@@ -1,6 +1,7 @@
 import type { GitState, Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 export interface FolderRow {
   id: string;
@@ -51,7 +52,7 @@ export class Folders {
     this.#checkouts = new Memo(database, "checkouts", (session) =>
       database
         .all<CheckoutRow & { git: string }>("SELECT * FROM checkouts WHERE session = ?", session)
-        .map((row) => ({ ...row, git: JSON.parse(row.git) as GitState | null })),
+        .map((row) => ({ ...row, git: storedJson<GitState | null>(row.git, "a checkout") })),
     );
     this.#intents = new Memo(
       database,

@@ -19,6 +19,7 @@ import type { Database } from "./database.ts";
 import { Holdings } from "./holdings.ts";
 import { Memo } from "./memo.ts";
 import { OpIndex } from "./op-index.ts";
+import { storedJson } from "./row-sums.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import { type HistoryCache, StoredHistory } from "./stored-history.ts";
 import { Waiting } from "./waiting.ts";
@@ -256,7 +257,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   #branches(condition: string, ...values: string[]): Branch[] {
     const sql = `SELECT name, heads, version FROM branches WHERE session = ? ${condition}`;
     const rows = this.#database.all<Omit<Branch, "heads"> & { heads: string }>(sql, this.#key, ...values);
-    return rows.map((row) => ({ ...row, heads: JSON.parse(row.heads) as OpId[] }));
+    return rows.map((row) => ({ ...row, heads: storedJson<OpId[]>(row.heads, `branch ${row.name}`) }));
   }
 
   #journal({ text }: Op): void {

@@ -4,6 +4,8 @@ import { FORMAT_1 } from "./schema.ts";
 
 /** What keeps secrets out of the log and away from peers. */
 const FORMAT_2 = `
+ALTER TABLE ops ADD COLUMN sum INTEGER;
+ALTER TABLE cells ADD COLUMN sum INTEGER;
 CREATE TABLE absences (hash BLOB PRIMARY KEY, why TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE set_aside (session INTEGER PRIMARY KEY);
 `;

@@ -5,12 +5,12 @@ import type { Hash } from "@respool/model";
 
 export const RAW = 0;
 /** One LZ4 block, after its size in four bytes. */
-const LZ4 = 1;
+export const LZ4 = 1;
 /** `data` lists the hashes of index pages. Each page is an object that lists the hashes of chunks. */
 export const CHUNKED = 2;
 /** Only in packs: several objects, some as deltas, compressed together. */
 export const GROUP = 3;
-const BROTLI = 4;
+export const BROTLI = 4;
 
 const HASH_BYTES = 32;
 /** Most tree nodes are smaller, and they are mostly hashes. */
@@ -54,6 +54,11 @@ export function decode({ encoding, size, data }: Encoded): Buffer {
     return lz4().uncompressSync(bytes);
   }
   throw new RangeError(`unknown encoding ${encoding}`);
+}
+
+/** Whether it is a list of pages. A damaged row may say so, and hold anything. */
+export function isList({ encoding, data }: Encoded): boolean {
+  return encoding === CHUNKED && data instanceof Uint8Array && data.length > 0 && data.length % HASH_BYTES === 0;
 }
 
 export function packHashes(hashes: readonly Hash[]): Buffer {

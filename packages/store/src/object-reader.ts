@@ -5,12 +5,12 @@ import {
   hashOf,
   LIMITS,
   MissingObject,
+  REPAIR_HINT,
   RespoolError,
   sized,
   systemCode,
 } from "@respool/model";
-
-import { CHUNKED, decode, type Encoded, unpackHashes } from "./object-codec.ts";
+import { decode, type Encoded, isList, unpackHashes } from "./object-codec.ts";
 
 /** Reads one stored copy of an object. */
 export type Copy = () => Encoded;
@@ -77,7 +77,7 @@ export abstract class ObjectReader {
     for (const copy of this.copies(hash)) {
       try {
         const encoded = copy();
-        return encoded.encoding === CHUNKED ? { encoded } : { encoded, content: checked(hash, encoded) };
+        return isList(encoded) ? { encoded } : { encoded, content: checked(hash, encoded) };
       } catch (error) {
         failure = readFailure(hash, error);
       }
@@ -110,6 +110,8 @@ export function checked(hash: Hash, encoded: Encoded): Buffer {
 }
 
 export function damaged(hash: Hash, cause?: unknown): RespoolError {
-  const hint = "Run `respool verify` to see what else is affected.";
-  return new RespoolError("STORE_DAMAGED", `Object ${hash} does not match its hash.`, hint, { cause });
+  return new RespoolError("STORE_DAMAGED", `Object ${hash} does not match its hash.`, REPAIR_HINT, {
+    cause,
+    subject: hash,
+  });
 }

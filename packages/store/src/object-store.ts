@@ -1,8 +1,8 @@
 import { type Absence, type Hash, MissingObject, type Objects } from "@respool/model";
 import { Absences } from "./absences.ts";
 import type { Database } from "./database.ts";
-import { CHUNKED, decode, type Encoded, encode, RAW, unpackHashes } from "./object-codec.ts";
-import { type Copy, ObjectReader, readFailure } from "./object-reader.ts";
+import { CHUNKED, type Encoded, encode, RAW, unpackHashes } from "./object-codec.ts";
+import { type Copy, ObjectReader, type Sound } from "./object-reader.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "./object-writer.ts";
 import type { PackList } from "./packs/pack-set.ts";
 import type { Packed } from "./packs/pack-writer.ts";
@@ -13,6 +13,8 @@ import { Uses } from "./uses.ts";
 const MAX_STAGED_BYTES = 2 * 1024 * 1024;
 const STAGED_OVERHEAD = 256;
 const INDEXED_BYTES = 50;
+/** The chunks of about 150 MB. */
+const MAX_TRUSTED = 8192;
 
 /** An object without its data. `stored` is the room that its data takes. */
 export type Description = Omit<Encoded, "data"> & { stored: number };
@@ -27,6 +29,8 @@ export class ObjectStore extends ObjectReader implements Objects {
   readonly uses = new Uses();
   readonly #database: Database;
   readonly #staged = new Map<Hash, Encoded>();
+  /** Parts of large files that were lately written or read back, so that each edit does not read back the whole file. */
+  readonly #trusted = new Set<Hash>();
   #stagedBytes = 0;
 
   constructor(database: Database) {
@@ -41,6 +45,25 @@ export class ObjectStore extends ObjectReader implements Objects {
     const isPresent = this.#staged.has(hash) || (this.packs.find(hash) ?? this.#describeLoose(hash)) !== undefined;
     if (isPresent) this.uses.note(hash);
     return isPresent;
+  }
+
+  /** The same, of a copy that can be read back. Whoever has the content in hand asks this, and so mends a damaged one. */
+  hasIntact(hash: Hash): boolean {
+    return this.has(hash) && (this.#staged.has(hash) || this.isIntact(hash));
+  }
+
+  /** Has every part of a large file read back again when it is next stored. */
+  distrust(): void {
+    this.#trusted.clear();
+  }
+
+  override sound(hash: Hash): Sound {
+    try {
+      return super.sound(hash);
+    } catch (error) {
+      this.distrust();
+      throw error;
+    }
   }
 
   /** Why the store lacks this content, if it does so on purpose. That is no damage. */
@@ -68,15 +91,8 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   /** The object in a form that stands alone, for a peer, which checks it. */
   encoded(hash: Hash): Encoded {
-    for (const copy of this.copies(hash)) {
-      try {
-        const encoded = copy();
-        return encoded.encoding === RAW ? encode(decode(encoded)) : encoded;
-      } catch (error) {
-        throw readFailure(hash, error);
-      }
-    }
-    throw new MissingObject(hash, undefined, this.absence(hash));
+    const { encoded, content } = this.sound(hash);
+    return content && encoded.encoding === RAW ? encode(content) : encoded;
   }
 
   /** The pages and chunks that an object is made of. */
@@ -88,13 +104,22 @@ export class ObjectStore extends ObjectReader implements Objects {
     }
   }
 
-  /** With `replace`, the content is written even if the store claims to have it, which mends a damaged copy. */
-  put(content: Buffer, replace = false): Hash {
+  /** A copy that the store has is read back, and replaced if it is damaged. A caller that knows says so in `replace`. */
+  put(content: Buffer, replace?: boolean): Hash {
     return putObject(this.#sink(replace), content);
   }
 
-  writer(replace = false): ObjectWriter {
-    return objectWriter(this.#sink(replace));
+  writer(replace?: boolean): ObjectWriter {
+    const sink = this.#sink(replace);
+    const has = (hash: Hash): boolean => {
+      if (!replace && this.#trusted.has(hash)) return this.has(hash);
+      const isKept = sink.has(hash);
+      if (this.#trusted.size === MAX_TRUSTED) this.distrust();
+      // One that is not kept is about to be written.
+      this.#trusted.add(hash);
+      return isKept;
+    };
+    return objectWriter({ ...sink, has });
   }
 
   /** Adds an object that the caller has encoded, and vouches for. */
@@ -119,7 +144,7 @@ export class ObjectStore extends ObjectReader implements Objects {
       this.packs.adopt({ ...pack, dense: 0 });
       this.uses.note({ pack: pack.name });
     }
-    for (const [hash, encoded] of loose) if (!this.has(hash)) this.stage(hash, encoded);
+    for (const [hash, encoded] of loose) if (!this.hasIntact(hash)) this.stage(hash, encoded);
   }
 
   /** What a `PackReader` needs besides the packs to read these objects. */
@@ -169,7 +194,7 @@ export class ObjectStore extends ObjectReader implements Objects {
   }
 
   /** Read a page at a time. */
-  *looseRows(): Generator<Description & { hash: Hash }> {
+  *looseRows(): Generator<Description & { rowid: number; hash: Hash }> {
     const sql = `SELECT rowid, lower(hex(hash)) AS hash, encoding, size, length(data) AS stored
       FROM objects WHERE rowid > ? ORDER BY rowid LIMIT 100`;
     for (let after: number | undefined = 0; after !== undefined; ) {
@@ -207,8 +232,9 @@ export class ObjectStore extends ObjectReader implements Objects {
     return this.#database.get<Description>(sql, key(hash));
   }
 
-  #sink(replace: boolean): Sink {
-    return { has: (hash) => !replace && this.has(hash), encode, keep: (hash, encoded) => this.stage(hash, encoded) };
+  #sink(replace: boolean | undefined): Sink {
+    const has = (hash: Hash): boolean => (replace === undefined ? this.hasIntact(hash) : !replace && this.has(hash));
+    return { has, encode, keep: (hash, encoded) => this.stage(hash, encoded) };
   }
 }
 

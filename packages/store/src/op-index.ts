@@ -26,6 +26,12 @@ export class OpIndex {
     return this.#database.column<number>("SELECT seq FROM ops WHERE session = ? AND id = unhex(?)", this.#key, id)[0];
   }
 
+  hasAll(ids: readonly OpId[]): boolean {
+    const sql = `SELECT 1 FROM json_each(?2)
+      WHERE NOT EXISTS (SELECT 1 FROM ops WHERE ops.session = ?1 AND ops.id = unhex(value)) LIMIT 1`;
+    return this.#database.get(sql, this.#key, JSON.stringify(ids)) === undefined;
+  }
+
   count(): number {
     return this.#database.column<number>("SELECT count(*) FROM ops WHERE session = ? AND seq > 0", this.#key)[0] ?? 0;
   }

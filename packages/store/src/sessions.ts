@@ -40,10 +40,11 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
     return this.get(id);
   }
 
-  /** The sessions that were prepared, and neither published nor removed. */
+  /** The sessions that were prepared, and neither published nor removed. One that has been used has only lost its row. */
   unpublished(): string[] {
     return this.#database.column(
-      "SELECT id FROM session_keys WHERE id NOT NULL AND id NOT IN (SELECT id FROM sessions)",
+      `SELECT id FROM session_keys WHERE id NOT NULL AND id NOT IN (SELECT id FROM sessions)
+        AND key NOT IN (SELECT key FROM sessions) AND id NOT IN (SELECT session FROM documents UNION SELECT session FROM checkouts)`,
     );
   }
 
@@ -70,10 +71,18 @@ export class Sessions extends EventEmitter<{ grew: [Log] }> {
   /** Deletes the rows that removed sessions have left. */
   sweep(work: Work): Promise<void> {
     return this.#sweeps.run(async () => {
-      const keys = this.#database.column<number>("SELECT key FROM session_keys WHERE id IS NULL");
+      const keys = this.#database.column<number>(
+        "SELECT key FROM session_keys WHERE id IS NULL AND key NOT IN (SELECT key FROM sessions)",
+      );
       // The ids of their cells will be given out again.
       if (keys.length > 0) await sweepKeys(this.#database, keys, work).finally(() => this.#cache.clear());
     });
+  }
+
+  /** Has every row read from the store again. */
+  forgetRows(): void {
+    this.#cache.clear();
+    this.#database.exec("");
   }
 
   find(id: string): Log | undefined {

@@ -1,6 +1,7 @@
 import type { OpId } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 export interface ShareRow {
   session: string;
@@ -99,7 +100,7 @@ export class Shares {
       "SELECT * FROM peers WHERE session = ? ORDER BY id",
       session,
     );
-    return rows.map((row) => ({ ...row, holds: JSON.parse(row.holds) as OpId[] }));
+    return rows.map((row) => ({ ...row, holds: storedJson<OpId[]>(row.holds, "a peer") }));
   }
 
   peer(session: string, id: string): PeerRow | undefined {

@@ -3,6 +3,7 @@ import { Trees } from "@respool/model";
 import { Backfill } from "./backfill.ts";
 import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
+import { Fence } from "./fence.ts";
 import { Folders } from "./folders.ts";
 import { Gates } from "./gates.ts";
 import { prepareStore, STORE_FORMAT } from "./migrations.ts";
@@ -12,11 +13,13 @@ import { Replies } from "./replies.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
 import { Sizes } from "./sizes.ts";
+import { faultsIn } from "./soundness.ts";
 import { Worktrees } from "./worktrees.ts";
 
 /** Everything that a home keeps, in one SQLite file and the packs beside it. */
 export class Store {
   readonly database: Database;
+  readonly fence: Fence;
   readonly backfill: Backfill;
   readonly objects: ObjectStore;
   readonly trees: Trees;
@@ -32,7 +35,9 @@ export class Store {
 
   constructor(path: string) {
     this.database = new Database(path);
+    this.fence = new Fence(this.database);
     try {
+      this.fence.requireDown();
       prepareStore(this.database);
     } catch (error) {
       this.database.close();
@@ -73,9 +78,11 @@ export class Store {
     return files.reduce((sum, file) => sum + (file?.size ?? 0), packed);
   }
 
-  /** What SQLite finds wrong with its own file. */
+  /** What is wrong with SQLite's own file. If anything is, the store takes no more writes. */
   check(): string[] {
-    return this.database.column<string>("PRAGMA integrity_check(20)").filter((line) => line !== "ok");
+    const faults = faultsIn(this.database);
+    if (faults.length > 0) this.fence.raise();
+    return faults;
   }
 
   close(): void {

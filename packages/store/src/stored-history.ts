@@ -16,6 +16,7 @@ import {
 } from "@respool/model";
 import { LRUCache } from "lru-cache";
 import type { Database } from "./database.ts";
+import { damagedRow, storedJson, sumOfCell, sumOfPoint } from "./row-sums.ts";
 
 /** Recently used rows of all sessions, so that memory follows the work in hand and not the length of history. */
 export class HistoryCache {
@@ -51,15 +52,18 @@ class RowCache<Row> {
   }
 }
 
-type CellRow = Omit<Cell, "position" | "by"> & { position: string | null; by: string | null };
+/** Rows from before format 2 have none. */
+type Summed = { sum: number | null };
 
-type PointRow = Omit<Point, "parents"> & { parents: string };
+type CellRow = Omit<Cell, "position" | "by"> & Summed & { position: string | null; by: string | null };
+
+type PointRow = Omit<Point, "parents"> & Summed & { parents: string };
 
 /** A position that is an op's id is kept as bytes, and as null if that op is this one. */
 const ADD_OP = `INSERT INTO ops VALUES (
-  NULL, ?, unhex(?), ?, ?, ?, ?, ?, ?, unhex(?), unhex(?), ?, coalesce(unhex(?12), ?12), ?, ?, ?)`;
+  NULL, ?, unhex(?), ?, ?, ?, ?, ?, ?, unhex(?), unhex(?), ?, coalesce(unhex(?12), ?12), ?, ?, ?, ?)`;
 const FIND_POINT = `SELECT lower(hex(id)) AS id, kind, branch, author, time, generation, lower(hex(parents)) AS parents,
-  lower(hex(tree)) AS tree, chat, problem,
+  lower(hex(tree)) AS tree, chat, problem, sum,
   iif(typeof(lastPosition) = 'text', lastPosition, lower(hex(coalesce(lastPosition, id)))) AS lastPosition
   FROM ops WHERE session = ? AND id = unhex(?)`;
 const ADD_DRAFT = ADD_OP.replace("NULL", "(SELECT min(min(seq), 0) - 1 FROM ops)");
@@ -98,6 +102,7 @@ export class StoredHistory implements History {
       isDraft ? ADD_DRAFT : ADD_OP,
       ...[this.#key, id, kind, branch, author, time, label, generation, parents.join(""), tree, chat],
       ...[lastPosition === id ? null : lastPosition, problem && JSON.stringify(problem), position, op.text],
+      sumOfPoint(point),
     );
     this.#cache.points.set(this.#key, id, point);
   }
@@ -114,8 +119,11 @@ export class StoredHistory implements History {
     if (point) return point;
     const row = this.#database.get<PointRow>(FIND_POINT, this.#key, id);
     if (row?.id !== id) return undefined;
-    const problem = row.problem && (JSON.parse(row.problem) as string);
-    point = { ...row, parents: row.parents.match(/.{64}/g) ?? [], problem };
+    const { kind, branch, author, time, generation, tree, chat, lastPosition, sum } = row;
+    const parents = row.parents.match(/.{64}/g) ?? [];
+    const problem = row.problem && storedJson<string>(row.problem, `op ${id}`);
+    point = { id, kind, parents, branch, author, time, generation, tree, chat, lastPosition, problem };
+    if (sum === null ? kind === null : sum !== sumOfPoint(point)) throw damagedRow(`op ${id}`);
     this.#cache.points.set(this.#key, id, point);
     return point;
   }
@@ -130,8 +138,9 @@ export class StoredHistory implements History {
       this.#key,
       id,
     );
-    const op = row && parseOp(row.text);
-    return present(op && "id" in op ? op : undefined, `op ${id}`);
+    const op = parseOp(`${present(row, `op ${id}`).text}`);
+    if ("id" in op && op.id === id) return op;
+    throw damagedRow(`op ${id}`);
   }
 
   reading(id: OpId): Reading {
@@ -152,7 +161,7 @@ export class StoredHistory implements History {
       : "SELECT position FROM positions WHERE session = ? AND id = ?";
     const [json] = this.#database.column<string | null>(sql, this.#key, id);
     if (!json) return undefined;
-    position = { id, ...JSON.parse(json) } as Position;
+    position = { id, ...storedJson<Omit<Position, "id">>(json, `position ${id}`) };
     this.#cache.positions.set(this.#key, id, position);
     return position;
   }
@@ -171,9 +180,12 @@ export class StoredHistory implements History {
   cell(id: number): Cell {
     let cell = this.#cache.cells.get(id);
     if (cell) return cell;
-    const sql = "SELECT previous, length, message, position, by FROM cells WHERE id = ?";
+    const sql = "SELECT previous, length, message, position, by, sum FROM cells WHERE id = ?";
     const row = present(this.#database.get<CellRow>(sql, id), "part of a conversation");
-    cell = { ...row, position: row.position ?? row.message, by: row.by ?? row.message };
+    const { previous, length, message, sum } = row;
+    cell = { previous, length, message, position: row.position ?? message, by: row.by ?? message };
+    const isSound = sum === null ? message !== null && (previous ?? 0) < id : sum === sumOfCell(cell);
+    if (!isSound) throw damagedRow("a conversation");
     this.#cache.cells.set(id, cell);
     return cell;
   }
@@ -181,8 +193,9 @@ export class StoredHistory implements History {
   addCell(cell: Cell): number {
     const { previous, length, message, position, by } = cell;
     const id = this.#database.run(
-      "INSERT INTO cells (session, previous, length, message, position, by) VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO cells (session, previous, length, message, position, by, sum) VALUES (?, ?, ?, ?, ?, ?, ?)",
       ...[this.#key, previous, length, message, position === message ? null : position, by === message ? null : by],
+      sumOfCell(cell),
     );
     this.#cache.cells.set(id, cell);
     return id;

@@ -80,11 +80,18 @@ interface Open {
 export class OpenDocuments {
   readonly #open = new Map<string, Open>();
 
-  /** With no bytes, it is a document that the log names, and of which nothing has arrived yet. */
-  open(id: string, data: Uint8Array, pieces: number): void {
+  /**
+   * With no bytes, it is a document that the log names, and of which nothing has arrived yet. False, with nothing
+   * opened, if the bytes lack any of `heads`.
+   */
+  open(id: string, data: Uint8Array, pieces: number, heads: string[] = []): boolean {
     const document = data.length > 0 ? load<LogDocument>(data, { allowMissingChanges: true }) : init<LogDocument>();
     this.close(id);
-    this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document), heldBack: 0 });
+    const isWhole = heads.every((head) => /^[0-9a-f]{64}$/.test(head)) && hasHeads(document, heads);
+    if (isWhole)
+      this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document), heldBack: 0 });
+    else free(document);
+    return isWhole;
   }
 
   close(id: string): void {
@@ -161,9 +168,24 @@ export class OpenDocuments {
     return saved && { heads: saved.heads, news: newsOf(saved.insertions) };
   }
 
-  /** Every op ever inserted in a document. */
-  ops(id: string): string[] {
-    return entriesOf(this.#get(id).document).ops;
+  /** Every entry ever inserted in a document. */
+  entries(id: string): News {
+    return newsOf(entriesOf(this.#get(id).document));
+  }
+
+  /** The id of the root document of the session that starts with this op. */
+  rootOf(first: string): string {
+    return interpretAsDocumentId(newRoot(first).id as BinaryDocumentId);
+  }
+
+  /** A document with no ops, to stand in for one that is damaged. It merges with the original wherever that survives. */
+  blank(id: string, root?: { first: string; segments: string[] }): Piece {
+    let document: Doc<LogDocument> = root ? load(newRoot(root.first).content) : from({ ...newSegment() });
+    for (const segment of root?.segments ?? [])
+      document = change(document, (draft) => pushSegment(draft, `automerge:${segment}`));
+    const piece = this.#pieceOf(this.#start(id, document), true);
+    this.close(id);
+    return piece;
   }
 
   #start(id: string, document: Doc<LogDocument>): string {

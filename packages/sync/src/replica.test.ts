@@ -132,9 +132,9 @@ test("closed documents do not stay in memory, and a thread that has ended loses 
   const { thread, documents } = onOwnThread(store, log.id);
   await documents.fold();
   const id = store.documents.root(log.id) ?? "";
-  expect(await thread.call("ops", id)).toEqual([root.text]);
+  expect((await thread.call("entries", id)).ops).toEqual([root.text]);
   await documents.close();
-  await expect(thread.call("ops", id)).rejects.toThrow("is not open");
+  await expect(thread.call("entries", id)).rejects.toThrow("is not open");
 
   const ids = appendMessages(store, log, ["a"]);
   await documents.fold();
@@ -257,7 +257,7 @@ test("ops that are taken up after a failure have their objects asked for, with n
   const store = openStore();
   const log = store.transaction(() => store.sessions.create(theirs.id));
   const exchange = await (await openReplica(store).network()).exchange(log.id);
-  store.documents.put({ id, session: log.id, heads: "some" });
+  store.documents.put({ id, session: log.id, heads: source.documents.find(id)?.heads ?? "" });
   for (const piece of source.documents.pieces(id)) store.documents.addPiece(id, piece);
   store.documents.setUnread(id, true);
   const poke = vi.spyOn(exchange.puller, "poke");

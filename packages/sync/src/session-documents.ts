@@ -1,9 +1,10 @@
-import { hashOf, Queue } from "@respool/model";
+import { hashOf, Queue, REPAIR_HINT, RespoolError } from "@respool/model";
 import type { Store } from "@respool/store";
 import type { AutomergeThread } from "./automerge-thread.ts";
 import { firstFew, Intake, type Report } from "./intake.ts";
 import type { News, Piece } from "./open-documents.ts";
 import type { Peer } from "./peer.ts";
+import { soundDocument } from "./sound-bytes.ts";
 
 const BATCH = 1000;
 const MAX_OPEN = 4;
@@ -57,7 +58,7 @@ export class SessionDocuments {
     return this.#turn(async () => {
       this.#trim(0);
       for (const { id } of this.#store.documents.of(this.#session)) {
-        await each(await this.#thread.call("ops", await this.#use(id)));
+        await each((await this.#thread.call("entries", await this.#use(id))).ops);
         this.#trim(0);
       }
       return last(this.#store.documents.journal(this.#session).map(({ text }) => text));
@@ -95,15 +96,15 @@ export class SessionDocuments {
   /** Takes in whichever of a document's ops the log lacks. */
   takeAgain(id: string): Promise<void> {
     return this.#turn(async () => {
-      const ops = await this.#thread.call("ops", await this.#use(id));
+      const { ops } = await this.#thread.call("entries", await this.#use(id));
       await this.intake.take(ops.values(), () => {});
     });
   }
 
-  /** The stored bytes of one of the session's documents. Empty for any other id. */
+  /** The stored bytes of one of the session's documents. Empty for any other id, and if they are damaged. */
   saved(id: string): Uint8Array {
     const { documents } = this.#store;
-    return Buffer.concat(documents.find(id)?.session === this.#session ? documents.pieces(id) : []);
+    return soundDocument(documents.find(id)?.session === this.#session ? documents.pieces(id) : []) ?? new Uint8Array();
   }
 
   /**
@@ -159,7 +160,15 @@ export class SessionDocuments {
     const { documents } = this.#store;
     const rows = documents.journal(this.#session, BATCH);
     if (rows.length === 0) return false;
-    const texts = rows.map(({ text }) => text);
+    const texts = rows.map(({ text }) => `${text}`);
+    // A text that has changed in the journal would reach every peer as an op that nobody wrote.
+    const { index } = this.#store.sessions.get(this.#session);
+    if (!index.hasAll(texts.map(hashOf)))
+      throw new RespoolError(
+        "STORE_DAMAGED",
+        `The journal and the index of session ${this.#session} disagree.`,
+        REPAIR_HINT,
+      );
     const newest = documents.newest(this.#session);
     let id = newest
       ? await this.#use(newest)
@@ -203,7 +212,7 @@ export class SessionDocuments {
   async #readAgain(): Promise<void> {
     for (const { id, session } of this.#store.documents.unread()) {
       if (session !== this.#session) continue;
-      const ops = await this.#thread.call("ops", await this.#use(id));
+      const { ops } = await this.#thread.call("entries", await this.#use(id));
       await this.#finishReading(id, ops.values(), () => {});
       this.onResumed();
     }
@@ -231,8 +240,16 @@ export class SessionDocuments {
 
   async #use(id: string): Promise<string> {
     if (!this.#thread.open.has(id)) {
-      const pieces = this.#store.documents.pieces(id);
-      await this.#thread.call("open", id, Buffer.concat(pieces), pieces.length);
+      const { documents } = this.#store;
+      const pieces = documents.pieces(id);
+      const [bytes, heads] = [soundDocument(pieces), `${documents.find(id)?.heads ?? ""}`.split(" ").filter(Boolean)];
+      // Going on from a part of it would save that part over the rest.
+      if (!bytes || !(await this.#thread.call("open", id, bytes, pieces.length, heads)))
+        throw new RespoolError(
+          "STORE_DAMAGED",
+          `The document ${id} of session ${this.#session} is damaged.`,
+          REPAIR_HINT,
+        );
     }
     return this.#keepOpen(id);
   }

@@ -27,9 +27,7 @@ export const definition: Definition<[], { full?: boolean }> = {
         ({ id, name, rule }) => line`Retention removed session ${sessionName(id, name)}, by ${rule}.`,
       ),
       ...problems.slice(0, SHOWN_PROBLEMS).map((problem) => line`${bold(red("problem:"))} ${problem}`),
-      ...(problems.length > 0
-        ? [hintLine("Whatever might be needed was kept. Run `respool verify` for all the damage.")]
-        : []),
+      ...(problems.length > 0 ? [hintLine("Whatever might be needed was kept. Run `respool verify --repair`.")] : []),
       line`Repacked ${counted(repacked, "object")} and dropped ${dropped}. The store went from ${bytes(bytesBefore)} to ${bytes(bytesAfter)}.`,
     ];
     return { reply, lines, exitCode: problems.length > 0 ? 1 : 0 };

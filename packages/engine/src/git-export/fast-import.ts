@@ -1,4 +1,4 @@
-import { type Hash, RespoolError, type Version } from "@respool/model";
+import { type Hash, REPAIR_HINT, RespoolError, type Version } from "@respool/model";
 import type { Work } from "@respool/store";
 import type { Target } from "./target.ts";
 
@@ -73,8 +73,7 @@ async function* exactly(size: number, pieces: Iterable<Buffer>, path: string, wo
     yield piece;
     await work.advance(0, piece.length);
   }
-  if (left !== 0)
-    throw new RespoolError("STORE_DAMAGED", `${path} does not have its recorded size.`, "Run `respool verify`.");
+  if (left !== 0) throw new RespoolError("STORE_DAMAGED", `${path} does not have its recorded size.`, REPAIR_HINT);
 }
 
 function data(text: string): string {

@@ -1,6 +1,6 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { messageOf, sized } from "@respool/model";
-import { STORE_FORMAT } from "@respool/store";
+import { isLoss, STORE_FORMAT } from "@respool/store";
 import { readConfig } from "../config.ts";
 import type { Engine } from "../engine.ts";
 import { lastRetentionNote, retentionLog } from "../storage/retention-log.ts";
@@ -47,7 +47,7 @@ function checkStore({ store }: Engine): Check {
       name: "store",
       status: "failed",
       detail: messageOf(error),
-      hint: "Check that the home's disk has room and is writable.",
+      hint: isLoss(error) ? error.hint : "Check that the home's disk has room and is writable.",
     };
   }
 }
@@ -103,7 +103,7 @@ async function checkJournal({ replica }: Engine): Promise<Check> {
       name: "journal",
       status: "failed",
       detail: messageOf(error),
-      hint: "The ops are safe in the journal. Run `respool verify`.",
+      hint: "The ops are safe in the journal. Run `respool verify --repair`.",
     };
   }
 }

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { writeFailed } from "@respool/checkout";
-import { type Hash, type Op, type OpId, RespoolError, systemCode, Trees } from "@respool/model";
+import { type Hash, type Op, type OpId, REPAIR_HINT, RespoolError, systemCode, Trees } from "@respool/model";
 import type { Work } from "@respool/store";
 import type { Call } from "../call.ts";
 import { contains, realPath } from "../host-paths.ts";
@@ -141,7 +141,7 @@ async function* entriesOf(scope: Scope, work: Work, counts: Counts): AsyncGenera
       const { encoded, content } = store.objects.sound(hash);
       if (!content && !(await addsUp(store.objects, hash, encoded, work))) {
         const message = `Object ${hash} is damaged, or lacks a chunk.`;
-        throw new RespoolError("STORE_DAMAGED", message, "Run `respool verify` to see what else is affected.");
+        throw new RespoolError("STORE_DAMAGED", message, REPAIR_HINT);
       }
       yield content ? { kind: "object", hash, content } : { ...encoded, kind: "list", hash };
       counts.objects++;

@@ -116,7 +116,7 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
   work.begin("Restoring", manifest.ops);
   for await (const entry of readEntries(file, work)) {
     if (entry.kind === "object") store.objects.put(entry.content);
-    if (entry.kind === "list" && !store.objects.has(entry.hash)) {
+    if (entry.kind === "list" && !store.objects.hasIntact(entry.hash)) {
       const { hash, size, data } = entry;
       if (!(await addsUp(store.objects, hash, entry, work))) throw damagedArchive(file, `object ${hash} lacks a chunk`);
       store.objects.stage(hash, { encoding: CHUNKED, size, data });

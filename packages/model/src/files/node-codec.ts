@@ -1,4 +1,4 @@
-import { RespoolError } from "../errors.ts";
+import { REPAIR_HINT, RespoolError } from "../errors.ts";
 import type { Hash } from "../objects.ts";
 import { pushVarint } from "../varint.ts";
 import { type Entry, entrySchema } from "./entry.ts";
@@ -60,7 +60,7 @@ export function decodeNode(hash: Hash, content: Buffer): TreeNode {
   try {
     return unpack(content);
   } catch (cause) {
-    throw new RespoolError("STORE_DAMAGED", `Object ${hash} is not a tree node.`, "Run `respool verify`.", { cause });
+    throw new RespoolError("STORE_DAMAGED", `Object ${hash} is not a tree node.`, REPAIR_HINT, { cause });
   }
 }
 

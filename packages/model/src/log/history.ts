@@ -1,5 +1,6 @@
 import type { Cells, Chat } from "../chat/conversation.ts";
 import type { Position, PositionId } from "../chat/positions.ts";
+import { REPAIR_HINT, RespoolError } from "../errors.ts";
 import type { Trees } from "../files/trees.ts";
 import type { Hash } from "../objects.ts";
 import type { Header, OpId, Reading } from "./op.ts";
@@ -36,6 +37,6 @@ export const NO_EFFECT: Reading = { kind: "unknown", body: {} };
 
 /** Unwraps a look-up that the fold's own rules guarantee. */
 export function present<T>(value: T | undefined, what: string): T {
-  if (value === undefined) throw new Error(`The history lacks ${what}. \`respool verify --rebuild\` derives it again.`);
+  if (value === undefined) throw new RespoolError("STORE_DAMAGED", `The history lacks ${what}.`, REPAIR_HINT);
   return value;
 }

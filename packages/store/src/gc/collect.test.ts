@@ -188,7 +188,7 @@ test.each([
   for (const seed of [1, 2]) patch(store, log, "a", bytes(seed));
   store.database.exec(damage);
   const collected = await collect(openStore(store.database.path), new Work());
-  expect(collected).toMatchObject({ dropped: 0, problems: [expect.stringContaining("verify --rebuild")] });
+  expect(collected).toMatchObject({ dropped: 0, problems: [expect.stringContaining("verify --repair")] });
 });
 
 test("if a list of chunks has lost its end, the chunks stay", async () => {

@@ -204,7 +204,7 @@ export class Reach {
   }
 
   #reportIndex({ id }: Log): void {
-    this.#report(id, new Error(`The index of session ${id} lacks ops. Run \`respool verify --rebuild\`.`));
+    this.#report(id, new Error(`The index of session ${id} lacks ops. Run \`respool verify --repair\`.`));
   }
 
   /** Read past the cache of nodes, which belongs to the work that people wait for. */

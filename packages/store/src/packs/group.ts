@@ -45,6 +45,10 @@ export class Group {
     this.bytes = plain.length;
   }
 
+  get count(): number {
+    return this.#members.length;
+  }
+
   /** Unchecked. It is a copy, which keeps no more of the group in memory. */
   content(number: number): Buffer {
     const content = this.#build(number);

@@ -2,7 +2,8 @@ import type { Hash } from "@respool/model";
 import { type Encoded, encode, packHashes } from "../object-codec.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "../object-writer.ts";
 import { type NewPack, PackOutput } from "./pack-output.ts";
-import { type PackList, PackSet } from "./pack-set.ts";
+import { PackReader } from "./pack-reader.ts";
+import type { PackList } from "./pack-set.ts";
 
 /** Less than this is not worth a file and a sync of its own. */
 const MIN_PACK = 256 * 1024;
@@ -20,7 +21,7 @@ export interface Packed {
 /** Stores bulk content from any thread, without SQLite. */
 export class PackWriter {
   readonly #list: PackList;
-  readonly #older: PackSet;
+  readonly #older: PackReader;
   readonly #known = new Set<Hash>();
   readonly #found: Hash[] = [];
   readonly #loose = new Map<Hash, Encoded>();
@@ -35,7 +36,7 @@ export class PackWriter {
 
   constructor(list: PackList) {
     this.#list = list;
-    this.#older = new PackSet(list.dir, list.names);
+    this.#older = new PackReader(list);
   }
 
   /** The caller may use `content` for something else afterwards. */
@@ -63,7 +64,7 @@ export class PackWriter {
 
   #has(hash: Hash): boolean {
     if (this.#known.has(hash)) return true;
-    if (!this.#older.find(hash)) return false;
+    if (!this.#older.packs.find(hash) || !this.#older.isIntact(hash)) return false;
     this.#known.add(hash);
     this.#found.push(hash);
     return true;

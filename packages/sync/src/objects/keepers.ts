@@ -22,7 +22,7 @@ export class LooseKeeper implements Keeper {
   }
 
   add(hash: Hash, encoded: Encoded): void {
-    if (!this.#store.objects.has(hash)) this.#store.objects.stage(hash, encoded);
+    if (!this.#store.objects.hasIntact(hash)) this.#store.objects.stage(hash, encoded);
     this.#hashes.push(hash);
   }
 
@@ -47,7 +47,7 @@ export class PackKeeper implements Keeper {
 
   add(hash: Hash, { data }: Encoded, content: Buffer): void {
     this.#writer ??= new PackWriter(this.#list);
-    if (!this.#store.objects.has(hash)) this.#writer.put(content);
+    if (!this.#store.objects.hasIntact(hash)) this.#writer.put(content);
     this.#hashes.push(hash);
     this.#bytes += data.length;
   }

@@ -13,6 +13,7 @@ import {
 } from "@respool/store";
 import type { Intake } from "../intake.ts";
 import type { Link } from "../link.ts";
+import { soundObject } from "../sound-bytes.ts";
 import { inHashOrder } from "./hash-order.ts";
 import { type Keeper, LooseKeeper, PackKeeper } from "./keepers.ts";
 
@@ -37,7 +38,7 @@ export async function objectsToSend(
   const found: (Encoded | null)[] = [];
   let bytes = 0;
   for (const hash of hashes) {
-    const encoded = holdings.has(hash) && objects.has(hash) ? objects.encoded(hash) : null;
+    const encoded = holdings.has(hash) && objects.has(hash) ? soundObject(objects, hash) : null;
     found.push(encoded);
     bytes += encoded?.data.length ?? 0;
     if (bytes >= REPLY_BYTES) break;
@@ -80,7 +81,7 @@ export class Download {
       const chunks = (): Generator<Hash> => this.#chunksOf(pages);
       if (!(await this.#fetchParts(hash, { [Symbol.iterator]: chunks }))) continue;
       await this.#checkWhole(hash, list.size, chunks());
-      if (!this.#store.objects.has(hash)) this.#store.objects.stage(hash, list);
+      if (!this.#store.objects.hasIntact(hash)) this.#store.objects.stage(hash, list);
       await this.#hold([hash]);
     }
   }
