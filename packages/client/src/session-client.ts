@@ -253,8 +253,8 @@ export class SessionClient {
     return this.#call("GET", "ops", query, options);
   }
 
-  show(ref: string, options?: CallOptions): Promise<api.ShowReply> {
-    return this.#call("GET", `ops/${encodeURIComponent(ref)}`, {}, options);
+  show(ref: string, options?: CallOptions & { secrets?: boolean }): Promise<api.ShowReply> {
+    return this.#call("GET", `ops/${encodeURIComponent(ref)}`, { secrets: options?.secrets }, options);
   }
 
   diff(query: api.DiffQuery = {}, options?: CallOptions): Promise<api.DiffReply> {

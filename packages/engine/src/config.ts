@@ -25,6 +25,21 @@ const retentionSchema = z.strictObject({ maxAgeDays: z.number().positive().optio
 
 export type Retention = z.infer<typeof retentionSchema>;
 
+const pattern = z.string().transform((source, context) => {
+  try {
+    return new RegExp(source);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+    return z.NEVER;
+  }
+});
+const secretsSchema = z.strictObject({
+  /** With false, messages are recorded as they are given. */
+  redact: z.boolean().default(true),
+  /** A value that one of these matches is no secret. */
+  allow: z.array(pattern).default([]),
+});
+
 const configSchema = z.strictObject({
   /** Larger files are skipped. */
   maxFileSize: z
@@ -46,6 +61,7 @@ const configSchema = z.strictObject({
   allowedOrigins: z.array(z.url({ protocol: /^https?$/ })).default([]),
   /** With no rule, no session is ever removed unasked. */
   retention: retentionSchema.default({}),
+  secrets: secretsSchema.prefault({}),
 });
 
 export type Config = z.infer<typeof configSchema>;

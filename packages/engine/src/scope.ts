@@ -1,8 +1,8 @@
 import type { Folder } from "@respool/checkout";
-import { type Action, type OpId, type Point, RespoolError, resolveRef, writeOp } from "@respool/model";
+import { type Action, type OpId, type Point, RespoolError, resolveRef } from "@respool/model";
 import type { CheckoutRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
-import { withImagesApart } from "./images-apart.ts";
+import { writeOwnOp } from "./secrets/write-own-op.ts";
 
 /** Where a request acts: one branch of a session, through one of its checkouts or through none. */
 export class Scope {
@@ -70,18 +70,17 @@ export class Scope {
       : this.engine.turns.run(this.log.id, () => inTurn(null));
   }
 
-  /** Appends an op at the head. Call in a transaction. */
-  add(author: string, action: Action): Point {
-    return this.addAfter(this.head.id, author, action);
+  /** Appends an op at the head. A message that is made of `sources` keeps their secrets. Call in a transaction. */
+  add(author: string, action: Action, sources?: readonly OpId[]): Point {
+    return this.addAfter(this.head.id, author, action, sources);
   }
 
   /** Appends an op after `parent`, which is the head unless the op starts a branch. Call in a transaction. */
-  addAfter(parent: OpId, author: string, action: Action): Point {
+  addAfter(parent: OpId, author: string, action: Action, sources?: readonly OpId[]): Point {
     const { store, clock } = this.engine;
     const checkout = this.checkout;
     const header = { parents: [parent], branch: checkout?.branch ?? this.#branch, author, time: clock() };
-    const objects = action.kind === "message.appended" ? withImagesApart(store.objects) : store.objects;
-    const point = this.log.append(writeOp(objects, header, action));
+    const point = this.log.append(writeOwnOp(this.engine, this.log, header, action, sources));
     if (checkout) store.folders.putCheckout({ ...checkout, head: point.id });
     return point;
   }

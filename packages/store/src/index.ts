@@ -12,6 +12,7 @@ export { MAX_WHOLE_OBJECT, mostPartsOf } from "./object-writer.ts";
 export type { PackList } from "./packs/pack-set.ts";
 export type { Packed } from "./packs/pack-writer.ts";
 export type { Mark, RecordingRow } from "./recordings.ts";
+export type { Place, Places, Secret, SecretCount, Secrets } from "./secrets.ts";
 export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
 export type { LargePath, Size } from "./sizes.ts";
 export { Spool } from "./spool.ts";

@@ -8,6 +8,13 @@ ALTER TABLE ops ADD COLUMN sum INTEGER;
 ALTER TABLE cells ADD COLUMN sum INTEGER;
 CREATE TABLE absences (hash BLOB PRIMARY KEY, why TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE set_aside (session INTEGER PRIMARY KEY);
+CREATE TABLE secret_key (key BLOB NOT NULL);
+CREATE TABLE secrets (
+  session TEXT NOT NULL, placeholder TEXT NOT NULL, kind TEXT NOT NULL, value TEXT NOT NULL, isSought INTEGER NOT NULL,
+  UNIQUE (session, placeholder)
+);
+CREATE INDEX sought_secrets ON secrets (session) WHERE isSought;
+CREATE TABLE redactions (session TEXT NOT NULL, op TEXT NOT NULL, places TEXT NOT NULL, UNIQUE (session, op));
 `;
 
 /** The SQL that takes a store from each format to the next, starting at an empty file. A released step never changes. */

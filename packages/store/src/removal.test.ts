@@ -5,6 +5,7 @@ import { Work } from "./work.ts";
 
 /** The tables that removing a session rightly leaves alone. */
 const NOT_OF_A_SESSION = {
+  "it is one for the whole home": ["secret_key"],
   "gc drops what no session reaches": ["objects", "packs", "loans"],
   "they are about content, whichever session names it": ["absences"],
   "they go with their folder": ["folders", "captures", "left_alone", "intents", "stats"],

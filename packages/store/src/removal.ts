@@ -1,5 +1,6 @@
 import type { Database } from "./database.ts";
 import { DERIVED_TABLES } from "./schema.ts";
+import { leavingNoTrace } from "./secrets.ts";
 import type { Work } from "./work.ts";
 
 const ROWS_AT_ONCE = 100;
@@ -25,6 +26,8 @@ const BY_ID: Record<string, string> = {
   ),
 };
 
+const OF_SECRETS = ["secrets", "redactions"];
+
 /** Notes on ops, which name no session. They are few. */
 const BY_OP = ["discarded_worktrees", "guard_notes"];
 
@@ -32,7 +35,13 @@ const BY_OP = ["discarded_worktrees", "guard_notes"];
 const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings", "set_aside"];
 
 /** Every table that removing a session clears of it. */
-export const SESSION_TABLES: readonly string[] = [...Object.keys(BY_ID), ...BY_OP, ...BY_KEY, "session_keys"];
+export const SESSION_TABLES: readonly string[] = [
+  ...Object.keys(BY_ID),
+  ...OF_SECRETS,
+  ...BY_OP,
+  ...BY_KEY,
+  "session_keys",
+];
 
 /** Takes away all that can be reached by a session's id, and leaves its key to `sweepKeys`. Call in a transaction. */
 export function deleteSession(database: Database, id: string, hasOp: (op: string) => boolean): void {
@@ -41,6 +50,9 @@ export function deleteSession(database: Database, id: string, hasOp: (op: string
       database.run(`DELETE FROM ${table} WHERE op = ?`, op);
   }
   for (const [table, condition] of Object.entries(BY_ID)) database.run(`DELETE FROM ${table} WHERE ${condition}`, id);
+  leavingNoTrace(database, () => {
+    for (const table of OF_SECRETS) database.run(`DELETE FROM ${table} WHERE session = ?`, id);
+  });
   database.run("UPDATE session_keys SET id = NULL WHERE id = ?", id);
 }
 

@@ -10,6 +10,7 @@ import { prepareStore, STORE_FORMAT } from "./migrations.ts";
 import { ObjectStore } from "./object-store.ts";
 import { Recordings } from "./recordings.ts";
 import { Replies } from "./replies.ts";
+import { Secrets } from "./secrets.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
 import { Sizes } from "./sizes.ts";
@@ -29,6 +30,7 @@ export class Store {
   readonly gates: Gates;
   readonly recordings: Recordings;
   readonly replies: Replies;
+  readonly secrets: Secrets;
   readonly shares: Shares;
   readonly sizes: Sizes;
   readonly worktrees: Worktrees;
@@ -52,6 +54,7 @@ export class Store {
     this.gates = new Gates(this.database);
     this.recordings = new Recordings(this.database);
     this.replies = new Replies(this.database);
+    this.secrets = new Secrets(this.database);
     this.shares = new Shares(this.database);
     this.sizes = new Sizes(this.database);
     this.worktrees = new Worktrees(this.database);

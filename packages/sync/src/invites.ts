@@ -22,9 +22,9 @@ export function nameIn(store: Store, session: string, { id, name }: ReplicaName)
   return { id, name: `${store.shares.find(session)?.author}@${name}`.slice(0, 200).toWellFormed() };
 }
 
-/** Makes an invite. Only its token's hash is kept. Call in a transaction. */
+/** Makes an invite. Only its token's hash is kept, and the prefix marks it as a secret. Call in a transaction. */
 export function addInvite(store: Store, session: string, readOnly: boolean): { id: string; token: string } {
-  const [id, token] = [randomBytes(4).toString("hex"), randomBytes(24).toString("base64url")];
+  const [id, token] = [randomBytes(4).toString("hex"), `respool_${randomBytes(24).toString("base64url")}`];
   store.shares.addInvite({ id, session, tokenHash: hashOf(token), readOnly: Number(readOnly), created: Date.now() });
   return { id, token };
 }

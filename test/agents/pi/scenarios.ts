@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { readDaemonInfo } from "@respool/client/home";
 import { expect, onTestFinished, test } from "vitest";
 import { TestHome } from "../../support/home.ts";
+import { fakeSecrets } from "../../support/secrets.ts";
 import { faultsOf } from "../../support/validator/index.ts";
 import type { Driver } from "../driver.ts";
 import { scriptedModel } from "../model/scripted-model.ts";
@@ -218,11 +219,16 @@ export function piScenarios(driver: Driver) {
     expect([files(), heard()]).toEqual(["acg", "Prompt a, Done a, Prompt c, Done c, Prompt g"]);
 
     expect(await pi.command('/respool compact HEAD~8..HEAD~4 --summary "Made the third file"')).toContain("4 messages");
+    const { "github-token": own, "stripe-key": others } = fakeSecrets();
     await ada.branch({ name: "idea" });
-    await ada.append({ branch: "idea", role: "assistant", content: "Done idea." });
+    await ada.append({ branch: "idea", role: "assistant", content: `Done idea. ${others}` });
     await ada.patch({ branch: "idea", files: { "i.txt": { text: "idea\n" } } });
     expect(await pi.command("/respool merge idea")).toContain("+ i.txt");
-    await pi.prompt(turn("h"));
+    await pi.prompt(`${turn("h")} ${own}`);
+    // The model sees the secrets that the log has placeholders for, in Pi's own messages and in others from this home.
+    const logged = JSON.stringify(await session.context());
+    for (const secret of [own, others])
+      expect([model.heard().includes(secret), logged.includes(secret)]).toEqual([true, false]);
     expect([files(), heard()]).toEqual(["acghi", "Prompt a, Done a, Prompt g, Done g, Done idea, Prompt h"]);
     expect(model.heard()).toMatch(/Done a.*Made the third file.*Prompt g.*\[ada\] Done idea/);
 
@@ -247,7 +253,7 @@ export function piScenarios(driver: Driver) {
     expect(read("a.txt")).toContain("<<<<<<<");
     expect(await pi.command("/respool status")).toMatch(/Conflict: a\.txt\nShared, with 1 peer/);
 
-    await pi.fork("Prompt h");
+    await pi.fork(`Prompt h ${own}`);
     await pi.prompt("Prompt forked");
     expect([files(), read("a.txt")]).toEqual(["acgi", "a\n"]);
     expect(heard()).toBe("Prompt a, Done a, Prompt g, Done g, Done idea, Prompt forked");

@@ -2,6 +2,7 @@ import type { ContextQuery, NeutralMessage } from "@respool/client";
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { wholeNumber } from "../option-values.ts";
+import { secretsOption } from "../secrets-option.ts";
 import { jsonText } from "../terminal/output.ts";
 import { conversationLines } from "../views/message.ts";
 import { statsLines } from "../views/stats.ts";
@@ -15,7 +16,7 @@ const FORMATS: NonNullable<ContextQuery["format"]>[] = [
   "markdown",
 ];
 
-type ContextOptions = Pick<ContextQuery, "as" | "format" | "last"> & { stats?: boolean };
+type ContextOptions = Pick<ContextQuery, "as" | "format" | "last" | "secrets"> & { stats?: boolean };
 
 export const definition: Definition<[ref?: string], ContextOptions> = {
   summary: "Print the conversation at a point, or where its tokens go",
@@ -27,7 +28,13 @@ export const definition: Definition<[ref?: string], ContextOptions> = {
     new Option("--as <author>", "as that agent should see it, with others' messages as attributed user text"),
     new Option("--format <format>", "print JSON in that format, or a Markdown document").choices(FORMATS),
     new Option("--last <count>", "only the newest messages").argParser(wholeNumber(0)),
-    new Option("--stats", "show where the tokens go, with ranges to compact").conflicts(["as", "format", "last"]),
+    secretsOption(),
+    new Option("--stats", "show where the tokens go, with ranges to compact").conflicts([
+      "as",
+      "format",
+      "last",
+      "secrets",
+    ]),
   ],
   examples: [
     ["respool context", "read the conversation"],

@@ -45,5 +45,10 @@ function* statusLines(status: StatusReply): Generator<Text> {
     "Changing all the time",
     noisy.map(({ path, rule }) => line`${path}: add ${bold(rule)} to .respoolignore to leave it out`),
   );
+  yield* section(
+    "Secrets replaced by placeholders",
+    status.secrets.map(({ kind, count }) => line`${kind}: ${count}`),
+    "their values stay in this home",
+  );
   if (dir && changed.length === 0) yield* ["", "No changes since the last capture."];
 }

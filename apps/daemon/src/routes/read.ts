@@ -22,8 +22,15 @@ export function readRoutes(router: Router): void {
     (scope, { call, input }) => log(scope, call, input),
   );
   router.addToSession(
-    { ...reading, name: "show", path: "ops/:ref", summary: "One op in full", reply: api.showReply },
-    (scope, { params }) => show(scope, params.ref ?? ""),
+    {
+      ...reading,
+      name: "show",
+      path: "ops/:ref",
+      summary: "One op in full",
+      input: api.showQuery,
+      reply: api.showReply,
+    },
+    (scope, { input, params }) => show(scope, params.ref ?? "", input.secrets),
   );
   router.addToSession(
     {

@@ -3,9 +3,9 @@ import { append, checkpoint, patch, releaseLease, renewLease, takeLease } from "
 import type { Router } from "../router.ts";
 
 export function recordRoutes(router: Router): void {
-  const withWarnings = <Reply>(reply: Reply): Reply => {
+  const withWarnings = <Reply extends { warnings?: string[] }>(reply: Reply): Reply => {
     const { warnings } = router.engine.upkeep;
-    return warnings ? { ...reply, warnings } : reply;
+    return warnings ? { ...reply, warnings: [...(reply.warnings ?? []), ...warnings] } : reply;
   };
   router.addToSession(
     {

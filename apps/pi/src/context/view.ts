@@ -28,7 +28,7 @@ export interface Viewer {
 export async function viewAt(viewer: Viewer, earlier: View | undefined, options: CallOptions): Promise<View> {
   const { session, author, head, own } = viewer;
   if (earlier && (await onlyPiWrote(viewer, earlier.head, options))) return { ...earlier, head };
-  const { messages, at } = await session.context({}, options);
+  const { messages, at } = await session.context({ secrets: true }, options);
   const others = messages.filter(({ op }) => !own.has(op));
   const foreign = piMessagesByOp(others, author) as Map<string, PiMessage[]>;
   return { head: at, ops: messages.map(({ op }) => op), foreign, judged: own };

@@ -42,6 +42,12 @@ export const cursor = z.string().optional().describe("The `next` of the page bef
 export const next = z.string().nullable().describe("The cursor of the next page, or null after the last.");
 
 export const budgetWarnings = z.array(z.string()).optional().describe("Only while the store is past its budget.");
+export const recordWarnings = z
+  .array(z.string())
+  .optional()
+  .describe("Only if secrets were replaced, or the store is past its budget.");
+
+export const WITH_SECRETS = "Put back the secrets that this home replaced by placeholders.";
 
 export const changedPath = z.object({ path: z.string(), status: z.enum(["added", "modified", "deleted"]) });
 export const skippedPath = z.object({

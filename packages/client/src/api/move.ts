@@ -1,6 +1,16 @@
 import { nameSchema, partSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, hostPath, opId, ref, skippedPath, where } from "./common.ts";
+import {
+  author,
+  changedPath,
+  conflictedPath,
+  hostPath,
+  opId,
+  ref,
+  skippedPath,
+  WITH_SECRETS,
+  where,
+} from "./common.ts";
 
 const ifHead = opId.optional().describe("Refuse with 409 unless this is the head.");
 
@@ -61,6 +71,7 @@ export const materializeBody = z.strictObject({
   at: ref,
   dir: hostPath.describe("A new or empty folder."),
   context: hostPath.optional().describe("A new file for the conversation, as JSON."),
+  secrets: z.boolean().optional().describe(WITH_SECRETS),
 });
 export const materializeReply = z.object({
   op: opId,

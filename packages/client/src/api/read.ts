@@ -9,7 +9,7 @@ import {
   roleSchema,
 } from "@respool/model";
 import { z } from "zod";
-import { changedPath, count, cursor, flag, next, opId, ref, treePath, where } from "./common.ts";
+import { changedPath, count, cursor, flag, next, opId, ref, treePath, WITH_SECRETS, where } from "./common.ts";
 
 export const opSummary = z.object({
   id: opId,
@@ -33,6 +33,7 @@ export const opSummary = z.object({
   task: z.object({ id: opId, name: z.string(), outcome: outcomeSchema.optional() }).optional(),
   imported: z.boolean().optional().describe("It came from a transcript, and has no record of the files."),
   late: z.boolean().optional().describe("It was said while the agent went unrecorded, and has no record of the files."),
+  redacted: z.boolean().optional().describe("Placeholders stand for secrets in it."),
   only: partSchema.optional(),
   off: z.boolean().optional().describe("It lifts the protection of the branch in `label`."),
   inverts: opId.optional().describe("The op that an undo or redo inverts."),
@@ -54,6 +55,7 @@ export const opsQuery = z.strictObject({
 });
 export const opsReply = z.object({ ops: z.array(opSummary), next, head: opId });
 
+export const showQuery = z.strictObject({ ...where, secrets: flag.describe(`${WITH_SECRETS} Only in \`content\`.`) });
 export const showReply = opSummary.extend({
   op: opId,
   tree: hashSchema,
@@ -80,6 +82,7 @@ export const contextQuery = z.strictObject({
   as: nameSchema.optional().describe("Whose view it is. Other authors' messages become attributed user text."),
   format: z.enum(["neutral", "anthropic", "openai", "responses", "ai-sdk", "markdown"]).optional(),
   last: count(0, 1e9).describe("Only the newest n messages."),
+  secrets: flag.describe(WITH_SECRETS),
 });
 export const neutralMessage = z.object({
   op: opId,

@@ -1,6 +1,6 @@
 import { blockSchema, nameSchema, nativeSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
-import { author, budgetWarnings, changedPath, conflictedPath, opId, ref, skippedPath, where } from "./common.ts";
+import { author, changedPath, conflictedPath, opId, recordWarnings, ref, skippedPath, where } from "./common.ts";
 
 export const messageBody = z.strictObject({
   ...where,
@@ -12,7 +12,7 @@ export const messageBody = z.strictObject({
 export const messageReply = z.object({
   op: opId,
   changed: z.array(changedPath).describe("What was captured just before the message."),
-  warnings: budgetWarnings,
+  warnings: recordWarnings,
 });
 
 export const checkpointBody = z.strictObject({
@@ -25,7 +25,7 @@ export const checkpointReply = z.object({
   op: opId,
   changed: z.array(changedPath),
   skipped: z.array(skippedPath),
-  warnings: budgetWarnings,
+  warnings: recordWarnings,
 });
 
 const mode = z.int().min(0).max(0o777).optional().describe("Permission bits. Defaults to the file's present ones.");

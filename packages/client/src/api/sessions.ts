@@ -73,6 +73,9 @@ export const statusReply = z.object({
   reports: z
     .array(z.object({ peer: z.string(), message: z.string(), time: z.number() }))
     .describe("What peers did that was refused or ignored, newest first."),
+  secrets: z
+    .array(z.object({ kind: z.string(), count: z.int() }))
+    .describe("The values that this home replaced by placeholders, by kind."),
   warnings: z.array(z.string()),
 });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { author, hostPath, opId, ref, where } from "./common.ts";
+import { author, flag, hostPath, opId, ref, WITH_SECRETS, where } from "./common.ts";
 
 export const agent = z.enum(["pi", "claude-code", "codex", "gemini", "opencode"]);
 const transcriptFormat = z.enum([...agent.options, "anthropic", "openai"]);
@@ -24,7 +24,12 @@ export const importReply = z.object({
   warnings: z.array(z.string()),
 });
 
-export const exportQuery = z.strictObject({ ...where, at: ref.optional(), format: agent });
+export const exportQuery = z.strictObject({
+  ...where,
+  at: ref.optional(),
+  format: agent,
+  secrets: flag.describe(`${WITH_SECRETS} Defaults to true.`),
+});
 
 export type ImportBody = z.input<typeof importBody>;
 export type ImportReply = z.infer<typeof importReply>;

@@ -5,6 +5,7 @@ import { toNeutral } from "@respool/transcripts";
 import type { Call } from "../call.ts";
 import { realPath } from "../host-paths.ts";
 import type { Scope } from "../scope.ts";
+import { readingsOf } from "../secrets/restore.ts";
 import { messagesAt } from "./context.ts";
 
 export interface Materialized {
@@ -18,7 +19,7 @@ export interface Materialized {
 export async function materialize(
   scope: Scope,
   call: Call,
-  request: { at: string; dir: string; context?: string },
+  request: { at: string; dir: string; context?: string; secrets?: boolean },
 ): Promise<Materialized> {
   const { trees, objects } = scope.engine.store;
   const point = scope.resolve(request.at);
@@ -31,7 +32,8 @@ export async function materialize(
       "Name a new file for the conversation. Nothing was changed.",
     );
   }
-  const messages = context === null ? [] : messagesAt(scope.log.history, point).map(toNeutral);
+  const readings = readingsOf(scope, request.secrets);
+  const messages = context === null ? [] : messagesAt(scope.log.history, point, undefined, readings).map(toNeutral);
   const entries = [...trees.entries(point.tree)];
   await writeTree({ root, objects, work: call.work }, entries, () => {
     try {

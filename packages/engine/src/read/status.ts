@@ -1,6 +1,6 @@
 import type { Skipped } from "@respool/checkout";
 import type { OpId } from "@respool/model";
-import type { Report } from "@respool/store";
+import type { Report, SecretCount } from "@respool/store";
 import type { PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
@@ -27,6 +27,7 @@ export interface Status {
   paused: string | null;
   peers: PeerStatus[];
   reports: Report[];
+  secrets: SecretCount[];
   warnings: string[];
 }
 
@@ -57,6 +58,7 @@ export function status(scope: Scope, call: Call): Promise<Status> {
       paused: share?.paused ?? null,
       peers,
       reports: engine.store.shares.reports(log.id),
+      secrets: engine.store.secrets.counts(log.id),
       warnings: [...warningsOf(scope), ...engine.upkeep.check().warnings],
     };
   });

@@ -15,6 +15,7 @@ import {
 } from "@respool/model";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import type { Scope } from "../scope.ts";
+import { isRedacted, type Readings, readingsOf } from "../secrets/restore.ts";
 import { describeFlags } from "./warnings.ts";
 
 const FIRST_FILES = 10;
@@ -35,6 +36,7 @@ export interface OpSummary extends Header {
   task?: { id: OpId; name: string; outcome?: Outcome };
   imported?: boolean;
   late?: boolean;
+  redacted?: boolean;
   off?: boolean;
   only?: Part;
   inverts?: OpId;
@@ -54,6 +56,7 @@ export function summarize(history: History, id: OpId): OpSummary {
     Object.assign(summary, { role: message.role, preview: previewOf(message.content), isError });
   }
   if ("imported" in reading.body && reading.body.imported) summary.imported = true;
+  if (isRedacted(reading)) summary.redacted = true;
   if ("late" in reading.body) summary.late = reading.body.late;
   if (reading.kind === "message.appended") return summary;
 
@@ -87,7 +90,7 @@ export function summarize(history: History, id: OpId): OpSummary {
 }
 
 /** The message that an op holds, or the one that it replays or delivers. */
-export function messageShownBy(history: History, id: OpId): Message | undefined {
+export function messageShownBy(history: Readings, id: OpId): Message | undefined {
   const reading = history.reading(id);
   const repeats = reading.kind === "message.picked" || reading.kind === "task.delivered";
   return messageIn(repeats ? history.reading(reading.body.added?.[0]?.message ?? id) : reading);
@@ -101,13 +104,14 @@ function taskOf(history: History, id: OpId): OpSummary["task"] {
   return task && { ...task, outcome: "outcome" in ending ? ending.outcome : undefined };
 }
 
-/** One op in full. */
+/** One op in full. With `secrets`, its `content` has them, though its `body` is still as it is in the log. */
 export function show(
   scope: Scope,
   ref: string,
+  secrets?: boolean,
 ): OpSummary & { op: OpId; tree: Hash; body: unknown; content?: Block[] } {
   const { history } = scope.log;
   const { id, tree } = scope.resolve(ref);
-  const content = messageShownBy(history, id)?.content;
+  const content = messageShownBy(readingsOf(scope, secrets), id)?.content;
   return { op: id, ...summarize(history, id), tree, body: rawBodyOf(history.trees.objects, history.op(id)), content };
 }

@@ -6,6 +6,7 @@ import { pendingGuards } from "../guard/enforce.ts";
 import { guardsOf } from "../guard/guards.ts";
 import { afterPending, Pending } from "../guard/pending.ts";
 import { isLive, type Scope } from "../scope.ts";
+import { redactionWarnings } from "../secrets/tell.ts";
 import { afterCapture } from "./after-capture.ts";
 import { skippedIn } from "./capture.ts";
 
@@ -13,6 +14,7 @@ export interface Checkpointed {
   op: OpId;
   changed: ChangedPath[];
   skipped: Skipped[];
+  warnings?: string[];
 }
 
 /**
@@ -40,7 +42,12 @@ export async function checkpoint(
         return pending;
       }
       const { id } = scope.add(call.author, { kind: "snapshot.taken", body: { tree, label } });
-      return settle(call, { op: id, changed: changedPaths(changes), skipped: skippedIn(scope, folder, present) });
+      return settle(call, {
+        op: id,
+        changed: changedPaths(changes),
+        skipped: skippedIn(scope, folder, present),
+        warnings: redactionWarnings(scope, id),
+      });
     });
     if (taken instanceof Pending) throw taken;
     return taken;

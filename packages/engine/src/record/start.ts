@@ -3,12 +3,13 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { Folder, Skipped } from "@respool/checkout";
-import { EMPTY_TREE, type Hash, type OpId, RespoolError, writeOp } from "@respool/model";
+import { EMPTY_TREE, type Hash, type OpId, RespoolError } from "@respool/model";
 import { sessionIdOf } from "@respool/store";
 import { type Call, OUTSIDE, settle } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { contains, realPath } from "../host-paths.ts";
 import { DEFAULT_BRANCH } from "../locate.ts";
+import { writeOwnOp } from "../secrets/write-own-op.ts";
 import { advanceFolder } from "./capture.ts";
 
 export interface Started {
@@ -40,7 +41,7 @@ export async function start(
       git: folder && git ? { ...git, folder: folder.id } : undefined,
     };
     const header = { parents: [], branch: DEFAULT_BRANCH, author: call.author, time: engine.clock() };
-    const op = writeOp(store.objects, header, { kind: "session.started", body });
+    const op = writeOwnOp(engine, undefined, header, { kind: "session.started", body });
     const log = store.sessions.create(sessionIdOf(op.id));
     log.append(op);
     const started = { session: log.id, head: op.id, branch: DEFAULT_BRANCH };

@@ -1,7 +1,9 @@
-import type { Block, Hash, Message, Objects } from "@respool/model";
-import type { Store } from "@respool/store";
+import { type Block, type Hash, type Message, type Objects, present } from "@respool/model";
 import type { Heard } from "@respool/transcripts";
 import { withImagesApart } from "../images-apart.ts";
+import type { Scope } from "../scope.ts";
+import { type Redacted, redact } from "../secrets/redact.ts";
+import { restore } from "../secrets/restore.ts";
 
 /** How much of a backlog's text stays in memory before its long rows are set aside. */
 const MOST_HELD = 8 * 1024 * 1024;
@@ -9,14 +11,15 @@ const LONG_ROW = 64 * 1024;
 /** What stays of a long text. It is enough for a preview. */
 const KEPT_TEXT = 4096;
 
-/** The object that holds the whole message of each row that was set aside. */
-const setAside = new WeakMap<Heard, Hash>();
+/** The object that holds the whole message of each row that was set aside. Its secrets stay in memory. */
+const setAside = new WeakMap<Heard, Omit<Redacted<Message>, "body"> & { hash: Hash }>();
 
 /**
  * Gives what to keep of each row of one reading. The recorder must see all of them before it writes any, so in a long
  * backlog, such as one full of images, messages wait in the store and leave only their outline in memory.
  */
-export function backlogHolder(store: Store, isRecorded: (name: string) => boolean): (one: Heard) => Heard {
+export function backlogHolder({ engine, log }: Scope, isRecorded: (name: string) => boolean): (one: Heard) => Heard {
+  const { store } = engine;
   const objects = withImagesApart(store.objects);
   let held = 0;
   return (one) => {
@@ -31,9 +34,10 @@ export function backlogHolder(store: Store, isRecorded: (name: string) => boolea
       message: { role: message.role, content: structuredClone(message.content.map(outlineOf)) },
     };
     if (isRecorded(one.name)) return outline;
+    const { body, ...taken } = redact(engine, log.id, message) ?? { body: message, places: {}, secrets: new Map() };
     // Committed at once, since a staged chunk would keep its whole message in memory.
-    const hash = store.transaction(() => objects.put(Buffer.from(JSON.stringify(message))), false);
-    setAside.set(outline, hash);
+    const hash = store.transaction(() => objects.put(Buffer.from(JSON.stringify(body))), false);
+    setAside.set(outline, { ...taken, hash });
     return outline;
   };
 }
@@ -43,8 +47,13 @@ export function isSetAside(heard: Heard): boolean {
 }
 
 export function wholeMessage(objects: Objects, heard: Heard & { message: Message }): Message {
-  const hash = setAside.get(heard);
-  return hash === undefined ? heard.message : (JSON.parse(objects.get(hash).toString()) as Message);
+  const aside = setAside.get(heard);
+  if (!aside) return heard.message;
+  const stored = JSON.parse(objects.get(aside.hash).toString()) as Message;
+  return present(
+    restore(stored, aside.places, (placeholder) => aside.secrets.get(placeholder)),
+    "a row that was set aside",
+  );
 }
 
 function outlineOf(block: Block): Block {

@@ -1,6 +1,7 @@
-import { conversationAt, messageAt, type OpId, previewOf } from "@respool/model";
+import { conversationAt, messageIn, type OpId, previewOf } from "@respool/model";
 import type { Heard } from "@respool/transcripts";
 import type { Scope } from "../scope.ts";
+import { readingsOf } from "../secrets/restore.ts";
 import { nativeIn } from "../transcript/native-line.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -16,9 +17,13 @@ export function inheritExport(scope: Scope, recorder: Recorder, heard: readonly 
   const { history } = log;
   // Only Pi keeps its rows' ids in an export, and has ids that no other conversation repeats.
   const recorded = recorder.row.agent === "pi" ? recordedRows(scope, "pi") : new Map<string, OpId>();
+  // An export has its secrets, unless it was asked not to.
+  const readings = [readingsOf(scope, true), history];
   const shown = conversationAt(history, head).map(({ op, entry }) => ({
     op,
-    previews: messageAt(history, entry).content.map((block) => previewOf([block])),
+    previews: readings
+      .flatMap((way) => messageIn(way.reading(entry.message))?.content ?? [])
+      .map((block) => previewOf([block])),
   }));
   const places = new Map(shown.map(({ op }, place) => [op, place]));
   let next = 0;

@@ -75,7 +75,7 @@ export async function captureFor(
 
 /** What is new in a transcript. */
 export function readBacklog({ scope, recorder, tail, work }: Listening, transcript: string): Promise<Heard[]> {
-  const hold = backlogHolder(scope.engine.store, (name) => recorder.tied(name) !== undefined);
+  const hold = backlogHolder(scope, (name) => recorder.tied(name) !== undefined);
   return tail.read(transcript, work, hold);
 }
 

@@ -81,9 +81,13 @@ export async function rebaseByPlan(
         Array.from({ length: end - first }, (_, offset) => advance(first + offset)),
       );
       const [{ verb, text = "", start: first }] = members as [Step];
-      if (squashed) return [{ author: each[0]?.author ?? call.author, message: squashed, tree, isSummary: true }];
+      const sources = each.flatMap(({ message }) => (typeof message === "string" ? [message] : []));
+      if (squashed)
+        return [{ author: each[0]?.author ?? call.author, message: squashed, sources, tree, isSummary: true }];
       return each.map((one, offset) =>
-        verb === "reword" && offset === 0 ? { ...one, message: reworded(all[first] as Said, text) } : one,
+        verb === "reword" && offset === 0
+          ? { ...one, message: reworded(all[first] as Said, text), sources: sources.slice(0, 1) }
+          : one,
       );
     });
     for (let index = messages.length; index < all.length; index++) replayed.push(advance(index));

@@ -24,6 +24,8 @@ export interface Replayed {
   tree: Hash;
   /** The op that holds it, or a new message. */
   message: OpId | Message;
+  /** The ops that a new message is made of. */
+  sources?: OpId[];
   isSummary?: boolean;
 }
 
@@ -51,7 +53,7 @@ export function replay(
   const record = (): void => {
     const since = scope.head.id;
     reset?.();
-    for (const { author, message, isSummary, tree: after } of messages) {
+    for (const { author, message, sources, isSummary, tree: after } of messages) {
       const said = typeof message === "string" ? { added: [{ message, position: "end" }] } : { message, added: [{}] };
       const body = { ...said, changes: diffTrees(trees, scope.head.tree, after) };
       scope.add(
@@ -59,6 +61,7 @@ export function replay(
         isSummary
           ? { kind: "context.compacted", body: { ...body, continued: true } }
           : { kind: "message.picked", body },
+        sources,
       );
     }
     const last = finish(since);

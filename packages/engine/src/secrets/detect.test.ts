@@ -50,6 +50,7 @@ test.each([
   "API_KEY=$API_KEY",
   "API_KEY=your-key-here",
   "API_KEY=[redacted:api-key:0123456789ab]",
+  "DB_PASSWORD=[redacted:password:0123456789ab] postgres://a:[redacted:password:0123456789ab]@db",
   "PWD=/home/ada/work OLDPWD=/home/ada",
   "SSH_AUTH_SOCK=/tmp/ssh-a8Fk20dLq1Zx/agent.4242",
   "MAX_TOKENS=100000000",
@@ -76,9 +77,24 @@ test("finds every line of a private key, however it is shown", () => {
     for (const line of lines) expect(masked(text)).not.toContain(line);
 });
 
+test("finds the end of a private key whose start was cut off", () => {
+  const { pem, lines } = fakePrivateKey();
+  expect(found(`[cut]\n${pem.split("\n").slice(4).join("\n")}`)).toEqual([["private-key", lines.slice(3).join("\n")]]);
+});
+
+test("an image in a record is not searched", () => {
+  const { "aws-key-id": id } = fakeSecrets();
+  const record = (length: number): string => JSON.stringify({ data: `${noise("a", length)}/${id}/AA==`, id });
+  expect([found(record(100)).length, found(record(10_000))]).toEqual([2, [["aws-key-id", id]]]);
+});
+
 test("a span covers the escapes in its value", () => {
   const written = `${noise("a", 20)}\\/${noise("b", 18)}\\u003d`;
   expect(found(`{"env":"A=1\\nAWS_SECRET_ACCESS_KEY=${written}\\nB=2"}`)).toEqual([["aws-secret-key", written]]);
+});
+
+test.each(["n", "t", "\\", "x"])("a quoted password may hold a backslash before %j", (letter) => {
+  expect(masked(JSON.stringify({ password: `a\\${letter}${weak}` }))).toBe('{"password":"#"}');
 });
 
 test("an allowed value is left out", () => {

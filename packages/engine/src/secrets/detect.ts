@@ -1,22 +1,41 @@
 import { issuedTokens } from "./issued-tokens.ts";
 import { namedValues } from "./named-values.ts";
+import { PLACEHOLDER } from "./placeholder.ts";
 import { plainView } from "./plain-view.ts";
 import { privateKeys } from "./private-keys.ts";
 import { merged, type SecretSpan } from "./span.ts";
 
 export type { SecretSpan };
 
-/** No rule matches less. */
-const MIN_LENGTH = 10;
+export interface Found extends SecretSpan {
+  /** What the span holds, with no escapes. */
+  value: string;
+}
+
+/** Nothing shorter can be told from other words. */
+const MIN_LENGTH = 8;
 
 /**
  * The keys, tokens and passwords in a text, in order and apart, in time linear in its length. It sees through JSON's
- * escapes and a terminal's colours. A JSON text stays JSON when its spans are replaced by plain words. A value that one
- * of `allowed` matches is left out. If this throws, the text must be taken to hold secrets.
+ * escapes and a terminal's colours. A JSON text stays JSON when its spans are replaced by plain words. The `known` values
+ * are found wherever they stand, and one that a pattern of `allowed` matches is left out. If this throws, the text must be
+ * taken to hold secrets.
  */
-export function findSecrets(text: string, allowed: readonly RegExp[] = []): SecretSpan[] {
+export function findSecrets(
+  text: string,
+  allowed: readonly RegExp[] = [],
+  known: readonly Pick<Found, "kind" | "value">[] = [],
+): Found[] {
   if (text.length < MIN_LENGTH) return [];
-  const { text: plain, locate } = plainView(text);
-  const spans = merged([...privateKeys(plain), ...issuedTokens(plain), ...namedValues(plain)]);
-  return locate(spans.filter(({ start, end }) => !allowed.some((pattern) => pattern.test(plain.slice(start, end)))));
+  const view = plainView(text);
+  // No rule takes a quote into a value, so this leaves a placeholder as it is.
+  const plain = view.text.replace(PLACEHOLDER, ({ length }) => '"'.repeat(length));
+  const copies: SecretSpan[] = [];
+  for (const { kind, value } of known)
+    for (let start = plain.indexOf(value); start >= 0; start = plain.indexOf(value, start + value.length))
+      copies.push({ kind, start, end: start + value.length });
+  const spans = [...copies, ...privateKeys(plain), ...issuedTokens(plain), ...namedValues(plain)];
+  if (spans.length === 0) return [];
+  const found = merged(spans).map((span) => ({ ...span, value: plain.slice(span.start, span.end) }));
+  return view.locate(found.filter(({ value }) => !allowed.some((pattern) => pattern.test(value))));
 }

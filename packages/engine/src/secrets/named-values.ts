@@ -2,7 +2,8 @@ import { isStandIn, looksRandom } from "./looks.ts";
 import type { SecretSpan } from "./span.ts";
 
 // No value holds a double quote, so taking one out of a JSON text leaves that text's structure as it was.
-const QUOTED = /"([^"\n]*)"|'([^"'\n]*)'/.source;
+// A short one may hold a line break, which is how the plain view reads a backslash before an `n`.
+const QUOTED = /"([^"\n]*|[^" ]{0,200})"|'([^"'\n]*|[^"' ]{0,200})'/.source;
 const WORD = "KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|PWD|CREDENTIALS?|AUTH";
 /** `NAME=value`, as `env` prints it and a shell takes it. */
 const VARIABLE = new RegExp(`(?:${WORD})(?:_[A-Z0-9_]{1,24})?=(?:${QUOTED}|([^\\s"'\`]+))`, "g");
@@ -46,7 +47,7 @@ export function namedValues(text: string): SecretSpan[] {
     const isBare = match[3] !== undefined;
     if (HARMLESS_NAME.test(name) || isAcrossStrings(value) || (isBare && CODE.test(value))) return false;
     if (!PASSWORD_NAME.test(name)) return SECRET_NAME.test(name) && looksRandom(value) && kindNamed(name);
-    return value.length >= 8 && /^\S*$/.test(value) && /[\d!@#$%^&*]/.test(value) && "password";
+    return value.length >= 8 && !value.includes(" ") && /[\d!@#$%^&*]/.test(value) && "password";
   });
   scan(HEADER, (value, [whole]) => (/^\S+ ?["']?basic /i.test(whole) ? isLogin(value) : looksRandom(value)) && "token");
   scan(URL_PASSWORD, () => "password");

@@ -3,6 +3,8 @@ import type { SecretSpan } from "./span.ts";
 const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with ESC
 const COLOUR = /\x1b\[[0-9;]{0,24}[mK]/g;
+/** A JSON string of nothing but base64, or the end of a data URL. */
+const IMAGE = /(?<=[",])[A-Za-z0-9+/]{8192}[A-Za-z0-9+/]*=*(?=\\{0,7}")/g;
 const ESCAPED: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 /** A record holds a tool's arguments as JSON, and those may hold a program that holds JSON. */
 const MAX_DEPTH = 4;
@@ -11,12 +13,13 @@ const MAX_DEPTH = 4;
 export interface PlainView {
   text: string;
   /** Takes spans in order. One never starts or ends inside an escape. */
-  locate(spans: SecretSpan[]): SecretSpan[];
+  locate<Span extends SecretSpan>(spans: Span[]): Span[];
 }
 
-/** Undoes JSON's escapes, however often they were applied, and leaves out a terminal's colours. */
+/** Undoes JSON's escapes, however often they were applied, and leaves out images and a terminal's colours. */
 export function plainView(text: string): PlainView {
   let view: PlainView = { text, locate: (spans) => spans };
+  if (text.length > 8192) view = rewrite(view, IMAGE, () => "");
   for (let depth = 0; depth < MAX_DEPTH && view.text.includes("\\"); depth++) {
     const next = rewrite(view, JSON_ESCAPE, unescaped);
     if (next.text.length === view.text.length) break;
@@ -32,7 +35,7 @@ function unescaped(sequence: string): string {
 
 function rewrite(view: PlainView, pattern: RegExp, replacement: (match: string) => string): PlainView {
   // Most texts hold no secret, so offsets are worked out only when asked for.
-  const locate = (spans: SecretSpan[]): SecretSpan[] => {
+  const locate = <Span extends SecretSpan>(spans: Span[]): Span[] => {
     const matches = view.text.matchAll(pattern);
     let next = spans.length > 0 ? matches.next().value : undefined;
     let shift = 0;
@@ -46,7 +49,7 @@ function rewrite(view: PlainView, pattern: RegExp, replacement: (match: string) 
       return offset + shift;
     };
     return view.locate(
-      spans.map(({ kind, start, end }) => ({ kind, start: before(start, true), end: before(end, false) })),
+      spans.map((span) => ({ ...span, start: before(span.start, true), end: before(span.end, false) })),
     );
   };
   return { text: view.text.replace(pattern, replacement), locate };

@@ -4,26 +4,28 @@ import type { Call } from "../call.ts";
 import { messagesAt, type Said } from "../read/context.ts";
 import { nameOf } from "../read/sessions.ts";
 import type { Scope } from "../scope.ts";
+import { readingsOf } from "../secrets/restore.ts";
 import { type Link, nativeIn, nativeLine } from "./native-line.ts";
 
 /** The conversation at a point as an agent's session file: its own records while they hold, and new rows from there on. */
 export async function exportTranscript(
   scope: Scope,
   { work }: Call,
-  { at, format }: { at?: string; format: Agent },
+  { at, format, secrets = true }: { at?: string; format: Agent; secrets?: boolean },
 ): Promise<Iterable<string>> {
   const { history } = scope.log;
   const point = scope.resolve(at);
   work.begin("Exporting");
-  const line = await nativeLine(history, point, format, work);
+  const readings = readingsOf(scope, secrets);
+  const line = await nativeLine(history, readings, point, format, work);
   const last = line.at(-1);
   // A transcript that is as it was imported goes back as it came, and is never in memory at once.
   const isWhole = last?.isEnd === true && isSameChat(history, last.point, point);
-  const messages = isWhole ? [] : messagesAt(history, point);
+  const messages = isWhole ? [] : messagesAt(history, point, undefined, readings);
   const { links, covered } = isWhole ? { links: line, covered: 0 } : prefixOf(history, line, messages);
 
   function* records(): Generator<string> {
-    for (const link of links) yield* nativeIn(history, link.point.id)?.records ?? [];
+    for (const link of links) yield* nativeIn(readings, link.point.id)?.records ?? [];
   }
   const frame = links.findLast((link) => link.frame)?.frame;
   const target = {

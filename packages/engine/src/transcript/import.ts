@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { nameSchema, type OpId, RespoolError } from "@respool/model";
-import type { Log } from "@respool/store";
+import type { Log, SecretCount } from "@respool/store";
 import {
   openTranscript,
   type Piece,
@@ -16,6 +16,8 @@ import { DEFAULT_BRANCH, folderAround, folderShared, locate } from "../locate.ts
 import { countMessages } from "../read/context.ts";
 import { start } from "../record/start.ts";
 import { isLive, type Scope } from "../scope.ts";
+import { keyedImport } from "../secrets/import-keys.ts";
+import { describeRedaction } from "../secrets/tell.ts";
 import { sourceOf, subagentFiles } from "./files.ts";
 import { Importer } from "./importer.ts";
 
@@ -61,6 +63,7 @@ export async function importTranscript(engine: Engine, call: Call, request: Impo
     const id = earlier?.id ?? (await begin(engine, call, dir, main, basename(path)));
     const scope = locate(engine, id, { checkout: dir }, "write");
     const importer = new Importer(scope, call.author);
+    const known = earlier ? store.secrets.counts(id) : [];
     call.work.begin("Importing");
     await importer.recall(call.work);
     for (const transcript of [...subagents, main]) await write(scope, call, importer, transcript);
@@ -77,9 +80,24 @@ export async function importTranscript(engine: Engine, call: Call, request: Impo
       added: importer.added,
       messages: countMessages(scope.log.history, tip),
       branches: scope.log.branches().flatMap(({ name }) => (isLive(scope.log, name) ? [name] : [])),
-      warnings: [...warnings, ...importer.warnings],
+      warnings: [...warnings, ...importer.warnings, ...secretsSince(known, store.secrets.counts(id))],
     };
   });
+}
+
+function secretsSince(before: SecretCount[], now: SecretCount[]): string[] {
+  const added = now
+    .map(({ kind, count }) => ({ kind, count: count - (before.find((old) => old.kind === kind)?.count ?? 0) }))
+    .filter(({ count }) => count > 0);
+  const total = added.reduce((sum, { count }) => sum + count, 0);
+  return total === 0
+    ? []
+    : [
+        describeRedaction(
+          total,
+          added.map(({ kind }) => kind),
+        ),
+      ];
 }
 
 async function read(
@@ -105,18 +123,25 @@ async function read(
 }
 
 /** What the session's first op says that it came from: the agent's id for it, or else where the conversation then stood. */
-function originOf({ format, session, live }: Transcript): string {
-  return session === undefined ? `${START}/${live}` : `${START}/${format}/${session}`;
+function originOf({ store }: Engine, { format, session, live }: Transcript): string {
+  return session === undefined ? keyedImport(store.secrets, `${START}/${live}`) : `${START}/${format}/${session}`;
 }
 
-function findEarlier({ store }: Engine, dir: string | undefined, transcript: Transcript): Log | undefined {
+function findEarlier(engine: Engine, dir: string | undefined, transcript: Transcript): Log | undefined {
+  const { store } = engine;
+  const places = transcript.session === undefined ? [...transcript.keys].map((key) => `${START}/${key}`) : [];
+  const origins = new Set([
+    originOf(engine, transcript),
+    ...places,
+    ...places.map((place) => keyedImport(store.secrets, place)),
+  ]);
   const folder = dir === undefined ? undefined : (store.folders.at(dir)?.id ?? "");
   const isSame = ({ history, index, id }: Log): boolean => {
     const first = index.first();
     const reading = first && history.reading(first.id);
     const origin = reading?.kind === "session.started" ? reading.body.imported : undefined;
     if (!origin || (dir === undefined && store.folders.checkoutsOf(id).length > 0)) return false;
-    return origin === originOf(transcript) || transcript.keys.has(origin.slice(START.length + 1));
+    return origins.has(origin);
   };
   return store.sessions
     .byActivity(folder)
@@ -132,7 +157,7 @@ async function begin(
   fileName: string,
 ): Promise<string> {
   const name = nameSchema.safeParse(transcript.name).data ?? nameSchema.safeParse(fileName).data;
-  const started = await start(engine, { author, work }, { dir, name, imported: originOf(transcript) });
+  const started = await start(engine, { author, work }, { dir, name, imported: originOf(engine, transcript) });
   if (started.shared) throw folderShared(started.dir ?? "", started.session);
   return started.session;
 }

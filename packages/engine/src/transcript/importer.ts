@@ -4,21 +4,22 @@ import {
   diffChats,
   type Effect,
   entriesOf,
-  type Objects,
   type OpId,
   type Point,
   present,
   stateEffect,
-  writeOp,
 } from "@respool/model";
 import type { Work } from "@respool/store";
 import { type Piece, START, type Transcript } from "@respool/transcripts";
-import { withImagesApart } from "../images-apart.ts";
 import { isLive, type Scope } from "../scope.ts";
+import { keyedImport } from "../secrets/import-keys.ts";
+import { redact } from "../secrets/redact.ts";
+import { writeOwnOp } from "../secrets/write-own-op.ts";
 
 /**
  * Adds a transcript's pieces to a session, leaving out those that it has. An op's `imported` is its piece's key. On an
- * op that only says where a branch stands, it is the key of that place, a slash and more.
+ * op that only says where a branch stands, it is the key of that place, a slash and more. From a session's first secret on,
+ * ops have their keys keyed, so here all keys are compared in that form.
  */
 export class Importer {
   /** How many messages and summaries were new. */
@@ -26,16 +27,16 @@ export class Importer {
   readonly warnings: string[] = [];
   readonly #scope: Scope;
   readonly #author: string;
-  readonly #objects: Objects;
   readonly #ops = new Map<string, OpId>();
   readonly #imported = new Set<OpId>();
   /** The key at which imports have left each branch. */
   readonly #places = new Map<string, string>();
+  readonly #keysOf = new WeakMap<Transcript, Set<string>>();
+  readonly #branches = new Map<string, string>();
 
   constructor(scope: Scope, author: string) {
     this.#scope = scope;
     this.#author = author;
-    this.#objects = withImagesApart(scope.engine.store.objects);
   }
 
   /** Learns what earlier imports added. */
@@ -49,15 +50,16 @@ export class Importer {
   }
 
   has({ key }: Piece): boolean {
-    return this.#ops.has(key);
+    return this.#ops.has(this.#keyed(key));
   }
 
   /** Call in a transaction. */
-  add(piece: Piece, { format, keys }: Transcript): void {
-    const { key: imported, branch } = piece;
+  add(piece: Piece, transcript: Transcript): void {
+    if (this.has(piece)) return;
+    const [imported, branch, format] = [piece.key, this.#branchOf(piece, transcript), transcript.format];
     const place = this.#places.get(branch) ?? START;
     // An older copy of the file must not take a branch back.
-    if (this.has(piece) || (piece.kind === "end" && place !== START && !keys.has(place))) return;
+    if (piece.kind === "end" && place !== START && !this.#keysIn(transcript).has(place)) return;
     const tip = this.#standAt(branch, piece.after, piece.time);
     const append = (action: Action, author = format as string): void =>
       this.#append(tip, { branch, author, time: piece.time }, imported, action);
@@ -84,11 +86,38 @@ export class Importer {
     }
   }
 
+  #keyed(key: string): string {
+    return keyedImport(this.#scope.engine.store.secrets, key);
+  }
+
+  #keysIn(transcript: Transcript): Set<string> {
+    const keys = this.#keysOf.get(transcript) ?? new Set([...transcript.keys].map((key) => this.#keyed(key)));
+    this.#keysOf.set(transcript, keys);
+    return keys;
+  }
+
+  /** A fork's name ends with the start of a key, and so must be keyed if that would be. */
+  #branchOf(piece: Piece, { keys }: Transcript): string {
+    const { engine, log } = this.#scope;
+    const choose = (): string => {
+      const [, stem, start] = /^(.*[/-])([0-9a-f]{8})$/.exec(piece.branch) ?? [];
+      if (!start || log.branch(piece.branch)) return piece.branch;
+      const mayTell =
+        engine.store.secrets.hasAny(log.id) || ("message" in piece && redact(engine, log.id, piece.message));
+      return mayTell && [...keys].some((key) => key.startsWith(start))
+        ? stem + this.#keyed(start).slice(1, 9)
+        : piece.branch;
+    };
+    const branch = this.#branches.get(piece.branch) ?? choose();
+    this.#branches.set(piece.branch, branch);
+    return branch;
+  }
+
   /** The tip of a branch, once it stands at `key`. Work that was done there since the last import stays before what is new. */
   #standAt(branch: string, key: string, time: number | undefined): Point {
     const { log } = this.#scope;
     const tip = (): Point => this.#scope.on(branch).tip;
-    if (isLive(log, branch) && this.#places.get(branch) === key) return tip();
+    if (isLive(log, branch) && this.#places.get(branch) === this.#keyed(key)) return tip();
 
     const [header, imported] = [{ branch, author: this.#author, time }, `${key}/moved`];
     if (!log.branch(branch)?.heads.length) {
@@ -133,7 +162,7 @@ export class Importer {
   ): void {
     const { log, engine } = this.#scope;
     const header = { parents: [parent.id], branch, author, time: time ?? engine.clock() };
-    const point = log.append(writeOp(this.#objects, header, action));
+    const point = log.append(writeOwnOp(engine, log, header, action));
     this.#note(imported, point);
     const { checkout } = this.#scope;
     if (checkout?.branch === branch && checkout.head === parent.id)
@@ -141,12 +170,13 @@ export class Importer {
   }
 
   #note(imported: string, { id, branch, parents }: Point): void {
-    this.#ops.set(parents.length === 0 ? START : imported, id);
-    this.#places.set(branch, imported.split("/")[0] ?? imported);
+    const key = parents.length === 0 ? START : this.#keyed(imported);
+    this.#ops.set(key, id);
+    this.#places.set(branch, key.split("/")[0] ?? key);
     this.#imported.add(id);
   }
 
   #point(key: string): Point {
-    return this.#scope.log.history.point(present(this.#ops.get(key), `the imported message ${key}`));
+    return this.#scope.log.history.point(present(this.#ops.get(this.#keyed(key)), `the imported message ${key}`));
   }
 }

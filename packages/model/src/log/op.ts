@@ -19,6 +19,9 @@ export const nameSchema = z
 
 const positionId = z.string().regex(/^[0-9a-f]{64}(:\d{1,9})?$/);
 
+/** `true` if placeholders stand for secrets in its texts. Any value is valid, as it is to a version that knows no such field. */
+const redacted = { redacted: z.unknown().optional() };
+
 /** What every op but a message does. The fold reads these fields and no others, so an unknown kind still applies. */
 export const effectSchema = z.object({
   /** A message of the op's own, such as a summary. */
@@ -34,6 +37,7 @@ export const effectSchema = z.object({
   changes: listOf(changeSchema).optional(),
   /** The tree at this op. The first op names it; on any other it is a check. */
   tree: hashSchema.optional(),
+  ...redacted,
 });
 
 export const gitStateSchema = z.object({ branch: z.string().nullable(), commit: z.string().nullable() });
@@ -64,7 +68,7 @@ export const BODY_SCHEMAS = {
     ...imported,
   }),
   /** A `late` message was heard of only after its files had changed again, so it has no record of them. */
-  "message.appended": messageSchema.extend({ ...imported, late: z.boolean().optional() }),
+  "message.appended": messageSchema.extend({ ...imported, ...redacted, late: z.boolean().optional() }),
   /** `session` is set when the changes are the work of another session in the same folder. */
   "file.patched": effectSchema.extend({ changes: listOf(changeSchema), session: z.string().optional() }),
   "snapshot.taken": effectSchema.extend({ label: nameSchema.optional() }),
