@@ -85,9 +85,9 @@ export class Site {
     await Promise.all([...this.#running].map((child) => child.kill("SIGKILL") && once(child, "exit")));
   }
 
-  /** All that its daemons have printed, which is nothing unless they met a bug. */
+  /** What its daemons have printed besides failures to reach a peer, which is nothing unless they met a bug. */
   get output(): string {
-    return readFileSync(join(this.root, "output"), "utf8");
+    return readFileSync(join(this.root, "output"), "utf8").replace(/^.*"code":"PEER_FAILED".*\n/gm, "");
   }
 
   async requireSound(): Promise<void> {

@@ -8,6 +8,7 @@ import { within } from "./within.ts";
 /** Milliseconds that an agent waits for one report, and for each after a failure. `RESPOOL_WAIT` sets the first. */
 const PATIENCE = 5000;
 const PATIENCE_IN_A_GAP = 1000;
+const LASTING = ["FOLDER_SHARED", "FOLDER_MISSING", "FOLDER_MOVED", "FOLDER_REPLACED"];
 
 export interface ReporterOptions {
   home: string;
@@ -48,8 +49,8 @@ export class Reporter {
       return { status: "recorded", reply: await within(wait, (signal) => this.#send(report, rows, signal)) };
     } catch (error) {
       if (systemCode(error) === "NO_CHECKOUT" && !report.session) return { status: "off" };
-      // That refusal lasts, so one line is enough to keep the warning from being repeated.
-      const lasting = systemCode(error) === "FOLDER_SHARED" ? toRespoolError(error) : undefined;
+      // These refusals last, so one line is enough to keep the warning from being repeated.
+      const lasting = LASTING.includes(systemCode(error) ?? "") ? toRespoolError(error) : undefined;
       if (!(lasting && inGap)) noteGap(gap, { time, reason: messageOf(error), report });
       const next = lasting?.hint ?? "The agent goes on, and the gap will show in the log. Run `respool doctor`.";
       const warning = `Respool is not recording: ${messageOf(error)} ${next}`;

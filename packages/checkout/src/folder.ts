@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
 import { sep } from "node:path";
-import { type Change, compareText, type GitState, type Hash, nameOf, parentPath, RespoolError } from "@respool/model";
+import { type Change, compareText, type GitState, type Hash, nameOf, parentPath } from "@respool/model";
 import { type FolderRow, type Store, Work } from "@respool/store";
 import { audit } from "./capture/audit.ts";
 import type { Barrier } from "./capture/barrier.ts";
@@ -22,6 +22,7 @@ import { rollBack } from "./move/roll-back.ts";
 import { isStagedName } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
+import { identityOf, isSameFolder, isStranger, replaced, requireRoot } from "./root.ts";
 import type { Written } from "./worktree/fill.ts";
 import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
@@ -29,6 +30,8 @@ import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 const SAVE_STATS_AFTER = 2000;
 /** Reading this much takes about as long as starting a thread. */
 const BULK_AFTER = 4 * 1024 * 1024;
+/** How many times a capture that finds removals looks, while the folder goes on changing. */
+const LOOKS = 3;
 
 export interface FolderOptions {
   barrier: Barrier;
@@ -50,6 +53,8 @@ export class Folder {
   /** Paths that were found to differ, and are looked at again until a capture records them. */
   #uncaptured = new Set<string>();
   #rootSeen: Stats | undefined;
+  /** The identities of the folders on disk that have been taken for this one. */
+  readonly #roots: Set<string>;
   /** False while the store is known to hold no intent for this folder. */
   #mayBeMoving = true;
   /** Why the last moves left paths unwritten. */
@@ -60,6 +65,7 @@ export class Folder {
     this.dir = row.dir;
     this.#store = store;
     this.#row = row;
+    this.#roots = new Set(store.folders.roots(row.id));
     this.#maxFileSize = maxFileSize;
     this.#bulkAfter = bulkAfter;
     const watcher = new Watcher(barrier);
@@ -105,27 +111,18 @@ export class Folder {
 
   /** Finds the tree that is on disk now, and stores its content. Nothing is recorded until `advance`. */
   async observe(work: Work, scan = false): Promise<Hash> {
-    const { watcher, survey, stats } = this.#parts;
+    const { watcher } = this.#parts;
     if (this.#mayBeMoving) await this.recover();
     try {
       if (scan) watcher.retry();
-      const marks = await watcher.take();
-      const [root, seen] = [this.#root(), this.#rootSeen];
-      const isSameRoot = root.ino === seen?.ino && root.dev === seen.dev && root.birthtimeMs === seen.birthtimeMs;
-      this.#rootSeen = root;
-      const paths = marks && !scan && isSameRoot ? marks : new Set([""]);
-      if (paths === marks) {
-        for (const path of this.#uncaptured) paths.add(path);
-        for (const path of survey.staleByGit()) paths.add(path);
+      let marks = await watcher.take();
+      for (let look = 1; ; look++) {
+        const { tree, hasRemovals } = await this.#look(work, marks, scan && look === 1);
+        // What seems removed may have been renamed to a place that was already looked at, or be about to come back.
+        if (!hasRemovals || look === LOOKS || watcher.problem) return this.#unlessStranger(tree);
+        marks = await watcher.take();
+        if (marks?.size === 0) return this.#unlessStranger(tree);
       }
-      if (paths.size === 0) return this.tree;
-      work.begin("Capturing files");
-      const pass = new Scan(this.#parts, this.#reader(work), this.tree, this.#bulkAfter);
-      const unsaved = stats.unsaved;
-      const tree = await pass.run(paths, root);
-      this.#uncaptured = pass.differing;
-      if (stats.unsaved - unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
-      return tree;
     } catch (error) {
       watcher.distrust();
       if (!(error instanceof ThreadLost)) throw readFailed(this.dir, error);
@@ -137,9 +134,24 @@ export class Folder {
     }
   }
 
+  /** Whether what stands at `dir` has been taken for this folder before, or nothing has been. */
+  isFamiliar(root = requireRoot(this.dir)): boolean {
+    return this.#roots.size === 0 || this.#roots.has(identityOf(root));
+  }
+
+  /** Takes what stands at `dir` for this folder, whatever it holds. Call in a transaction. */
+  accept(root = requireRoot(this.dir)): void {
+    const identity = identityOf(root);
+    if (this.#roots.has(identity)) return;
+    this.#store.folders.addRoot(this.id, identity);
+    this.#roots.add(identity);
+    this.#store.database.onRollback(() => this.#roots.delete(identity));
+  }
+
   /** Records that the disk holds `tree`, as `observe` found or a move made it. Call in a transaction. */
   advance(tree: Hash): void {
     const before = this.#row;
+    if (this.#rootSeen) this.accept(this.#rootSeen);
     this.#parts.leftAlone.save();
     this.#store.database.afterCommit(() => {
       this.#noise.captured(this.#uncaptured);
@@ -160,6 +172,7 @@ export class Folder {
     const { survey, stats, seals, trees } = this.#parts;
     survey.isWorktree = true;
     this.#store.database.onRollback(() => stats.forget());
+    this.accept();
     this.advance(tree);
     const settled = written.filter((file) => isSettled(file.stats, hiddenUntil));
     for (const file of settled) stats.note(file.path, file.stats, file.hash);
@@ -209,15 +222,18 @@ export class Folder {
       });
     }
 
+    this.#requireRootSeen();
     const steps = plan.steps.map(({ path, before, after }) => ({ path, before, after }));
     const intent: Intent = { id: randomBytes(8).toString("hex"), steps };
     this.#mayBeMoving = true;
     store.transaction(() => {
+      if (this.#rootSeen) this.accept(this.#rootSeen);
       begin();
       store.folders.setIntent(this.id, JSON.stringify(intent));
     });
     try {
       await writeSteps({ root: this.dir, objects: store.objects, work }, intent.id, plan.steps);
+      this.#requireRootSeen();
       const ruled = steps.filter(({ path }) => shapesRules(nameOf(path))).map(({ path }) => parentPath(path));
       const held = [...new Set(ruled)].flatMap((folder) => [...survey.exposed(folder)]);
       return store.transaction(() => {
@@ -235,7 +251,7 @@ export class Folder {
     const intent = this.#store.folders.intent(this.id);
     this.#mayBeMoving = intent !== undefined;
     if (intent === undefined) return;
-    this.#root();
+    if (!this.isFamiliar()) throw replaced(this.dir, "in which a move has yet to be taken back");
     try {
       await rollBack(this.dir, this.#reader(new Work()), JSON.parse(intent) as Intent);
     } catch (error) {
@@ -295,12 +311,45 @@ export class Folder {
     }
   }
 
-  #root(): Stats {
-    const stats = lstatOrNull(this.dir);
-    if (stats?.isDirectory()) return stats;
-    const hint =
-      "If it was deleted, make an empty folder there and run `respool rewind HEAD` in it to bring its files back.";
-    throw new RespoolError("FOLDER_MISSING", `The checkout's folder, ${this.dir}, is gone.`, hint);
+  /** One pass over the marked paths, or over everything. */
+  async #look(
+    work: Work,
+    marks: Set<string> | undefined,
+    scan: boolean,
+  ): Promise<{ tree: Hash; hasRemovals?: boolean }> {
+    const { survey, stats } = this.#parts;
+    const root = requireRoot(this.dir);
+    const isTrusted = marks && !scan && isSameFolder(root, this.#rootSeen);
+    this.#rootSeen = root;
+    const paths = new Set(isTrusted ? marks : [""]);
+    if (isTrusted) {
+      for (const path of this.#uncaptured) paths.add(path);
+      for (const path of survey.staleByGit()) paths.add(path);
+    }
+    if (paths.size === 0) return { tree: this.tree };
+    work.begin("Capturing files");
+    const pass = new Scan(this.#parts, this.#reader(work), this.tree, this.#bulkAfter, marks);
+    const unsaved = stats.unsaved;
+    const tree = await pass.run(paths, root);
+    // Once the folder has been moved away, all that was still to be read seems deleted.
+    if (tree !== this.tree) this.#requireRootSeen();
+    this.#uncaptured = pass.differing;
+    if (stats.unsaved - unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
+    return { tree, hasRemovals: pass.hasRemovals };
+  }
+
+  /** A folder that has taken this one's place is judged by its files. For a shared one, by their content too. */
+  #unlessStranger(tree: Hash): Hash {
+    if (this.isFamiliar(this.#rootSeen)) return tree;
+    if (!isStranger(this.#store.trees, this.tree, tree, this.#store.shares.in(this.id) !== undefined)) return tree;
+    // The scan has let go of held paths that only the other folder lacks.
+    this.#parts.leftAlone = new LeftAlone(this.#store, this.id);
+    throw replaced(this.dir, "and most of its files are others");
+  }
+
+  #requireRootSeen(): void {
+    if (!isSameFolder(requireRoot(this.dir), this.#rootSeen))
+      throw replaced(this.dir, "for it was replaced a moment ago");
   }
 
   #reader(work: Work): Reader {

@@ -6,6 +6,7 @@ export { Folder, type FolderOptions } from "./folder.ts";
 export { writeTree } from "./materialize.ts";
 export { inTheWay, type Plan, type Skipped } from "./move/plan.ts";
 export { FileChanged } from "./move/step.ts";
+export { identityAt } from "./root.ts";
 export { removeTree, Scratch } from "./scratch.ts";
 export type { Lender } from "./scratch-links.ts";
 export { fill } from "./worktree/fill.ts";

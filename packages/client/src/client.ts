@@ -19,6 +19,11 @@ export class Client {
     return this.#connection.json("POST", "/v1/sessions", { ...options, body });
   }
 
+  /** Goes on recording a folder that was moved or replaced. */
+  relocate(body: api.RelocateBody, options?: CallOptions): Promise<api.RelocateReply> {
+    return this.#connection.json("POST", "/v1/relocate", { ...options, body });
+  }
+
   /** Attaches a folder to a shared session, and follows it live. */
   join(body: api.JoinBody, options?: CallOptions): Promise<api.JoinReply> {
     return this.#connection.json("POST", "/v1/join", { ...options, body });

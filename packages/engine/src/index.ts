@@ -32,6 +32,7 @@ export { show } from "./read/summary.ts";
 export { append } from "./record/append.ts";
 export { checkpoint } from "./record/checkpoint.ts";
 export { releaseLease, renewLease, takeLease } from "./record/lease.ts";
+export { init, relocate } from "./record/relocate.ts";
 export { start } from "./record/start.ts";
 export { missedIn } from "./recording/gaps.ts";
 export { catchUp } from "./recording/listen.ts";

@@ -3,6 +3,7 @@ import { listed, RespoolError } from "@respool/model";
 import type { FolderRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
 import { realPath } from "./host-paths.ts";
+import { movedTo } from "./moved-folders.ts";
 import { isLive, Scope, unknownBranch } from "./scope.ts";
 import { sessionFor } from "./worktree/elsewhere.ts";
 
@@ -24,7 +25,7 @@ export function locate(engine: Engine, session: string, where: Where, access: Ac
   const { folders, worktrees } = engine.store;
   const path = where.checkout ?? where.cwd;
   const folder = path === undefined ? undefined : folderAround(engine, path);
-  if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(path);
+  if (!folder && (session === CURRENT || where.checkout !== undefined)) throw noCheckout(engine, path);
   const log =
     folder && session === CURRENT
       ? currentSession(engine, folder, access, where.branch ?? about)
@@ -88,7 +89,7 @@ function currentSession(engine: Engine, folder: FolderRow, access: Access, about
     );
   }
   const latest = engine.store.sessions.latestIn(folder.id);
-  if (!latest) throw noCheckout(folder.dir);
+  if (!latest) throw noCheckout(engine, folder.dir);
   const log = engine.store.sessions.get(latest);
   return about === undefined ? log : sessionFor(engine, folder, log, about);
 }
@@ -108,7 +109,12 @@ export function sessionNamed(engine: Engine, id: string): Log {
   throw new RespoolError("UNKNOWN_SESSION", `There is no session "${id}".`, "Run `respool sessions` to see them.");
 }
 
-export function noCheckout(path: string | undefined): RespoolError {
+export function noCheckout(engine: Engine, path: string | undefined): RespoolError {
+  const moved = path === undefined ? undefined : movedTo(engine, path);
+  if (moved) {
+    const hint = "Run `respool relocate` to go on with its sessions here.";
+    return new RespoolError("FOLDER_MOVED", `${moved.dir} is recorded under its old path, ${moved.folder.dir}.`, hint);
+  }
   const message = path === undefined ? "The session `current` needs a `cwd`." : `No checkout holds ${path}.`;
   return new RespoolError(
     "NO_CHECKOUT",

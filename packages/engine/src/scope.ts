@@ -63,6 +63,10 @@ export class Scope {
   exclusive<T>(task: (folder: Folder | null) => Promise<T>): Promise<T> {
     const inTurn = (folder: Folder | null): Promise<T> => {
       this.log.requireUnremoved();
+      if (folder && folder.id !== this.at?.id && this.checkout) {
+        const message = `The checkout was taken from ${folder.dir} while this waited.`;
+        throw new RespoolError("FOLDER_MOVED", message, "Run the command again. Nothing was changed.");
+      }
       return task(folder);
     };
     return this.at

@@ -79,6 +79,28 @@ export class Folders {
     this.#byDir.set(dir, this.#byId.set(id, { id, dir, tree, captured }));
   }
 
+  setDir(id: string, dir: string): void {
+    this.#database.run("UPDATE folders SET dir = ? WHERE id = ?", dir, id);
+  }
+
+  /** The identity of each folder on disk that has been taken for this one. */
+  roots(folder: string): string[] {
+    return this.#database.column("SELECT identity FROM roots WHERE folder = ?", folder);
+  }
+
+  addRoot(folder: string, identity: string): void {
+    this.#database.run("INSERT OR REPLACE INTO roots VALUES (?, ?)", folder, identity);
+  }
+
+  /** The folder for which the one with this identity was last taken. */
+  withRoot(identity: string): FolderRow | undefined {
+    const [id] = this.#database.column<string>(
+      "SELECT folder FROM roots WHERE identity = ? ORDER BY rowid DESC",
+      identity,
+    );
+    return id === undefined ? undefined : this.find(id);
+  }
+
   checkoutsOf(session: string): readonly CheckoutRow[] {
     return this.#checkouts.get(session);
   }

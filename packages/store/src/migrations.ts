@@ -15,6 +15,7 @@ CREATE TABLE secrets (
 );
 CREATE INDEX sought_secrets ON secrets (session) WHERE isSought;
 CREATE TABLE redactions (session TEXT NOT NULL, op TEXT NOT NULL, places TEXT NOT NULL, UNIQUE (session, op));
+CREATE TABLE roots (folder TEXT NOT NULL, identity TEXT NOT NULL, UNIQUE (identity, folder));
 `;
 
 /** The SQL that takes a store from each format to the next, starting at an empty file. A released step never changes. */

@@ -49,7 +49,7 @@ export class Worktrees {
         `DELETE FROM ${table} WHERE recording IN (SELECT key FROM recordings WHERE folder = ?)`,
         folder,
       );
-    for (const table of ["worktrees", "recordings", "checkouts", "captures", "left_alone", "intents", "stats"])
+    for (const table of ["worktrees", "recordings", "checkouts", "captures", "left_alone", "intents", "roots", "stats"])
       this.#database.run(`DELETE FROM ${table} WHERE folder = ?`, folder);
     this.#database.run("DELETE FROM folders WHERE id = ?", folder);
   }

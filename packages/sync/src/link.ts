@@ -14,7 +14,7 @@ import { hangUp } from "./hang-up.ts";
 import { MAX_FRAME } from "./limits.ts";
 
 const HEARTBEAT = 20_000;
-/** Reading stops while this many frames wait, so a fast peer cannot fill memory. */
+/** Reading stops while this many frames wait, or as many bytes as the largest has, so a fast peer cannot fill memory. */
 const MAX_QUEUED = 64;
 const MAX_UNSENT = 2 * MAX_FRAME;
 const POLICY_VIOLATION = 1008;
@@ -50,6 +50,7 @@ export class Link {
   #remoteId: string | undefined;
   #requestCount = 0;
   #queued = 0;
+  #queuedBytes = 0;
   #alive = true;
   #closed = false;
 
@@ -121,10 +122,17 @@ export class Link {
   #receive(data: Buffer): void {
     this.heard = performance.now();
     this.#alive = true;
-    if (++this.#queued === MAX_QUEUED) this.#socket.pause();
+    this.#count(1, data.length);
     this.#dispatch(data)
       .catch((error: unknown) => this.close(messageOf(error)))
-      .finally(() => this.#queued-- === MAX_QUEUED && this.#socket.resume());
+      .finally(() => this.#count(-1, -data.length));
+  }
+
+  #count(frames: number, bytes: number): void {
+    this.#queued += frames;
+    this.#queuedBytes += bytes;
+    if (this.#queued >= MAX_QUEUED || this.#queuedBytes >= MAX_FRAME) this.#socket.pause();
+    else if (this.#socket.isPaused) this.#socket.resume();
   }
 
   async #dispatch(data: Buffer): Promise<void> {

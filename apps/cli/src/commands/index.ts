@@ -12,6 +12,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
   Start: {
     demo: () => import("./demo.ts"),
     init: () => import("./init.ts"),
+    relocate: () => import("./relocate.ts"),
   },
   Agents: {
     install: () => import("./install.ts"),

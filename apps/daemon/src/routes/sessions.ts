@@ -1,5 +1,5 @@
 import * as api from "@respool/client/api";
-import { sessions, start, status } from "@respool/engine";
+import { init, relocate, sessions, status } from "@respool/engine";
 import type { Router } from "../router.ts";
 
 export function sessionRoutes(router: Router): void {
@@ -12,10 +12,22 @@ export function sessionRoutes(router: Router): void {
       input: api.startBody,
       reply: api.startReply,
     },
-    async ({ call, input }) => ({
-      ...(await start(router.engine, call, input)),
-      warnings: await router.engine.upkeep.freshWarnings(),
-    }),
+    async ({ call, input }) => {
+      const started = await init(router.engine, call, input);
+      const warnings = [...started.warnings, ...((await router.engine.upkeep.freshWarnings()) ?? [])];
+      return { ...started, warnings: warnings.length > 0 ? warnings : undefined };
+    },
+  );
+  router.add(
+    {
+      name: "relocate",
+      method: "POST",
+      path: "/v1/relocate",
+      summary: "Go on recording a folder that was moved or replaced",
+      input: api.relocateBody,
+      reply: api.relocateReply,
+    },
+    ({ call, input }) => relocate(router.engine, call, input),
   );
   router.add(
     {

@@ -73,13 +73,29 @@ export class Scan {
   #pool: ReadPool | undefined;
   /** Files that the pool did not find as they were listed. */
   readonly #returned: string[] = [];
+  readonly #written: ReadonlySet<string>;
+  #writtenIn: Set<string> | undefined;
 
-  /** Once about `bulkAfter` bytes have been read, threads read the rest. */
-  constructor(parts: ScanParts, reader: Reader, base: Hash, bulkAfter: number) {
+  /**
+   * Once about `bulkAfter` bytes have been read, threads read the rest. Files that were `written` to are read whatever
+   * their stats say: a write sets the times as it begins, so one that stalls can end long after they have settled.
+   */
+  constructor(
+    parts: ScanParts,
+    reader: Reader,
+    base: Hash,
+    bulkAfter: number,
+    written: ReadonlySet<string> = new Set(),
+  ) {
+    this.#written = written;
     this.#allowance = bulkAfter;
     this.#parts = parts;
     this.#reader = reader;
     this.#base = base;
+  }
+
+  get hasRemovals(): boolean {
+    return this.#removed.length > 0;
   }
 
   /** Looks at the marked paths, a folder with all that is in it, and gives the tree on disk. The root is `""`. */
@@ -188,7 +204,8 @@ export class Scan {
     const readAt = Date.now();
     if (stats.isFile()) {
       if (!this.#parts.links.note(path, stats)) this.#metNewLink = true;
-      const hash = isSettled(stats, readAt) ? this.#cached(path, stats, known) : undefined;
+      const isTelling = isSettled(stats, readAt) && !this.#written.has(path);
+      const hash = isTelling ? this.#cached(path, stats, known) : undefined;
       if (hash !== undefined) {
         this.#found(path, known, entryOf(stats, hash));
         return true;
@@ -253,7 +270,8 @@ export class Scan {
 
     const listing = await listFiles(dir, names, work);
     if (seals.isBehind) await seals.catchUpGently(work);
-    const unsealed = leftAlone.holdsIn(path) ? undefined : seals.check(path, listing);
+    this.#writtenIn ??= new Set([...this.#written].map(parentPath));
+    const unsealed = leftAlone.holdsIn(path) || this.#writtenIn.has(path) ? undefined : seals.check(path, listing);
     if (unsealed?.size !== 0) {
       const present = new Set(names);
       for (const name of unsealed ?? this.#knownNames(path))

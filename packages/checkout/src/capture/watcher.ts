@@ -109,5 +109,7 @@ export class Watcher {
   #giveUp(problem: string): void {
     this.#problem = problem;
     this.close();
+    // Whoever waits for events must learn that no more will come.
+    this.onChange?.(undefined);
   }
 }

@@ -26,7 +26,18 @@ export const startReply = z.object({
   dir: z.string().nullable(),
   skipped: z.array(skippedPath),
   shared: z.boolean().optional().describe("The folder is shared, so this is its shared session and no new one."),
-  warnings: budgetWarnings,
+  warnings: budgetWarnings.describe("About the store's budget, or a folder that was moved or replaced."),
+});
+
+export const relocateBody = z.strictObject({
+  dir: hostPath.describe("Where the folder now is."),
+  from: hostPath.optional().describe("Where it was recorded. One that was only renamed is found without this."),
+});
+export const relocateReply = z.object({
+  from: z.string(),
+  dir: z.string(),
+  sessions: z.array(z.string()).describe("The sessions that go on there."),
+  warnings: z.array(z.string()),
 });
 
 export const sessionsQuery = z.strictObject({
@@ -79,6 +90,8 @@ export const statusReply = z.object({
   warnings: z.array(z.string()),
 });
 
+export type RelocateBody = z.input<typeof relocateBody>;
+export type RelocateReply = z.infer<typeof relocateReply>;
 export type StartBody = z.input<typeof startBody>;
 export type StartReply = z.infer<typeof startReply>;
 export type SessionsQuery = z.infer<typeof sessionsQuery>;

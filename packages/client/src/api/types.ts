@@ -91,7 +91,16 @@ export type {
   ReviewBody,
   ReviewReply,
 } from "./review.ts";
-export type { SessionSummary, SessionsQuery, SessionsReply, StartBody, StartReply, StatusReply } from "./sessions.ts";
+export type {
+  RelocateBody,
+  RelocateReply,
+  SessionSummary,
+  SessionsQuery,
+  SessionsReply,
+  StartBody,
+  StartReply,
+  StatusReply,
+} from "./sessions.ts";
 export type {
   InvitesReply,
   JoinBody,

@@ -47,7 +47,7 @@ async function attachMain(engine: Engine, call: Call, report: Report): Promise<A
   if (known && !report.resumes && known.last !== null) throw leftBehind(dirOf(known));
 
   const dir = around?.dir ?? (report.init ? cwd : undefined);
-  if (dir === undefined) throw noCheckout(cwd);
+  if (dir === undefined) throw noCheckout(engine, cwd);
   const worktree = around && store.worktrees.in(around.id);
   const named = report.session ?? (around && store.shares.in(around.id)?.session) ?? worktree?.session;
   const session =
