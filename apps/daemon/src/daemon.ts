@@ -35,14 +35,16 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
   /** What to close, in reverse order. */
   const closers: (() => unknown)[] = [() => lock.release()];
   const close = async (): Promise<void> => {
-    for (const closer of closers.reverse()) await closer();
+    const failures: unknown[] = [];
+    for (const closer of closers.reverse()) await (async () => closer())().catch((error) => failures.push(error));
+    if (failures.length > 0) throw failures[0];
   };
   let stop = (): void => {};
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
   const lockInode = (): number | undefined => statSync(lockFile, { throwIfNoEntry: false })?.ino;
-  const ours = lockInode();
+  let ours: number | undefined;
   // Writes to a deleted store would be acknowledged, and lost.
   const requireHome = (): void => {
     if (lockInode() === ours) return;
@@ -52,6 +54,7 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
   };
 
   try {
+    ours = lockInode();
     const engine = await openEngine({ home });
     closers.push(() => engine.close());
     const last = readIdentity(home);
@@ -79,11 +82,17 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
       ),
     );
     closers.push(() => resumed);
-    const watchHome = setInterval(() => lockInode() === ours || stop(), HOME_CHECK_INTERVAL);
+    const watchHome = setInterval(() => {
+      try {
+        requireHome();
+      } catch {
+        // A home that is gone has stopped the daemon. A disk that fails is for the next request to report.
+      }
+    }, HOME_CHECK_INTERVAL);
     closers.push(() => clearInterval(watchHome));
     return { info, stop, ended: stopped.then(close) };
   } catch (error) {
-    await close();
+    await close().catch(() => {});
     throw error;
   }
 }

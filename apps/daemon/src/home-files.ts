@@ -1,6 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unwritableHome } from "@respool/client/launch";
+import { systemCode } from "@respool/model";
 import { newToken } from "@respool/server";
 import { z } from "zod";
 
@@ -19,7 +20,9 @@ export type Identity = z.infer<typeof identitySchema>;
 export function readIdentity(home: string): Identity {
   try {
     return identitySchema.parse(JSON.parse(readFileSync(join(home, IDENTITY_FILE), "utf8")));
-  } catch {
+  } catch (error) {
+    // A new token and port would lock out every client and peer, so a file that the disk withholds is not replaced.
+    if ((systemCode(error) ?? "ENOENT") !== "ENOENT") throw unwritableHome(home, error);
     return { token: newToken() };
   }
 }

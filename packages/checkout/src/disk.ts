@@ -1,4 +1,5 @@
-import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
+import { sep } from "node:path";
 import { messageOf, RespoolError, systemCode } from "@respool/model";
 
 export const IF_PRESENT = { throwIfNoEntry: false } as const;
@@ -46,9 +47,21 @@ export function readOrEmpty(path: string): Buffer {
   }
 }
 
-/** The same for a file in the checkout, where a symlink is never followed. */
+/**
+ * A file in the checkout, where a symlink is never followed. It throws if the file is unreadable: taking an ignore file
+ * for empty would capture all that it leaves out.
+ */
 export function readUnfollowed(path: string): Buffer {
-  return statOrNull(path)?.isFile() && lstatOrNull(path)?.isFile() ? readOrEmpty(path) : Buffer.alloc(0);
+  let fd: number | undefined;
+  try {
+    if (lstatOrNull(path)?.isFile()) fd = openSync(path, "r");
+    return fd === undefined ? Buffer.alloc(0) : readFileSync(fd);
+  } catch (error) {
+    if (isAbsence(error)) return Buffer.alloc(0);
+    throw error;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }
 
 /** What went wrong, without the absolute or staged path that Node puts in its messages. */
@@ -59,19 +72,29 @@ function reasonOf(cause: unknown): string {
 export function readFailed(path: string, cause: unknown): RespoolError {
   if (cause instanceof RespoolError) return cause;
   const hint = "Nothing was recorded. Remove the cause, or leave the path out in .respoolignore, and try again.";
-  return new RespoolError("READ_FAILED", `Cannot read ${path || "."}: ${reasonOf(cause)}.`, hint, { cause });
+  const inner = (cause as NodeJS.ErrnoException | undefined)?.path;
+  const named = inner?.startsWith(path + sep) ? inner : path;
+  return new RespoolError("READ_FAILED", `Cannot read ${named || "."}: ${reasonOf(cause)}.`, hint, { cause });
+}
+
+/** A move failed, and its files are as they were. */
+export function nothingMoved(error: unknown): unknown {
+  if (!(error instanceof RespoolError) || error.code !== "WRITE_FAILED") return error;
+  return new RespoolError(error.code, error.message, `Neither chat nor files moved. ${error.hint}`, {
+    cause: error.cause,
+  });
 }
 
 /** A move failed, and so did putting its files back. */
 export function rollBackFailed(cause: unknown): RespoolError {
   const message = `A move that did not finish could not be taken back. ${messageOf(cause)}`;
-  const hint = "Nothing is lost, but some files have moved. Remove the cause; the next command here puts them back.";
+  const hint =
+    "Nothing is lost, but some files have moved. Remove the cause and try again, which first puts them back.";
   return new RespoolError(cause instanceof RespoolError ? cause.code : "WRITE_FAILED", message, hint, { cause });
 }
 
 export function writeFailed(path: string, cause: unknown): RespoolError {
   if (cause instanceof RespoolError) return cause;
-  const hint =
-    "Neither chat nor files moved. Check its folder's permissions and the disk's free space, then try again.";
+  const hint = "Check its folder's permissions and the disk's free space, then try again.";
   return new RespoolError("WRITE_FAILED", `Cannot write ${path || "."}: ${reasonOf(cause)}.`, hint, { cause });
 }

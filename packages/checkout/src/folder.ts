@@ -15,7 +15,7 @@ import { Seals, sealTree } from "./capture/seals.ts";
 import { isSettled, StatCache } from "./capture/stat-cache.ts";
 import { Survey } from "./capture/survey.ts";
 import { Watcher } from "./capture/watcher.ts";
-import { lstatOrNull, readFailed, rollBackFailed } from "./disk.ts";
+import { lstatOrNull, nothingMoved, readFailed, rollBackFailed } from "./disk.ts";
 import { LeftAlone } from "./left-alone.ts";
 import { type Plan, planMove, type Skipped } from "./move/plan.ts";
 import { rollBack } from "./move/roll-back.ts";
@@ -241,7 +241,12 @@ export class Folder {
         return finish(held);
       });
     } catch (error) {
-      await this.recover();
+      await this.#rollBack(intent);
+      try {
+        store.transaction(() => store.folders.setIntent(this.id, null));
+      } catch {
+        // The next call finds nothing left to take back, and clears the intent.
+      }
       return this.#rethrow(error);
     }
   }
@@ -251,12 +256,7 @@ export class Folder {
     const intent = this.#store.folders.intent(this.id);
     this.#mayBeMoving = intent !== undefined;
     if (intent === undefined) return;
-    if (!this.isFamiliar()) throw replaced(this.dir, "in which a move has yet to be taken back");
-    try {
-      await rollBack(this.dir, this.#reader(new Work()), JSON.parse(intent) as Intent);
-    } catch (error) {
-      throw rollBackFailed(error);
-    }
+    await this.#rollBack(JSON.parse(intent) as Intent);
     this.#store.transaction(() => this.#store.folders.setIntent(this.id, null));
   }
 
@@ -352,6 +352,18 @@ export class Folder {
       throw replaced(this.dir, "for it was replaced a moment ago");
   }
 
+  async #rollBack(intent: Intent): Promise<void> {
+    try {
+      if (!this.isFamiliar()) throw replaced(this.dir, "in which a move has yet to be taken back");
+      this.#store.makeRoom();
+      // While the move's last commit might show after a restart, its files must stay.
+      this.#store.database.settle();
+      await rollBack(this.dir, this.#reader(new Work()), intent);
+    } catch (error) {
+      throw rollBackFailed(error);
+    }
+  }
+
   #reader(work: Work): Reader {
     return { objects: this.#store.objects, maxFileSize: this.#maxFileSize, work };
   }
@@ -363,6 +375,6 @@ export class Folder {
       this.#parts.seals.drop(parentPath(error.path));
       this.#parts.watcher.distrust();
     }
-    throw error;
+    throw nothingMoved(error);
   }
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { Barrier } from "@respool/checkout";
@@ -32,7 +32,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
   const config = readConfig(home);
   const file = join(home, "store.db");
   // It holds private files, and the home may be open to others. SQLite gives its log the same mode.
-  if (!existsSync(file)) writeFileSync(file, "", { mode: 0o600 });
+  appendFileSync(file, "", { mode: 0o600 });
   const store = new Store(file);
   await store.objects.packs.removeLeftovers();
   const barrier = await Barrier.open(join(home, "cookies"), config.watch);
@@ -80,11 +80,18 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
   const follower = new Follower(engine);
   const upkeep = new Keeper(engine);
 
+  await recover(engine).catch(async (error: unknown) => {
+    await engine.close();
+    throw error;
+  });
+  return engine;
+}
+
+async function recover(engine: Engine): Promise<void> {
+  const { store, folders } = engine;
   for (const { id, dir } of store.folders.all()) {
     // One folder that cannot be put back must not stop the rest. Its next call tries again, and reports why.
-    if (store.folders.intent(id) !== undefined)
-      await engine.folders.use(dir, (folder) => folder.recover()).catch(() => {});
+    if (store.folders.intent(id) !== undefined) await folders.use(dir, (folder) => folder.recover()).catch(() => {});
   }
   await recoverWorktrees(engine);
-  return engine;
 }

@@ -119,8 +119,19 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
+const DISK_ERRORS = /^E(NOSPC|DQUOT|FBIG|IO|ACCES|PERM|ROFS)$/;
+const NOT_ON_FILES = /^(spawn|kill|bind|listen|connect)/;
+const READS = /stat|read|scandir|access|realpath/;
+
+/** What a disk refused is no fault of Respool's, wherever it was met. */
 export function toRespoolError(error: unknown): RespoolError {
   if (error instanceof RespoolError) return error;
+  const call = error instanceof Error && "syscall" in error ? `${error.syscall}` : undefined;
+  if (call && DISK_ERRORS.test(systemCode(error) ?? "") && !NOT_ON_FILES.test(call)) {
+    const hint = "Check the permissions there, and that the disk is sound and has room, then try again.";
+    const code = READS.test(call) ? "READ_FAILED" : "WRITE_FAILED";
+    return new RespoolError(code, `${messageOf(error)}.`, hint, { cause: error });
+  }
   return new RespoolError("INTERNAL", messageOf(error), "Run `respool doctor`, and see daemon.log in the home.", {
     cause: error,
   });

@@ -1,3 +1,4 @@
+import { getSystemErrorMap } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { messageOf, REPAIR_HINT, RespoolError } from "@respool/model";
 
@@ -7,10 +8,14 @@ type Connection = InstanceType<typeof DatabaseSync>;
 type Statement = ReturnType<Connection["prepare"]>;
 
 const SQLITE_BUSY = 5;
+const SQLITE_IOERR = 10;
 const SQLITE_CORRUPT = 11;
+const SQLITE_FULL = 13;
+const SQLITE_CANTOPEN = 14;
 const SQLITE_NOTADB = 26;
 const DAMAGE =
   /not a database|malformed (?!JSON)|is malformed|unsupported file format|no such (table|column|index)|has no column|already exists|duplicate column/;
+const SQLITE_IOERR_WRITE = 778;
 const WRITTEN_TABLE = /\b(?:INTO|DELETE\s+FROM|(?<!DO\s)UPDATE(?:\s+OR\s+\w+)?)\s+(\w+)/i;
 
 /** Grows whenever a table may have changed. */
@@ -35,6 +40,8 @@ export class Database {
   readonly #versions = new Map<string, Version>();
   #outcomes: { committed?: () => void; rolledBack?: () => void }[] | undefined;
   #durable = true;
+  /** A commit has failed after it was written, so a restart might find it made. */
+  #isInDoubt = false;
 
   constructor(path: string) {
     this.path = path;
@@ -82,27 +89,49 @@ export class Database {
   transaction<T>(work: () => T, durable = true): T {
     if (this.#outcomes) return work();
     this.beforeWrite?.();
-    if (durable !== this.#durable)
-      this.#attempt(() => this.#connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`));
-    this.#durable = durable;
+    this.settle();
+    this.#setDurable(durable);
     this.run("BEGIN IMMEDIATE");
     const outcomes: { committed?: () => void; rolledBack?: () => void }[] = [];
     this.#outcomes = outcomes;
     let result: T;
+    let isCommitting = false;
     try {
       result = work();
+      isCommitting = true;
       this.run("COMMIT");
     } catch (error) {
       this.#outcomes = undefined;
       this.#changeAll();
       for (const outcome of outcomes.reverse()) outcome.rolledBack?.();
       if (this.#connection.isTransaction) this.exec("ROLLBACK");
+      if (isCommitting) this.#disown(error);
       throw error;
     }
     this.#outcomes = undefined;
     this.onCommit?.();
-    for (const outcome of outcomes) outcome.committed?.();
+    for (const outcome of outcomes) {
+      try {
+        outcome.committed?.();
+      } catch (error) {
+        // The commit is made. A caller that heard of a failure would take its files back.
+        process.emitWarning(`Work that follows a commit failed: ${messageOf(error)}`);
+      }
+    }
     return result;
+  }
+
+  /** Throws unless it is certain that no commit which was reported as failed can show after a restart. */
+  settle(): void {
+    if (!this.#isInDoubt) return;
+    try {
+      // After a failed sync the system may never write those pages, and a gap in the log would hide all later commits.
+      this.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // The commit below decides.
+    }
+    this.#overwrite();
+    this.#isInDoubt = false;
   }
 
   /** Runs `committed` once the open transaction has committed, or now if there is none. It must not throw. */
@@ -118,6 +147,31 @@ export class Database {
 
   close(): void {
     this.#connection.close();
+  }
+
+  #setDurable(durable: boolean): void {
+    if (durable !== this.#durable)
+      this.#attempt(() => this.#connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}`));
+    this.#durable = durable;
+  }
+
+  /** SQLite forgets a commit that has failed, but leaves it in the log. If it is whole there, the next start takes it. */
+  #disown(error: unknown): void {
+    const cause = error instanceof Error ? error.cause : undefined;
+    const isCutShort = resultCode(cause) === SQLITE_FULL || fieldOf(cause, "sqliteExtendedCode") === SQLITE_IOERR_WRITE;
+    this.#isInDoubt = !isCutShort;
+    try {
+      if (isCutShort) this.#overwrite();
+      else this.settle();
+    } catch {
+      // The caller hears of the first failure.
+    }
+  }
+
+  /** Makes a durable commit that changes nothing. In the log it takes the place of one that has failed. */
+  #overwrite(): void {
+    this.#setDurable(true);
+    this.exec(`PRAGMA user_version = ${this.get<{ user_version: number }>("PRAGMA user_version")?.user_version}`);
   }
 
   #prepare(sql: string): Statement {
@@ -139,28 +193,44 @@ export class Database {
     try {
       return action();
     } catch (cause) {
-      const message = `The store, ${this.path}, failed: ${messageOf(cause)}.`;
-      const code = resultCode(cause);
-      // The driver gives no code when it fails to prepare a statement.
-      if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || DAMAGE.test(message)) {
-        this.onDamage?.();
-        throw new RespoolError("STORE_DAMAGED", message, REPAIR_HINT, { cause });
-      }
-      const hint = "Check that the home's disk has room and is writable, then try again.";
-      throw new RespoolError("STORE_FAILED", message, hint, { cause });
+      const failure = failureOf(this.path, cause);
+      if (failure.code === "STORE_DAMAGED") this.onDamage?.();
+      throw failure;
     }
   }
 }
 
+function failureOf(path: string, cause: unknown): RespoolError {
+  const [failed, code] = [`The store, ${path}, failed: ${messageOf(cause)}`, resultCode(cause)];
+  // The driver gives no code when it fails to prepare a statement, or to read its rows.
+  if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || DAMAGE.test(failed)) {
+    const doubt = failed.includes("is malformed") ? " SQLite also says this of an I/O error while reading." : "";
+    return new RespoolError("STORE_DAMAGED", `${failed}.${doubt}`, REPAIR_HINT, { cause });
+  }
+  // After any other failure, the number is left from an earlier one.
+  const errno = code === SQLITE_IOERR || code === SQLITE_CANTOPEN ? fieldOf(cause, "systemErrno") : undefined;
+  const system = errno && process.platform !== "win32" ? getSystemErrorMap().get(-errno) : undefined;
+  const hint = /is full|ENOSPC/.test(`${failed}${system}`)
+    ? "Make room on the home's disk, as with `respool sessions remove` and `respool gc`, then try again."
+    : "Check that the home's disk has room and is writable, then try again.";
+  return new RespoolError("STORE_FAILED", `${failed}${system ? ` (${system.join(": ")})` : ""}.`, hint, { cause });
+}
+
+function fieldOf(error: unknown, name: string): number | undefined {
+  return error instanceof Error && name in error ? Number(Reflect.get(error, name)) : undefined;
+}
+
 function resultCode(error: unknown): number | undefined {
-  return error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+  const code = fieldOf(error, "errcode");
+  return code && code & 0xff;
 }
 
 /** Takes a lock that the system drops when this process ends, however it ends. `undefined` if another holds it. */
 export function tryLock(path: string): { release(): void } | undefined {
   const database = new Database(path);
   try {
-    database.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    // A journal on disk would need room there.
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return { release: () => database.close() };
   } catch (error) {
     database.close();

@@ -5,6 +5,7 @@ import {
   hashOf,
   LIMITS,
   MissingObject,
+  messageOf,
   REPAIR_HINT,
   RespoolError,
   sized,
@@ -88,8 +89,26 @@ export abstract class ObjectReader {
 
 /** A copy that cannot be decoded is damaged. One that the system would not let be read may well be sound. */
 export function readFailure(hash: Hash, error: unknown): unknown {
-  const isOfSystem = error instanceof Error && "syscall" in error && systemCode(error) !== "EIO";
-  return error instanceof RespoolError || isOfSystem ? error : damaged(hash, error);
+  if (error instanceof RespoolError) return error;
+  return error instanceof Error && "syscall" in error ? unreadable(`Object ${hash}`, error) : damaged(hash, error);
+}
+
+/** Reading a pack has failed. An I/O error counts as damage, so that other copies are used, but is never remembered. */
+export function unreadable(what: string, cause: unknown): RespoolError {
+  const message = `${what} cannot be read: ${messageOf(cause)}.`;
+  return (systemCode(cause) ?? "EIO") === "EIO"
+    ? new RespoolError("STORE_DAMAGED", message, REPAIR_HINT, { cause })
+    : new RespoolError("STORE_FAILED", message, "Remove the cause, then try again.", { cause });
+}
+
+/** For a writer: content that the store may or may not have is written again. */
+export function isSurely(has: () => boolean): boolean {
+  try {
+    return has();
+  } catch (error) {
+    if (isLoss(error)) return false;
+    throw error;
+  }
 }
 
 /** Whether an error says that an object is missing, on purpose or not, or damaged. */

@@ -2,7 +2,7 @@ import { type Absence, type Hash, MissingObject, type Objects } from "@respool/m
 import { Absences } from "./absences.ts";
 import type { Database } from "./database.ts";
 import { CHUNKED, type Encoded, encode, RAW, unpackHashes } from "./object-codec.ts";
-import { type Copy, ObjectReader, type Sound } from "./object-reader.ts";
+import { type Copy, isSurely, ObjectReader, type Sound } from "./object-reader.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "./object-writer.ts";
 import type { PackList } from "./packs/pack-set.ts";
 import type { Packed } from "./packs/pack-writer.ts";
@@ -49,7 +49,7 @@ export class ObjectStore extends ObjectReader implements Objects {
 
   /** The same, of a copy that can be read back. Whoever has the content in hand asks this, and so mends a damaged one. */
   hasIntact(hash: Hash): boolean {
-    return this.has(hash) && (this.#staged.has(hash) || this.isIntact(hash));
+    return isSurely(() => this.has(hash)) && (this.#staged.has(hash) || this.isIntact(hash));
   }
 
   /** Has every part of a large file read back again when it is next stored. */
@@ -233,7 +233,8 @@ export class ObjectStore extends ObjectReader implements Objects {
   }
 
   #sink(replace: boolean | undefined): Sink {
-    const has = (hash: Hash): boolean => (replace === undefined ? this.hasIntact(hash) : !replace && this.has(hash));
+    const has = (hash: Hash): boolean =>
+      replace === undefined ? this.hasIntact(hash) : !replace && isSurely(() => this.has(hash));
     return { has, encode, keep: (hash, encoded) => this.stage(hash, encoded) };
   }
 }

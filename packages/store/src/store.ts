@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import { Trees } from "@respool/model";
 import { Backfill } from "./backfill.ts";
 import { Database } from "./database.ts";
@@ -10,6 +11,7 @@ import { prepareStore, STORE_FORMAT } from "./migrations.ts";
 import { ObjectStore } from "./object-store.ts";
 import { Recordings } from "./recordings.ts";
 import { Replies } from "./replies.ts";
+import { Reserve } from "./reserve.ts";
 import { Secrets } from "./secrets.ts";
 import { Sessions } from "./sessions.ts";
 import { Shares } from "./shares.ts";
@@ -31,11 +33,15 @@ export class Store {
   readonly recordings: Recordings;
   readonly replies: Replies;
   readonly secrets: Secrets;
+  readonly reserve: Reserve;
   readonly shares: Shares;
   readonly sizes: Sizes;
   readonly worktrees: Worktrees;
 
   constructor(path: string) {
+    this.reserve = new Reserve(dirname(path));
+    // Opening the store takes room too.
+    this.reserve.spend();
     this.database = new Database(path);
     this.fence = new Fence(this.database);
     try {
@@ -72,6 +78,15 @@ export class Store {
   /** Makes a durable write that changes nothing, to find out whether one can be made. */
   probe(): void {
     this.transaction(() => this.database.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
+  }
+
+  /** On a full disk, frees what room it can, for work that gives more back or must not fail. */
+  makeRoom(): void {
+    try {
+      if (this.reserve.spend()) this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // The write that needed the room reports its own failure.
+    }
   }
 
   /** The size of its files. */

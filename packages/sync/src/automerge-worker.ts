@@ -1,7 +1,8 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "@respool/model/errors";
 import type { Reply, Request } from "./automerge-thread.ts";
-import { isTrap, OpenDocuments } from "./open-documents.ts";
+import { OpenDocuments } from "./open-documents.ts";
+import { isTrap } from "./trap.ts";
 
 const documents = new OpenDocuments();
 

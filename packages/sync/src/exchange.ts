@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { LIMITS, type OpId, RespoolError } from "@respool/model";
+import { LIMITS, messageOf, type OpId, RespoolError } from "@respool/model";
 import type { Log, PeerRow, Store } from "@respool/store";
 import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
@@ -72,6 +72,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       holds: (heads) => this.holds(heads),
       report: (problem) => report("a peer", problem),
     });
+    this.puller.onFailure = () => this.emit("changed");
     documents.intake.onIdle = () => this.emit("changed");
     documents.onResumed = () => this.puller.poke();
     log.on("grew", this.#grew);
@@ -187,6 +188,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       },
       frame: (_, frame) => this.#handle(peer, frame),
       closed: (_, fault) => {
+        peer.fault = fault;
         this.peers.delete(peer);
         this.#room.expect(peer);
         // Its connection under a new invite may have opened before this one closed.
@@ -295,7 +297,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         if (this.#asks.get(peer) === MOST_ASKS) throw new RangeError("it asks too often to be answered");
         count(1);
         this.#answer(peer, frame)
-          .catch(() => peer.link.close())
+          .catch((error: unknown) => peer.link.close(messageOf(error)))
           .finally(() => count(-1));
         break;
       }
@@ -304,8 +306,11 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
 
   /** Answers once we hold the asker's heads, durably and with their content. Later frames bring those, so it must not block them. */
   async #answer(peer: Peer, { id, heads }: FrameOf<"respool.ask">): Promise<void> {
+    const { failure: earlier } = this.puller;
+    if (earlier) this.puller.poke();
     while (!peer.readOnly && !this.holds(heads)) {
       if (peer.link.isClosed || this.#paused) return;
+      this.puller.throwIfFailedSince(earlier);
       await new Promise<void>((resolve) => this.once("changed", resolve));
     }
     await Promise.race([this.#parts.followed(), delay(FOLLOW_PATIENCE, undefined, { ref: false })]);

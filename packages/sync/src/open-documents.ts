@@ -39,6 +39,7 @@ import {
 } from "./log-document.ts";
 import { entriesOf, readSaved } from "./saved-document.ts";
 import { withinLimits } from "./split-message.ts";
+import { isTrap } from "./trap.ts";
 import { Overweight, Weight } from "./weight.ts";
 
 /** A document is saved whole again after this many pieces, since each one slows its loading. */
@@ -210,11 +211,6 @@ export class OpenDocuments {
     open.wasFull ||= fills;
     return { id, heads: open.given, data, isWhole };
   }
-}
-
-/** After a trap, such as a full heap, nothing in Automerge's memory can be trusted. */
-export function isTrap(error: unknown): boolean {
-  return error instanceof Error && error.name === "RuntimeError";
 }
 
 function isFull(document: LogDocument): boolean {

@@ -27,6 +27,8 @@ export interface Peer {
   /** The heads of each document, as we last listed them to it. */
   listed: Map<string, string>;
   fetches: Fetches;
+  /** Why its link was closed, if that was for a fault of either side. */
+  fault?: string;
 }
 
 /** Who a peer is, as opposed to how far the exchange with it has come. */

@@ -6,6 +6,8 @@ import { SessionDocuments } from "./session-documents.ts";
 
 /** Long enough to gather a batch, and well within the second that the journal may lag. */
 const FOLD_DELAY = 500;
+/** A fold that keeps failing, as on a full disk, is tried less and less often. */
+const LONGEST_RETRY = 30_000;
 const CLOSE_AFTER = 60_000;
 
 /** A store's log as Automerge documents. It folds the journal into them in batches, and at start-up. */
@@ -16,6 +18,7 @@ export class Replica {
   readonly #thread = new AutomergeThread();
   #network: Promise<Network> | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #retrying: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(store: Store, name: ReplicaName) {
@@ -82,6 +85,7 @@ export class Replica {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
+    clearTimeout(this.#retrying);
     (await this.#network)?.close();
     // What cannot be folded now is folded at the next start.
     await this.fold().catch(() => {});
@@ -112,8 +116,17 @@ export class Replica {
     if (this.#closed) return;
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
-      this.fold().catch(() => this.#foldSoon());
+      this.fold().catch(() => this.#retry(FOLD_DELAY));
     }, FOLD_DELAY).unref();
+  }
+
+  /** It has a timer of its own, so that one session that cannot be folded delays no other. */
+  #retry(delay: number): void {
+    if (this.#closed) return;
+    this.#retrying ??= setTimeout(() => {
+      this.#retrying = undefined;
+      this.fold().catch(() => this.#retry(Math.min(2 * delay, LONGEST_RETRY)));
+    }, delay).unref();
   }
 }
 

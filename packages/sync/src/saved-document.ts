@@ -10,6 +10,7 @@ import {
   stats,
 } from "@automerge/automerge";
 import { addEntry, type Insertions, insertionsOf, type LogDocument } from "./log-document.ts";
+import { isTrap } from "./trap.ts";
 import { Weight } from "./weight.ts";
 
 /** A whole document as a peer saved it, checked and read. */
@@ -30,7 +31,8 @@ export function readSaved(data: Uint8Array): SavedDocument | undefined {
     const heads = getHeads(document);
     if (heads.length === 0 || getMissingDeps(document, []).length > 0) return undefined;
     return { heads, insertions: entriesOf(document) };
-  } catch {
+  } catch (error) {
+    if (isTrap(error)) throw error;
     return undefined;
   } finally {
     if (document) free(document);

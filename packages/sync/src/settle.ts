@@ -28,6 +28,7 @@ export async function settle(exchange: Exchange, work: Work): Promise<void> {
   const greeting = (): Peer[] =>
     exchange.isPaused ? [] : [...exchange.peers].filter(({ id, state }) => id !== null && state === "greeting");
   const settled = new Set<Peer>();
+  if (exchange.puller.failure) exchange.puller.poke();
   const unsettled = (): Peer[] => [...exchange.peers].filter((peer) => isLiveDaemon(peer) && !settled.has(peer));
   do {
     await exchange.documents.fold();
@@ -55,7 +56,8 @@ async function settleWith(exchange: Exchange, work: Work, peers: Peer[]): Promis
     if (peer.state === "paused" && !exchange.isPaused) return true;
     if (theirs !== "none" && (peer.readOnly || exchange.holds(theirs))) return true;
     if (theirs !== "none" && isLiveDaemon(peer) && !peer.link.isClosed && !exchange.isPaused) return false;
-    throw failed(peer, exchange.isPaused ? "sync was paused meanwhile" : "the connection was lost");
+    const loss = peer.fault ? `the connection was closed, because ${peer.fault}` : "the connection was lost";
+    throw failed(peer, exchange.isPaused ? "sync was paused meanwhile" : loss);
   };
   await until(
     exchange,
@@ -70,15 +72,16 @@ async function settleWith(exchange: Exchange, work: Work, peers: Peer[]): Promis
 /** Waits for `done`, showing progress. Fails if one of the peers `awaited` has gone silent. */
 async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done: () => boolean): Promise<void> {
   const started = performance.now();
-  const own = work.progress;
+  const [own, earlier] = [work.progress, exchange.puller.failure];
   while (!done()) {
     work.throwIfCancelled();
+    exchange.puller.throwIfFailedSince(earlier);
     work.progress = exchange.puller.progress ?? own;
     const silent = awaited().find(({ link }) => performance.now() - Math.max(link.heard, started) > PATIENCE);
     const { refusal } = exchange.documents.intake;
     if (refusal)
       throw new RespoolError("TOO_LARGE", `Nothing was taken in: ${refusal}.`, "Ask its owner to share a new session.");
-    if (silent) throw failed(silent, exchange.puller.problem ?? `nothing has come for ${PATIENCE / 1000} seconds`);
+    if (silent) throw failed(silent, `nothing has come for ${PATIENCE / 1000} seconds`);
     await new Promise<void>((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
@@ -93,5 +96,9 @@ async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done
 
 function failed({ name }: Peer, reason: string): RespoolError {
   const hint = "Nothing is lost, and the exchange goes on where it stopped. Run `respool sync` again.";
-  return new RespoolError("PEER_FAILED", `The exchange with ${name} did not finish: ${reason}.`, hint);
+  return new RespoolError(
+    "PEER_FAILED",
+    `The exchange with ${name} did not finish: ${reason.replace(/\.+$/, "")}.`,
+    hint,
+  );
 }

@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
 import * as api from "@respool/client/api";
 import { doctor, gc, realPath, verify } from "@respool/engine";
-import { RespoolError } from "@respool/model";
+import { RespoolError, sized } from "@respool/model";
 import { z } from "zod";
 import manifest from "../../../../package.json" with { type: "json" };
 import type { Router } from "../router.ts";
@@ -62,10 +62,15 @@ export function daemonRoutes(router: Router, stop: () => void): void {
       input: api.gcBody,
       reply: api.gcReply,
     },
-    async ({ call, input }) => ({
-      ...(await gc(engine, call.work, input)),
-      warnings: await engine.upkeep.freshWarnings(),
-    }),
+    async ({ call, input }) => {
+      const { lacking, ...done } = await gc(engine, call.work, input);
+      const warnings = [...((await engine.upkeep.freshWarnings()) ?? [])];
+      if (lacking > 0)
+        warnings.push(
+          `Repacking needs up to ${sized(lacking)} more free room. Make some, and run \`respool gc\` again.`,
+        );
+      return { ...done, warnings: warnings.length > 0 ? warnings : undefined };
+    },
   );
   router.add(
     { name: "stop", method: "POST", path: "/v1/stop", summary: "End the daemon", reply: api.stopReply },

@@ -1,5 +1,6 @@
 import { join, relative, sep } from "node:path";
 import { childPath, foldersOf, isWithin, nameOf, parentPath } from "@respool/model";
+import { isDenial } from "../disk.ts";
 import { Repository } from "../git/repository.ts";
 import { type Inherited, Rules } from "./rules.ts";
 import type { Watcher } from "./watcher.ts";
@@ -77,9 +78,14 @@ export class Survey {
   /** Whether this folder's own rule files differ from those that it was scanned under. */
   rulesChanged(path: string): boolean {
     const folder = this.#folders.get(path);
-    return (
-      folder !== undefined && new Rules(join(this.#root, path), folder.above).fingerprint !== folder.rules.fingerprint
-    );
+    try {
+      return (
+        folder !== undefined && new Rules(join(this.#root, path), folder.above).fingerprint !== folder.rules.fingerprint
+      );
+    } catch (error) {
+      if (isDenial(error)) return true;
+      throw error;
+    }
   }
 
   /** Paths to look at again because git's exclude files or its index changed. */

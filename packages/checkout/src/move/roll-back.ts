@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Change, sameContent } from "@respool/model";
-import { type Found, type Reader, readEntry } from "../capture/read-entry.ts";
-import { readFailed } from "../disk.ts";
+import { type Found, modeOf, type Reader, readEntry, UNREADABLE } from "../capture/read-entry.ts";
+import { lstatOrNull, readFailed } from "../disk.ts";
 import { Obstacles } from "./obstacles.ts";
 import { unstage } from "./stage.ts";
 import { type Intent, isVersion, Parents, type Step } from "./step.ts";
@@ -23,6 +23,8 @@ export async function rollBack(root: string, reader: Reader, intent: Intent): Pr
       const found: Found = parents.reach(change.path)
         ? await readEntry({ ...reader, maxFileSize }, file)
         : { kind: "absent" };
+      if (found.kind === "skipped" && found.reason === UNREADABLE && mayBeOurs(file, change))
+        throw new Error("permission denied (EACCES)");
       const step = reverse(change, found, at);
       if (step) steps.push(step);
     } catch (error) {
@@ -32,6 +34,12 @@ export async function rollBack(root: string, reader: Reader, intent: Intent): Pr
   const obstacles = new Obstacles(root, steps);
   const possible = steps.filter((step) => obstacles.of(step) === undefined);
   await writeSteps({ root, objects: reader.objects, work: reader.work }, intent.id, possible);
+}
+
+/** Whether what cannot be read may be what the move wrote. Left there, it would pass for an edit. */
+function mayBeOurs(file: string, { after }: Change): boolean {
+  const stats = lstatOrNull(file);
+  return !stats?.isFile() || (after?.type === "file" && stats.size === after.size && modeOf(stats) === after.mode);
 }
 
 function reverse({ path, before, after }: Change, found: Found, at: number): Step | undefined {

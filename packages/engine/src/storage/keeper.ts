@@ -34,7 +34,9 @@ export class Keeper implements Upkeep {
     this.#engine = engine;
     const { store } = engine;
     // What a restore had brought in when its daemon ended.
-    for (const id of store.sessions.unpublished()) store.transaction(() => store.sessions.remove(id), false);
+    this.#quietly(async () => {
+      for (const id of store.sessions.unpublished()) store.transaction(() => store.sessions.remove(id), false);
+    });
     store.sessions.on("grew", () => this.#checkSoon());
     this.#pruneTimer = setTimeout(() => this.#prune(), FIRST_PRUNE_AFTER).unref();
     this.#sweep();
@@ -43,6 +45,7 @@ export class Keeper implements Upkeep {
 
   check(): Usage {
     const usage = this.#note(usageOf(this.#engine));
+    this.#quietly(() => this.#engine.store.reserve.keep(usage.bytes));
     const isDue = usage.largest.length === 0 || usage.bytes > this.#measuredBytes * GROWTH;
     if (usage.warnings.length > 0 && isDue && this.#isRested) this.#quietly(() => this.#measure());
     return usage;

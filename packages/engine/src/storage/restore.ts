@@ -92,6 +92,7 @@ export async function restoreSession(
 async function create(engine: Engine, file: string, manifest: Manifest, work: Work): Promise<number> {
   const { store } = engine;
   const { session, branch } = manifest;
+  if (store.sessions.unpublished().includes(session)) await discard(engine, session);
   const log = store.transaction(() => store.sessions.prepare(session), false);
   try {
     const added = await fill(store, log, file, manifest, work);
@@ -103,7 +104,7 @@ async function create(engine: Engine, file: string, manifest: Manifest, work: Wo
     });
     return added;
   } catch (error) {
-    // If this fails too, the next start takes it back.
+    // If this fails too, the next start or restore takes it back.
     await discard(engine, session).catch(() => {});
     throw error;
   }

@@ -56,7 +56,7 @@ test("versions become deltas, all stay readable, and a second gc rewrites nothin
   for (let edit = 1; edit < 100; edit++)
     versions.push(Buffer.from(versions[edit - 1] ?? "").fill(edit, edit * 150, edit * 150 + 20));
   for (const version of versions) patch(store, log, "src/a.bin", version);
-  expect(await collect(store, new Work())).toEqual({ repacked: 300, dropped: 0, problems: [] });
+  expect(await collect(store, new Work())).toEqual({ repacked: 300, dropped: 0, problems: [], lacking: 0 });
   expect(survive(store, ...versions)).not.toContain(false);
   expect(store.objects.packs.rows().map((row) => row.bytes < 60_000)).toEqual([true]);
   expect(store.database.column("PRAGMA freelist_count")).toEqual([0]);

@@ -1,6 +1,7 @@
 import type { Hash } from "@respool/model";
 import { CHUNKED } from "../object-codec.ts";
-import { loanOf, type PackRow } from "../packs/packs.ts";
+import type { PackFile } from "../packs/pack-file.ts";
+import { loanOf, type PackRow, type Packs } from "../packs/packs.ts";
 import type { Store } from "../store.ts";
 import type { Marking } from "./marking.ts";
 import { type Place, unplaced } from "./reach.ts";
@@ -20,6 +21,8 @@ export interface Outgoing {
   name: string;
   /** What it holds that was not needed when the plan was made, and whether each is a list of chunks. */
   unneeded: [hash: Hash, isList: boolean][];
+  /** The room that the rest takes. */
+  needed: number;
 }
 
 /** What one gc rewrites. */
@@ -33,9 +36,13 @@ export class Plan {
   readonly repacked = new Set<Hash>();
   /** The room that those take now. */
   bytes = 0;
+  /** How much more room the whole of the work would take. */
+  lacking = 0;
+  /** Packs that stay only for want of room. */
+  readonly postponed: Outgoing[] = [];
 
-  /** Takes the loose objects, the packs that are worth it, and those that hold something unneeded. */
-  *make({ objects }: Store, marking: Marking, effort: Effort): Generator<void> {
+  /** Takes the loose objects, the packs that are worth it, and those that hold something unneeded, if `room` allows. */
+  *make({ objects }: Store, marking: Marking, effort: Effort, room: number): Generator<void> {
     for (const { hash, encoding, stored } of objects.looseRows()) {
       this.loose.set(hash, encoding === CHUNKED);
       if (marking.keeps(hash)) this.#take(hash, stored);
@@ -45,8 +52,8 @@ export class Plan {
     const quick = quickPacksFor(rows, effort);
     const chosen = new Set([...quick, ...densePacksFor(rows, this.bytes + bytesOf(quick), effort)]);
     for (const row of rows) {
-      const file = objects.packs.file(row.name);
-      if (!file || marking.brokenPacks.has(row.name)) continue;
+      const file = !marking.brokenPacks.has(row.name) && objects.packs.file(row.name);
+      if (!file) continue;
       const unneeded: Outgoing["unneeded"] = [];
       for (const [hash, { encoding }] of effort === "idle" ? [] : file.entries()) {
         if (!marking.keeps(hash)) unneeded.push([hash, encoding === CHUNKED]);
@@ -56,13 +63,36 @@ export class Plan {
         this.staying.push(row.name);
         continue;
       }
-      this.outgoing.push({ name: row.name, unneeded });
-      for (const [hash, { stored }] of file.entries()) {
-        if (marking.keeps(hash)) this.#take(hash, stored);
-        yield;
+      const before = this.bytes;
+      yield* this.#takeFrom(file, marking);
+      this.outgoing.push({ name: row.name, unneeded, needed: this.bytes - before });
+    }
+    if (this.bytes > room) yield* this.#narrow(objects.packs, marking, room);
+    yield* this.#order(marking.reach.found);
+  }
+
+  /** Only drops, and rewrites just the packs that hold something unneeded and whose rest fits, the cheapest first. */
+  *#narrow(packs: Packs, marking: Marking, room: number): Generator<void> {
+    this.lacking = this.bytes - room;
+    this.bytes = 0;
+    this.repacked.clear();
+    for (const pack of this.outgoing.splice(0).sort((a, b) => a.needed - b.needed)) {
+      const file = pack.unneeded.length > 0 && this.bytes + pack.needed <= room && packs.file(pack.name);
+      if (file) {
+        yield* this.#takeFrom(file, marking);
+        this.outgoing.push(pack);
+      } else {
+        this.staying.push(pack.name);
+        this.postponed.push(pack);
       }
     }
-    yield* this.#order(marking.reach.found);
+  }
+
+  *#takeFrom(file: PackFile, marking: Marking): Generator<void> {
+    for (const [hash, { stored }] of file.entries()) {
+      if (marking.keeps(hash)) this.#take(hash, stored);
+      yield;
+    }
   }
 
   #take(hash: Hash, stored: number): void {

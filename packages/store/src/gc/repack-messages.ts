@@ -24,7 +24,7 @@ export type RepackRequest = Item[] | "finish";
 export interface RepackReply {
   /** The size of the content that was written. */
   bytes: number;
-  unreadable: Hash[];
+  unreadable: [hash: Hash, reason: string][];
   /** Once finished. Each has been read back. */
   packs: NewPack[];
 }

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import type { Hash } from "@respool/model";
 import type { Encoded } from "../object-codec.ts";
-import { isLoss, type Sound } from "../object-reader.ts";
+import { isLoss, isSurely, type Sound } from "../object-reader.ts";
 import { PackReader } from "../packs/pack-reader.ts";
 import { DenseWriter } from "./dense-writer.ts";
 import type { Item, RepackJob, RepackReply, RepackRequest } from "./repack-messages.ts";
@@ -27,11 +27,11 @@ async function repack(items: readonly Item[]): Promise<RepackReply> {
   for (const { hash, starts, loose: row } of items) {
     if (starts === "run") await writer.endGroup();
     startsFamily ||= starts !== undefined;
-    if (kept.packs.find(hash) && soundIn(kept, hash)?.content) continue;
+    if (isSurely(() => kept.packs.find(hash) !== undefined && kept.sound(hash).content !== undefined)) continue;
     loose.clear();
     if (row) loose.set(hash, row);
-    const sound = soundIn(reader, hash);
-    if (!sound) reply.unreadable.push(hash);
+    const sound = soundCopy(hash);
+    if (typeof sound === "string") reply.unreadable.push([hash, sound]);
     else if (!sound.content) writer.copy(hash, sound.encoded);
     else {
       await writer.add(hash, sound.content, startsFamily);
@@ -47,7 +47,8 @@ async function finish(): Promise<RepackReply> {
   const written = await writer.finish();
   for (const { name } of written) {
     const check = new PackReader({ ...packs, names: [name] });
-    if (check.packs.check(name)) throw new Error(`the new pack ${name} cannot be read`);
+    const problem = check.packs.check(name);
+    if (problem) throw new Error(problem);
     for (const hash of check.packs.hashesIn(name)) check.sound(hash);
     check.close();
     await setImmediate();
@@ -55,11 +56,12 @@ async function finish(): Promise<RepackReply> {
   return { bytes: 0, unreadable: [], packs: written };
 }
 
-function soundIn(source: PackReader, hash: Hash): Sound | undefined {
+/** A sound copy, or why there is none. */
+function soundCopy(hash: Hash): Sound | string {
   try {
-    return source.sound(hash);
+    return reader.sound(hash);
   } catch (error) {
-    if (isLoss(error)) return undefined;
+    if (isLoss(error)) return error.message;
     throw error;
   }
 }

@@ -13,9 +13,9 @@ const BATCH_BYTES = 256 * 1024;
 /** Brotli's level 9 is a few percent smaller than its level 5, and several times slower. */
 const MAX_BYTES_AT_BEST = 16 * 1024 * 1024;
 
-/** Writes the plan's objects into dense packs on another thread, and commits those. Gives the ones that it could not read. */
-export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<Hash>> {
-  const unreadable = new Set<Hash>();
+/** Writes the plan's objects into dense packs on another thread, and commits those. Gives those that it could not read, and why. */
+export async function repack(store: Store, work: Work, plan: Plan): Promise<Map<Hash, string>> {
+  const unreadable = new Map<Hash, string>();
   if (plan.items.length === 0) return unreadable;
   work.begin("Repacking objects", plan.items.length);
   await store.objects.lend(async (packs) => {
@@ -39,7 +39,9 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
         work.throwIfCancelled();
         const hint =
           "Nothing was dropped. gc needs room for a second, smaller copy of what it repacks: check the home's disk.";
-        throw new RespoolError("STORE_FAILED", `Repacking failed: ${messageOf(cause)}.`, hint, { cause });
+        throw new RespoolError("STORE_FAILED", `Repacking failed: ${messageOf(cause).replace(/\.$/, "")}.`, hint, {
+          cause,
+        });
       }
     };
     try {
@@ -47,7 +49,7 @@ export async function repack(store: Store, work: Work, plan: Plan): Promise<Set<
         const batch: Item[] = [];
         await paced(work, fill(batch, store, plan, done));
         const reply = await ask(batch);
-        for (const hash of reply.unreadable) unreadable.add(hash);
+        for (const [hash, reason] of reply.unreadable) unreadable.set(hash, reason);
         done += batch.length;
         await work.advance(batch.length, reply.bytes);
       }

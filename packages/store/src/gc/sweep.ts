@@ -40,6 +40,7 @@ export class Sweep {
   async run(): Promise<void> {
     this.#work.begin("Removing old copies");
     await paced(this.#work, this.#marking.catchUp());
+    for (const pack of this.#plan.postponed) await paced(this.#work, this.#keepChunks(pack));
     await this.#removeLoose(true);
     await this.#removePacks();
     await this.#removeLoose(false);
@@ -95,19 +96,23 @@ export class Sweep {
   /** A pack stays if it holds something that is needed after all. Its lists then need their chunks. */
   *#settle(): Generator<void> {
     const { packs } = this.#store.objects;
-    const { reach, problems } = this.#marking;
+    const { problems } = this.#marking;
     do {
       for (let hash = this.#revived.pop(); hash !== undefined; hash = this.#revived.pop()) {
         for (const pack of this.#going) {
           if (!packs.file(pack.name)?.find(hash)) continue;
           this.#going.delete(pack);
-          for (const [unneeded, isList] of pack.unneeded) yield* isList ? reach.guess(unneeded) : [undefined];
+          yield* this.#keepChunks(pack);
         }
         yield;
       }
       yield* this.#marking.used();
     } while (this.#revived.length > 0);
     if (problems.length > 0) for (const pack of this.#going) if (pack.unneeded.length > 0) this.#going.delete(pack);
+  }
+
+  *#keepChunks({ unneeded }: Outgoing): Generator<void> {
+    for (const [hash, isList] of unneeded) yield* isList ? this.#marking.reach.guess(hash) : [undefined];
   }
 
   *#count(gone: readonly Outgoing[]): Generator<void> {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { type Hash, systemCode } from "@respool/model";
+import { type Hash, type RespoolError, systemCode } from "@respool/model";
 import { LRUCache } from "lru-cache";
 import { type Encoded, GROUP, RAW } from "../object-codec.ts";
-import type { Copy } from "../object-reader.ts";
+import { type Copy, unreadable } from "../object-reader.ts";
 import { Group } from "./group.ts";
 import { BrokenPack, keyOf, type PackEntry, PackFile } from "./pack-file.ts";
 
@@ -32,6 +32,7 @@ export class PackSet {
     this.names = names;
   }
 
+  /** It throws if the disk fails, and tries again the next time. */
   file(name: string): PackFile | null {
     let file = this.#files.get(name);
     if (file !== undefined) return file;
@@ -54,27 +55,41 @@ export class PackSet {
     try {
       if (this.file(name)?.isIndexSound()) return undefined;
     } catch (error) {
+      if (systemCode(error) === "EIO") return this.#unreadable(name, error).message;
       if (!isBreakage(error)) throw error;
     }
     return `The pack ${join(this.dir, name)} is missing, or its index is damaged.`;
   }
 
+  /** `undefined` only if every pack could be searched. */
   find(hash: Hash): PackEntry | undefined {
     const key = keyOf(hash);
+    let failure: RespoolError | undefined;
     for (const name of this.names) {
-      const entry = this.file(name)?.find(hash, key);
-      if (entry) return entry;
+      try {
+        const entry = this.file(name)?.find(hash, key);
+        if (entry) return entry;
+      } catch (error) {
+        failure = this.#unreadable(name, error);
+      }
     }
+    if (failure) throw failure;
     return undefined;
   }
 
   *copies(hash: Hash): Generator<Copy> {
     const key = keyOf(hash);
+    let failure: RespoolError | undefined;
     for (const name of this.names) {
-      const file = this.file(name);
-      const entry = file?.find(hash, key);
-      if (file && entry) yield () => this.#read(file, entry);
+      try {
+        const file = this.file(name);
+        const entry = file?.find(hash, key);
+        if (file && entry) yield () => this.#read(file, entry);
+      } catch (error) {
+        failure = this.#unreadable(name, error);
+      }
     }
+    if (failure) throw failure;
   }
 
   /** A pack's objects as they lie in it, which is the cheapest order to read them in. */
@@ -90,6 +105,10 @@ export class PackSet {
 
   close(): void {
     for (const file of this.#open.splice(0)) file.close();
+  }
+
+  #unreadable(name: string, error: unknown): RespoolError {
+    return unreadable(`The pack ${join(this.dir, name)}`, error);
   }
 
   #forget(name: string): void {
@@ -109,5 +128,5 @@ export class PackSet {
 }
 
 function isBreakage(error: unknown): boolean {
-  return error instanceof BrokenPack || systemCode(error) === "ENOENT" || systemCode(error) === "EIO";
+  return error instanceof BrokenPack || systemCode(error) === "ENOENT";
 }

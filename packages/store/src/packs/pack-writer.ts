@@ -1,5 +1,6 @@
 import type { Hash } from "@respool/model";
 import { type Encoded, encode, packHashes } from "../object-codec.ts";
+import { isSurely } from "../object-reader.ts";
 import { type ObjectWriter, objectWriter, putObject, type Sink } from "../object-writer.ts";
 import { type NewPack, PackOutput } from "./pack-output.ts";
 import { PackReader } from "./pack-reader.ts";
@@ -64,7 +65,7 @@ export class PackWriter {
 
   #has(hash: Hash): boolean {
     if (this.#known.has(hash)) return true;
-    if (!this.#older.packs.find(hash) || !this.#older.isIntact(hash)) return false;
+    if (!isSurely(() => this.#older.packs.find(hash) !== undefined && this.#older.isIntact(hash))) return false;
     this.#known.add(hash);
     this.#found.push(hash);
     return true;

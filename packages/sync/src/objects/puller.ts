@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Hash, messageOf, type OpId, parseOp, Queue } from "@respool/model";
+import { type Hash, type OpId, parseOp, Queue } from "@respool/model";
 import { type Log, type Progress, type Store, Work } from "@respool/store";
 import { firstFew, type Intake, UNCHECKED } from "../intake.ts";
 import { isLiveDaemon, type Peer } from "../peer.ts";
@@ -10,12 +10,16 @@ import { BadObject, Download } from "./transfer.ts";
 const STALL = 1000;
 /** Fewer ops than this may as well wait for their objects. */
 const BACKLOG = 100;
+const FIRST_RETRY = 1000;
+const LONGEST_RETRY = 60_000;
 const MAY_NAME_OBJECTS = /"(object|changes|tree)"/;
 
 /** Gets the objects that a session's ops are waiting for, from whichever peers have them. */
 export class Puller {
   /** Why the last attempt failed here, until one succeeds. */
-  problem: string | undefined;
+  failure: { error: unknown } | undefined;
+  /** Called with each failure. */
+  onFailure: () => void = () => {};
   readonly #store: Store;
   readonly #log: Log;
   readonly #intake: Intake;
@@ -30,6 +34,7 @@ export class Puller {
   #work: Work | undefined;
   #running: Promise<void> | undefined;
   #again = false;
+  #retry: { timer: NodeJS.Timeout; delay: number } | undefined;
 
   constructor(
     store: Store,
@@ -83,6 +88,11 @@ export class Puller {
       await Promise.race([this.#running, delay(STALL, undefined, { ref: false })]);
   }
 
+  /** For whoever waits for objects. `earlier` is `failure` as it was when the wait began. */
+  throwIfFailedSince(earlier: Puller["failure"]): void {
+    if (this.failure && this.failure !== earlier) throw this.failure.error;
+  }
+
   stop(): void {
     this.#stopping.abort();
   }
@@ -93,12 +103,21 @@ export class Puller {
         this.#again = false;
         if (await this.#round(work)) this.#again = true;
       }
-      this.problem = undefined;
+      this.failure = undefined;
     } catch (error) {
-      this.problem = messageOf(error);
+      this.#fail(error);
     }
     this.#running = undefined;
     if (this.#slow.size === 0) this.#work = undefined;
+  }
+
+  /** Nothing else may poke again once a disk has room. */
+  #fail(error: unknown): void {
+    const delay = this.failure && this.#retry ? Math.min(2 * this.#retry.delay, LONGEST_RETRY) : FIRST_RETRY;
+    clearTimeout(this.#retry?.timer);
+    this.#retry = { timer: setTimeout(() => this.poke(), delay).unref(), delay };
+    this.failure = { error };
+    this.onFailure();
   }
 
   /** Whether another round may get further. A body or a tree node that came may name more. */
@@ -164,7 +183,7 @@ export class Puller {
     }
     this.#slow.set(peer, false);
     void ended
-      .catch((error: unknown) => (this.problem = messageOf(error)))
+      .catch((error: unknown) => this.#fail(error))
       .then(() => {
         const wasPassedOver = this.#slow.get(peer);
         this.#slow.delete(peer);
