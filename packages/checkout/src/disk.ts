@@ -87,6 +87,7 @@ export function nothingMoved(error: unknown): unknown {
 
 /** A move failed, and so did putting its files back. */
 export function rollBackFailed(cause: unknown): RespoolError {
+  if (cause instanceof RespoolError && ["FOLDER_MISSING", "FOLDER_REPLACED"].includes(cause.code)) return cause;
   const message = `A move that did not finish could not be taken back. ${messageOf(cause)}`;
   const hint =
     "Nothing is lost, but some files have moved. Remove the cause and try again, which first puts them back.";
