@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellLine } from "@respool/agents/shell-line";
+import { shellLine } from "@respool/model/shell-line";
 import { expect, test } from "vitest";
 import { CLI } from "../support/home.ts";
 import { twoTurns } from "./two-turns.ts";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import { type Child, MemoryObjects, pushVarint, Trees } from "@respool/model";
 
-const [DOCUMENT, CHANGE, DEFLATED_CHANGE] = [0, 1, 2];
+export const [DOCUMENT, CHANGE, DEFLATED_CHANGE] = [0, 1, 2];
 
 function number(value: number) {
   const bytes: number[] = [];
@@ -21,7 +21,8 @@ function sized(bytes: Uint8Array) {
   return Buffer.concat([number(bytes.length), bytes]);
 }
 
-function chunk(type: number, content: Buffer) {
+/** One of Automerge's chunks, with its checksum. */
+export function chunk(type: number, content: Buffer) {
   const plain = Buffer.concat([Buffer.of(Math.min(type, CHANGE)), sized(content)]);
   const head = Buffer.concat([Buffer.from("856f4a83", "hex"), hash("sha256", plain, "buffer").subarray(0, 4)]);
   return Buffer.concat([

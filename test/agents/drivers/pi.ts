@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { shellLine } from "@respool/agents/shell-line";
+import { shellLine } from "@respool/model/shell-line";
 import { onTestFinished } from "vitest";
 import type { Driver } from "../driver.ts";
 import { anthropic } from "../model/anthropic.ts";

@@ -1,4 +1,4 @@
-import { shellLine } from "@respool/agents/shell-line";
+import { toPaste } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { dim, green, line } from "../terminal/text.ts";
@@ -14,7 +14,7 @@ export const definition: Definition<[branch: string], { head?: string }> = {
   examples: [["respool approve agent/cache --head 3f9a01c2", "approve just what `review` showed"]],
   async run(cli, [source], { head }) {
     const reply = await cli.withSession((session, options) => session.approve({ source, head }, options));
-    const next = dim(`To bring it in, run \`${shellLine(["respool", "merge", source])}\`.`);
+    const next = dim(`To bring it in, run ${toPaste("respool merge", [source])}.`);
     return { reply, lines: [line`Approved ${green(source)} at ${opId(reply.head)}.`, next] };
   },
 };

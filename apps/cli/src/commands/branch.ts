@@ -1,5 +1,5 @@
-import { shellLine } from "@respool/agents/shell-line";
 import type { BranchesReply } from "@respool/client";
+import { toPaste } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition, Outcome } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
@@ -33,13 +33,13 @@ export const definition: Definition<[name?: string, ref?: string], { delete?: bo
 
 async function create(cli: Invocation, name: string, from?: string): Promise<Outcome> {
   const reply = await cli.withSession((session, options) => session.branch({ name, from }, options));
-  const next = `To move to it, run \`${shellLine(["respool", "switch", name])}\`.`;
+  const next = `To move to it, run ${toPaste("respool switch", [name])}.`;
   return { reply, lines: [line`Created branch ${green(name)} at ${opId(reply.op)}.`, dim(next)] };
 }
 
 async function remove(cli: Invocation, name: string): Promise<Outcome> {
   const reply = await cli.withSession((session, options) => session.deleteBranch(name, options));
-  const next = `To get it back, run \`${shellLine(["respool", "branch", name, short(reply.was)])}\`.`;
+  const next = `To get it back, run ${toPaste("respool branch", [name, short(reply.was)])}.`;
   return { reply, lines: [line`Deleted branch ${green(name)}, which was at ${opId(reply.was)}.`, dim(next)] };
 }
 

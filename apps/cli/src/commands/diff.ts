@@ -29,7 +29,7 @@ export const definition: Definition<[from?: string, to?: string], { stat?: boole
     const reply = await cli.withSession((session, options) => session.diff({ from, to, stat }, options));
     return {
       reply,
-      lines: stat ? statLines(reply.files, cli.out.width) : patchLines(reply.diff, cli.out),
+      lines: stat ? statLines(reply.files, cli.out.width) : patchLines(reply.diff, cli.out.wantsExactBytes),
       paged: true,
     };
   },

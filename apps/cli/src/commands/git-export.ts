@@ -1,4 +1,4 @@
-import { shellLine } from "@respool/agents/shell-line";
+import { shellLine } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { dim, line } from "../terminal/text.ts";

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { AGENTS, type Agent, INTEGRATIONS, readReceipt, resume } from "@respool/agents";
-import { shellLine } from "@respool/agents/shell-line";
 import { RespoolError, type RewindBody, type RewindReply } from "@respool/client";
 import { messageOf } from "@respool/model/errors";
+import { shellLine } from "@respool/model/shell-line";
 import { Option } from "commander";
 import { placeAt } from "../agent-place.ts";
 import { exitCodeOf, forwardSignals } from "../child-process.ts";

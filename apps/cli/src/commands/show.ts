@@ -30,7 +30,7 @@ export const definition: Definition<[ref?: string], { secrets?: boolean }> = {
     if (!from || !(reply.files?.count || isJoin(reply))) return { lines: told, paged: true };
     const { diff } = await cli.withSession((session, options) => session.diff({ from, to: reply.id }, options));
     const lead = isJoin(reply) ? ["", dim(line`Changes from its first parent, ${opId(from)}:`), ""] : [""];
-    return { lines: [...told, ...(diff ? lead : []), ...patchLines(diff, cli.out)], paged: true };
+    return { lines: [...told, ...(diff ? lead : []), ...patchLines(diff)], paged: true };
   },
 };
 

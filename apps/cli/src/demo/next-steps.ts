@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { shellLine } from "@respool/agents/shell-line";
 import { defaultHome } from "@respool/client/home";
+import { shellLine } from "@respool/model/shell-line";
 import { bold, cyan, dim, type Text } from "../terminal/text.ts";
 import type { Suggestion } from "./scene.ts";
 

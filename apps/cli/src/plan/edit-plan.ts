@@ -1,8 +1,8 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { shellLine } from "@respool/agents/shell-line";
 import { RespoolError, toRespoolError } from "@respool/model/errors";
+import { shellLine } from "@respool/model/shell-line";
 import type { Outcome } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { pinForMoves } from "../moves/questions.ts";

@@ -5,8 +5,8 @@ import type { Readable, Writable } from "node:stream";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { BoundedOutput } from "@respool/model/bounded-output";
 import { messageOf, systemCode } from "@respool/model/errors";
+import { escaped } from "@respool/model/unsafe-text";
 import { exitCodeOf, forwardSignals } from "../child-process.ts";
-import { escaped } from "../terminal/text.ts";
 import { realPipes } from "./pipes.ts";
 
 /** Milliseconds to go on reading after the exit, if a process left in the background holds the output open. */

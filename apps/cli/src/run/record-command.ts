@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
-import { shellLine } from "@respool/agents/shell-line";
 import { type Block, type ChangedPath, connect, RespoolError, type SessionClient } from "@respool/client";
 import { messageOf, systemCode, toRespoolError } from "@respool/model/errors";
+import { shellLine } from "@respool/model/shell-line";
 import { CommandFailure } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { type Echo, type Execution, execute } from "./execute.ts";

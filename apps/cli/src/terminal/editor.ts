@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { shellLine } from "@respool/agents/shell-line";
 import { RespoolError } from "@respool/model/errors";
+import { shellLine } from "@respool/model/shell-line";
 import { exitCodeOf } from "../child-process.ts";
 import type { Invocation } from "../invocation.ts";
 

@@ -1,4 +1,5 @@
-import { escaped, render, type Text } from "./text.ts";
+import { escaped } from "@respool/model/unsafe-text";
+import { render, type Text } from "./text.ts";
 
 const WIDE =
   /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}]/u;

@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { messageOf, RespoolError, systemCode } from "@respool/model/errors";
-import { type Lines, render, UNSAFE } from "./text.ts";
+import { UNSAFE } from "@respool/model/unsafe-text";
+import { type Lines, render } from "./text.ts";
 
 type Stream = Writable & { columns?: number; rows?: number };
 

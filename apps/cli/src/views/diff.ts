@@ -1,16 +1,15 @@
 import type { DiffReply } from "@respool/client";
 import { cell, widest } from "../terminal/layout.ts";
-import type { Output } from "../terminal/output.ts";
 import { bold, cyan, dim, green, line, red, type Text } from "../terminal/text.ts";
 import { counted } from "./words.ts";
 
 const MOST_BAR_WIDTH = 40;
 
-/** A patch: byte for byte for a program, and for a person in colour, without the encoded bytes of binary files. */
-export function* patchLines(patch: string, output: Output): Generator<Text> {
+/** A patch for a person: in colour, and without the encoded bytes of binary files. With `isExact` it is byte for byte. */
+export function* patchLines(patch: string, isExact = false): Generator<Text> {
   if (patch === "") return;
   const body = patch.replace(/\n$/, "");
-  if (output.wantsExactBytes) return yield { raw: body };
+  if (isExact) return yield { raw: body };
   let part: "header" | "hunk" | "binary" = "header";
   for (const text of body.split("\n")) {
     if (text.startsWith("diff --git ")) part = "header";

@@ -1,5 +1,5 @@
-import { shellLine } from "@respool/agents/shell-line";
 import type { InvitesReply, ShareReply } from "@respool/client";
+import { shellLine } from "@respool/model/shell-line";
 import { table } from "../terminal/layout.ts";
 import { cyan, dim, line, type Text } from "../terminal/text.ts";
 import { sessionName } from "./sessions.ts";

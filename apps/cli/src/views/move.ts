@@ -1,6 +1,6 @@
-import { shellLine } from "@respool/agents/shell-line";
 import type { RewindBody, RewindReply } from "@respool/client";
 import { listed } from "@respool/model/errors";
+import { shellLine } from "@respool/model/shell-line";
 import { indented } from "../terminal/layout.ts";
 import { dim, line, type Text } from "../terminal/text.ts";
 import { type Arrival, effectText } from "./op.ts";

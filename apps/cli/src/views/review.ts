@@ -1,5 +1,5 @@
-import { shellLine } from "@respool/agents/shell-line";
 import type { ReviewReply } from "@respool/client";
+import { toPaste } from "@respool/model/shell-line";
 import { clipped, indented } from "../terminal/layout.ts";
 import type { Output } from "../terminal/output.ts";
 import { bold, dim, green, line, red, type Text } from "../terminal/text.ts";
@@ -31,7 +31,7 @@ export function* reviewLines(review: ReviewReply, output: Output): Generator<Tex
   yield "";
   yield* files.length === 0 ? ["No file changes."] : statLines(files, output.width);
   if (diff !== "") yield "";
-  yield* patchLines(diff, output);
+  yield* patchLines(diff);
 }
 
 function approvalLines({ branch, into, head, approval: { required, by, voided } }: ReviewReply): Text[] {
@@ -39,6 +39,6 @@ function approvalLines({ branch, into, head, approval: { required, by, voided } 
   if (!required) return [];
   return [
     line`${red(voided ? "voided by new work" : "needed")}: ${into} is protected`,
-    dim(`To approve what you see here, run \`${shellLine(["respool", "approve", branch, "--head", short(head)])}\`.`),
+    dim(`To approve what you see here, run ${toPaste("respool approve", [branch], ["--head", short(head)])}.`),
   ];
 }

@@ -1,5 +1,4 @@
-/** Control characters, line separators, and the marks that reorder text. */
-const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+import { UNSAFE } from "@respool/model/unsafe-text";
 
 /** Recorded text as one line that a terminal will not obey. */
 export function plain(text: string): string {

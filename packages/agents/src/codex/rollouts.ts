@@ -6,6 +6,7 @@ import type { Row } from "../session-files.ts";
 const HEADER_ROOM = 1024 * 1024;
 /** Open calls are near the end. */
 const TAIL_ROOM = 256 * 1024;
+const ROLLOUT_ID = /rollout-(?:[\d-]+T\d\d-\d\d-\d\d-)?(.+)\.jsonl$/;
 
 /** The `payload` of a rollout's first row. Empty if that cannot be read. */
 export function headerOf(file: string): Row {
@@ -34,8 +35,10 @@ export function inheritedRows(header: Row, codexHome: string, seen: readonly unk
 function findRollout(id: string, codexHome: string): string | undefined {
   for (const folder of ["sessions", "archived_sessions"].map((name) => join(codexHome, name))) {
     try {
-      const found = readdirSync(folder, { recursive: true, encoding: "utf8" }).find((name) =>
-        name.endsWith(`${id}.jsonl`),
+      const found = readdirSync(folder, { recursive: true, encoding: "utf8" }).find(
+        (name) =>
+          // The id is recorded text, and part of one must not bring in some other conversation.
+          ROLLOUT_ID.exec(name)?.[1] === id,
       );
       if (found) return join(folder, found);
     } catch {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { shellLine } from "@respool/model/shell-line";
 import type { Agent, Place } from "../integration.ts";
-import { shellLine } from "../shell-line.ts";
 
 /** The command that an agent runs for each hook. It names everything in full, so it needs nothing on PATH. */
 export function hookCommand(agent: Agent, { node, dist, home }: Place): string {

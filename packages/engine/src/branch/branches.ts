@@ -1,4 +1,5 @@
 import { compareText, effectBetween, type OpId, type Point, RespoolError, requireRefName } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import { type Call, settle } from "../call.ts";
 import { DEFAULT_BRANCH } from "../locate.ts";
 import { countMessages } from "../read/context.ts";
@@ -104,14 +105,14 @@ export function requireDeletable(scope: Scope, name: string, leaving: readonly s
       "BRANCH_IN_USE",
       `The branch ${name} is checked out.`,
       worktree && !leaving.includes(worktree.folder)
-        ? `Run \`respool discard ${name}\`, which removes its worktree too.`
+        ? `Run ${toPaste("respool discard", [name])}, which removes its worktree too.`
         : "Run `respool switch` to leave it first.",
     );
   if (task)
     throw new RespoolError(
       "BRANCH_IN_USE",
       `The task ${task.name} is running on ${name}.`,
-      `Run \`respool task finish ${task.name} --cancelled\` first.`,
+      `Run ${toPaste("respool task finish", [task.name], ["--cancelled"])} first.`,
     );
   requireUnprotected(scope, name);
 }

@@ -1,4 +1,5 @@
 import { type Hash, REPAIR_HINT, RespoolError, type Version } from "@respool/model";
+import { UNSAFE } from "@respool/model/unsafe-text";
 import type { Work } from "@respool/store";
 import type { Target } from "./target.ts";
 
@@ -27,7 +28,7 @@ export function gitMode(version: Version): string {
 /** A line of `git var`'s form, with nothing in it that could end a field. */
 export function identity(name: string, time: number): string {
   const seconds = Math.min(LAST_SECOND, Math.max(0, Math.floor(time / 1000)));
-  return `${name.replace(/[<>\p{Cc}]/gu, "").trim() || "unknown"} <respool@localhost> ${seconds} +0000`;
+  return `${name.replace(/[<>]/g, "").replace(UNSAFE, "").trim() || "unknown"} <respool@localhost> ${seconds} +0000`;
 }
 
 /**

@@ -1,19 +1,28 @@
 import type { History, OpId } from "@respool/model";
+import { escaped } from "@respool/model/unsafe-text";
 import { OUTSIDE } from "../call.ts";
 import { promptText } from "../read/asked.ts";
 import { isOfAnotherSession } from "../revert/choose.ts";
 import type { Turn } from "./turns.ts";
 
 const SUBJECT_LENGTH = 72;
+/** Lines that git's tools act on: the start of a patch or a mail, a scissors line, a mail's header, and a trailer. */
+const READ_BY_GIT = /^(---|diff -|Index: |From |\[PATCH|. -+ >8|(From|Subject|Date|\w+(-\w+)+) *:)/i;
 
-/** A commit's message. Its last paragraph is always ours, so recorded text cannot add a trailer. */
+/** A commit's message. Its last paragraph is always ours, and recorded text can neither add a trailer nor end the message. */
 export function commitMessage(text: string, session: string, prompts: readonly OpId[] = []): string {
-  const body = text.trim() || "Change files for an empty prompt";
-  const [first = ""] = body.split(/[\r\n]/, 1);
+  const body =
+    text.replaceAll("\0", "").trim().split(/\r?\n/).map(inert).join("\n") || "Change files for an empty prompt";
+  const [first = ""] = body.split("\n", 1);
   const subject = first.length > SUBJECT_LENGTH ? `${first.slice(0, SUBJECT_LENGTH - 1)}…` : first;
   const trailers = [`Respool-Session: ${session}`, ...prompts.map((prompt) => `Respool-Prompt: ${prompt}`)];
-  const rest = subject === first ? body.slice(first.length).trim() : body;
+  const rest = subject === first ? body.slice(first.length).replace(/^\s*\n/, "") : body;
   return [subject, rest, trailers.join("\n")].filter(Boolean).join("\n\n");
+}
+
+/** `git log` prints a message as it is. */
+function inert(line: string): string {
+  return escaped(READ_BY_GIT.test(line.trimStart()) ? `> ${line}` : line);
 }
 
 /** A turn's prompt, or what its edits are if it has none. */

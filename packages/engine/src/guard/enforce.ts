@@ -1,4 +1,5 @@
 import { type Hash, RespoolError } from "@respool/model";
+import { shellLine } from "@respool/model/shell-line";
 import type { Guard, GuardResult } from "@respool/store";
 import type { Call } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
@@ -42,7 +43,7 @@ export function pendingGuards(scope: Scope, call: Call, guarded: Guarded): Pendi
 }
 
 function reportOf({ name, command }: Guard, { ending, output }: GuardResult, what: string): string {
-  const heading = `The guard "${name}" blocked ${what}: \`${command.join(" ")}\` ${ending}.`;
+  const heading = `The guard "${name}" blocked ${what}: \`${shellLine(command)}\` ${ending}.`;
   return output.trim() === "" ? heading : `${heading}\n\n${output.trimEnd()}`;
 }
 

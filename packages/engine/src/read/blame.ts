@@ -9,6 +9,7 @@ import {
   RespoolError,
   splitLines,
 } from "@respool/model";
+import { shellLine } from "@respool/model/shell-line";
 import { type Call, OUTSIDE } from "../call.ts";
 import { observe } from "../record/capture.ts";
 import { isOfAnotherSession } from "../revert/choose.ts";
@@ -39,7 +40,7 @@ export async function blame(scope: Scope, call: Call, request: { path: string; a
     return { head: point, tree: (request.at === undefined ? await observe(scope, folder, call) : point).tree };
   });
   const version = path === "" ? ({ type: "folder" } as const) : history.trees.find(tree, path);
-  const seeLog = `\`respool log --all -- ${path || "."}\` lists the changes to it.`;
+  const seeLog = `\`respool log --all -- ${shellLine([path || "."])}\` lists the changes to it.`;
   if (!version) {
     const message = `${path} is not among the captured files${request.at === undefined ? "" : ` at ${request.at}`}.`;
     throw new RespoolError("NOT_FOUND", message, `It may be ignored, or deleted. ${seeLog}`);

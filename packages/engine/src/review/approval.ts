@@ -1,4 +1,5 @@
 import { listed, type OpId, type Point, RespoolError } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import { type Call, settle } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import { isLive, type Scope } from "../scope.ts";
@@ -29,12 +30,16 @@ export async function approve(
   const head = lastWork(scope, tip);
   if (seen && lastWork(scope, seen) !== head) {
     const message = `The head of ${source} is ${tip.id.slice(0, 12)}, not ${seen.id.slice(0, 12)}.`;
-    throw new RespoolError("HEAD_MOVED", message, `Run \`respool review ${source}\` again. Nothing was approved.`);
+    throw new RespoolError(
+      "HEAD_MOVED",
+      message,
+      `Run ${toPaste("respool review", [source])} again. Nothing was approved.`,
+    );
   }
   const authors = authorsOf(scope.log.history, target.tip, tip);
   if (authors.includes(call.author)) {
     const message = `${call.author} cannot approve ${source}: its work is by ${listed(authors)}.`;
-    throw new RespoolError("OWN_WORK", message, `Ask someone else to run \`respool approve ${source}\`.`);
+    throw new RespoolError("OWN_WORK", message, `Ask someone else to run ${toPaste("respool approve", [source])}.`);
   }
   return afterCapture(scope, call, {}, () => {
     scope.engine.store.gates.approve({ session: scope.log.id, branch: source, head, author: call.author });
@@ -67,7 +72,7 @@ export function requireApproval(scope: Scope, source: Point): void {
   const { branch, id } = source;
   const why = voided ? "its approval was of another head" : "it has no approval";
   const message = `${scope.branch} is protected, and cannot take ${branch} at ${id.slice(0, 12)}: ${why}.`;
-  const hint = `Ask someone who is not an author of its work to run \`respool approve ${branch}\`. Nothing was changed.`;
+  const hint = `Ask someone who is not an author of its work to run ${toPaste("respool approve", [branch])}. Nothing was changed.`;
   throw new RespoolError("NOT_APPROVED", message, hint);
 }
 

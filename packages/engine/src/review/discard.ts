@@ -1,4 +1,5 @@
 import { type Body, type History, messageOf, type OpId } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import { endBranch, requireDeletable, startBranch } from "../branch/branches.ts";
 import { type Call, settle } from "../call.ts";
 import { afterCapture } from "../record/after-capture.ts";
@@ -25,7 +26,10 @@ export async function discard(
   { source, force }: { source: string; force?: boolean },
 ): Promise<Discarded> {
   const target = targetFor(scope, source);
-  const worktree = await vacate(target, call, source, { force, command: `respool discard ${source}` });
+  const worktree = await vacate(target, call, source, {
+    force,
+    command: toPaste("respool discard", [source], ["--force"]),
+  });
   return afterCapture(target, call, {}, () => {
     const { was: head } = endBranch(target, call.author, source);
     const { id: op } = target.add(call.author, { kind: "review.discarded", body: { source, head } });

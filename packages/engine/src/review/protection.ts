@@ -1,4 +1,5 @@
 import { isAncestor, type Lineage, type OpId, type Point, RespoolError } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import { type Call, settle } from "../call.ts";
 import { DEFAULT_BRANCH } from "../locate.ts";
 import { afterCapture } from "../record/after-capture.ts";
@@ -45,7 +46,7 @@ export function requireNoOutsideWork(scope: Scope, point: Point): void {
     const { files, chat } = changedBy(history, step);
     if (step.branch === branch || !(files || chat)) continue;
     const message = `${branch} is protected, and this would bring in work from ${step.branch}.`;
-    const hint = `Have it approved, and run \`respool merge ${step.branch}\`. Nothing was changed.`;
+    const hint = `Have it approved, and run ${toPaste("respool merge", [step.branch])}. Nothing was changed.`;
     throw new RespoolError("PROTECTED", message, hint);
   }
 }
@@ -53,5 +54,9 @@ export function requireNoOutsideWork(scope: Scope, point: Point): void {
 /** Refuses to delete a protected branch, or to start its name afresh. */
 export function requireUnprotected(scope: Scope, branch: string): void {
   if (!isProtected(scope, branch)) return;
-  throw new RespoolError("PROTECTED", `${branch} is protected.`, `Run \`respool protect --off ${branch}\` first.`);
+  throw new RespoolError(
+    "PROTECTED",
+    `${branch} is protected.`,
+    `Run ${toPaste("respool protect --off", [branch])} first.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { type OpId, previewOf, RespoolError } from "@respool/model";
+import { UNSAFE } from "@respool/model/unsafe-text";
 import type { Said } from "../read/context.ts";
 import { tokensOfAll } from "../summary/tokens.ts";
 
@@ -36,10 +37,7 @@ export function writePlan(units: readonly Said[][], from: OpId, head: OpId): str
     const [{ op, role, content }] = unit as [Said];
     const results = unit.length > 1 ? ` (+${unit.length - 1})` : "";
     // The preview comes from recorded text, and this file is opened in a terminal.
-    const preview = previewOf(content)
-      .replace(/\p{Cc}/gu, " ")
-      .slice(0, 70)
-      .toWellFormed();
+    const preview = previewOf(content).replace(UNSAFE, " ").slice(0, 70).toWellFormed();
     return `pick ${op.slice(0, 12)}  # ${`${tokensOfAll(unit)}`.padStart(6)} tokens  ${role}${results}: ${preview}\n`;
   });
   return `${lines.join("")}\n# Range: ${from.slice(0, 16)}..${head.slice(0, 16)}\n${HELP}`;

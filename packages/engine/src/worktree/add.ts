@@ -1,5 +1,6 @@
 import { copyAgentSettings, fill, Staging } from "@respool/checkout";
 import { type OpId, RespoolError } from "@respool/model";
+import { shellLine, toPaste } from "@respool/model/shell-line";
 import { requireFreeName, startBranch } from "../branch/branches.ts";
 import { type Call, OUTSIDE, settle } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -97,7 +98,7 @@ function requireUnusedName(scope: Scope, name: string, branch: string): void {
   const taken = worktrees.all().find((row) => row.session === scope.log.id && row.name === name);
   if (taken) {
     const message = `The worktree ${name} already exists, in ${folders.find(taken.folder)?.dir}.`;
-    const hint = `Choose another name, or run \`respool worktree remove ${name}\` first.`;
+    const hint = `Choose another name, or run ${toPaste("respool worktree remove", [name])} first.`;
     throw new RespoolError("BRANCH_EXISTS", message, hint);
   }
   requireUnshared(scope, branch, true);
@@ -107,7 +108,7 @@ function requireUnusedName(scope: Scope, name: string, branch: string): void {
 function placeFor(engine: Engine, { name, dir }: WorktreeRequest, origin: string | null): string {
   const { folders } = engine.store;
   const beside = origin === null ? undefined : folders.find(origin)?.dir;
-  const hint = `Name a folder outside every checkout: \`respool worktree add ${name} <dir>\`.`;
+  const hint = `Name a folder outside every checkout: \`respool worktree add ${shellLine([name])} <dir>\`.`;
   if (dir === undefined && beside === undefined)
     throw new RespoolError("NO_CHECKOUT", "The branch has no checkout to put a worktree beside.", hint);
   const real = requireRecordable(engine, dir ?? `${beside}-${name}`);

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { deleteStored, type Folder, type Inventory, removeTree } from "@respool/checkout";
 import { listed, type OpId, present, RespoolError } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import { Work, type WorktreeRow } from "@respool/store";
 import type { Call } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -26,7 +27,7 @@ export interface RemovedWorktree {
 export interface RemoveOptions {
   /** Also delete what is not stored. */
   force?: boolean;
-  /** The command that a refusal suggests forcing, if not `worktree remove`. */
+  /** The command that a refusal suggests, ready to paste, if not `worktree remove --force`. */
   command?: string;
 }
 
@@ -84,7 +85,7 @@ async function remove(
     const deleted = inventory?.unstored ?? [];
     if (deleted.length > 0 && !force) {
       const message = `Removing the worktree ${name} would delete what is not captured: ${listed(deleted, 10)}.`;
-      const hint = `Move out what you need, or run \`${command ?? `respool worktree remove ${name}`} --force\`. Nothing was deleted.`;
+      const hint = `Move out what you need, or run ${command ?? toPaste("respool worktree remove", [name], ["--force"])}. Nothing was deleted.`;
       throw new RespoolError("UNCAPTURED_FILES", message, hint);
     }
     call.work.throwIfCancelled();

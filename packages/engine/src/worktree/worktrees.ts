@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type OpId, present, RespoolError } from "@respool/model";
+import { toPaste } from "@respool/model/shell-line";
 import type { WorktreeRow } from "@respool/store";
 import type { Engine } from "../engine.ts";
 import { folderAround, type Where } from "../locate.ts";
@@ -61,7 +62,7 @@ export function requireUnshared({ engine, log, at }: Scope, branch: string, inNe
   for (const { folder, branch: held } of folders.checkoutsOf(log.id)) {
     const worktree = worktrees.in(folder);
     if (held !== branch || !(inWorktree || worktree)) continue;
-    const leave = worktree ? `\`respool worktree remove ${worktree.name}\`` : "`respool switch` there";
+    const leave = worktree ? toPaste("respool worktree remove", [worktree.name]) : "`respool switch` there";
     const message = `The branch ${branch} is checked out in ${folders.find(folder)?.dir}.`;
     throw new RespoolError("BRANCH_IN_USE", message, `Work there, or run ${leave} first.`);
   }

@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import type { Change, Entry, Version } from "../files/entry.ts";
 import type { Objects } from "../objects.ts";
+import { UNSAFE } from "../unsafe-text.ts";
 import { binaryLiteral } from "./binary-patch.ts";
 import { diffLines, type Hunk } from "./line-diff.ts";
 import { asText, splitLines } from "./text.ts";
 
 const CONTEXT_LINES = 3;
+const QUOTED = new RegExp(`["\\\\\\t]|${UNSAFE.source}`, "gu");
 const NO_CONTENT = Buffer.alloc(0);
 
 export interface FileDiff {
@@ -81,7 +83,7 @@ function fileLabel(version: Version | null, path: string): string {
 
 /** C-style quoting, so that no name can pass for a header line or a terminal escape. */
 function quotePath(path: string): string {
-  const escaped = path.replace(/["\\\p{Cc}]/gu, (character) =>
+  const escaped = path.replace(QUOTED, (character) =>
     [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join(""),
   );
   return escaped === path ? path : `"${escaped}"`;

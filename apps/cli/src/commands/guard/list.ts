@@ -1,4 +1,4 @@
-import { shellLine } from "@respool/agents/shell-line";
+import { shellLine } from "@respool/model/shell-line";
 import type { Definition } from "../../command.ts";
 import { table } from "../../terminal/layout.ts";
 import { bold, dim } from "../../terminal/text.ts";

@@ -1,4 +1,4 @@
-import { shellLine } from "@respool/agents/shell-line";
+import { shellLine, toPaste } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition } from "../../command.ts";
 import { bold, dim, green, line } from "../../terminal/text.ts";
@@ -13,10 +13,10 @@ export const definition: Definition<[name?: string], { prompt?: string }> = {
   async run(cli, [name], options) {
     const prompt = await textArgument(cli, options.prompt);
     const reply = await cli.withSession((session, options) => session.startTask({ name, prompt }, options));
-    const [there, finish] = [shellLine(["--branch", reply.branch]), shellLine(["task", "finish", reply.name])];
+    const [there, finish] = [shellLine(["--branch", reply.branch]), toPaste("respool task finish", [reply.name])];
     const lines = [
       line`Started task ${bold(reply.name)} on branch ${green(reply.branch)}.`,
-      dim(`To work there, add \`${there}\` to a command. To end it, run \`respool ${finish}\`.`),
+      dim(`To work there, add \`${there}\` to a command. To end it, run ${finish}.`),
     ];
     return { reply, lines };
   },

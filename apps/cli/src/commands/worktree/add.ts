@@ -1,5 +1,5 @@
-import { shellLine } from "@respool/agents/shell-line";
 import type { AddWorktreeReply } from "@respool/client";
+import { shellLine } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition } from "../../command.ts";
 import { bold, dim, green, line, type Text } from "../../terminal/text.ts";

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { shellLine } from "@respool/agents/shell-line";
 import { type AddWorktreeReply, connect, type SessionClient } from "@respool/client";
 import { messageOf, systemCode, toRespoolError } from "@respool/model/errors";
+import { toPaste } from "@respool/model/shell-line";
 import { exitCodeOf, forwardSignals } from "../../child-process.ts";
 import { CommandFailure, type Definition } from "../../command.ts";
 import type { Invocation } from "../../invocation.ts";
@@ -111,7 +111,7 @@ async function finish(
 
 function endingLines({ dir, branch }: Worktree, { changed, removed, branchDeleted }: Ending, flags: string[]): Text[] {
   if (changed) {
-    const review = dim(`To see it, run \`${shellLine(["respool", "review", branch, ...flags])}\`.`);
+    const review = dim(`To see it, run ${toPaste("respool review", [branch], flags)}.`);
     return [line`The work is on ${green(branch)}, and in ${dir}.`, review];
   }
   if (!removed) return [`No captured file changed. The worktree stays in ${dir}.`];
