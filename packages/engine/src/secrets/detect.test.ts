@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fakePrivateKey, fakeSecrets, noise } from "../../../../test/support/secrets.ts";
-import { findSecrets } from "./detect.ts";
+import { findSecrets, searchForSecrets } from "./detect.ts";
 import { LIBRARY_PREFIXES, libraryRules } from "./issued-tokens.ts";
 
 const found = (text: string): string[][] =>
@@ -128,6 +128,23 @@ test("JSON keeps its structure when its secrets are taken out", () => {
     expect(shape(masked(json))).toBe(shape(json));
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test("the short cut passes over no text in which a rule finds something", () => {
+  const names = "API_KEY TOKEN SECRET PASSWORD A_PWD CREDENTIALS AUTH"
+    .split(" ")
+    .flatMap((name) => [`${name}=`, `"${name}": `]);
+  const leads = [...names, "Bearer ", "a://b:", "curl -u a:", "\\u0041PI_\\u004bEY=", "API_K\x1b[mEY=", ""];
+  const values = [weak, noise("a", 16), ...Object.values(fakeSecrets()), "a known one"];
+  const known = [{ kind: "password", value: "a known one" }];
+  const fruitful = new Set<string>();
+  for (const lead of leads)
+    for (const text of values.map((value) => `${lead}${value}@host`)) {
+      const all = searchForSecrets(text, [], known);
+      expect(findSecrets(text, [], known)).toEqual(all);
+      if (all.length > 0 && text.length < 50) fruitful.add(lead);
+    }
+  expect(fruitful.size).toBe(leads.length);
 });
 
 test("whatever token secretlint finds in a whole text is found", () => {

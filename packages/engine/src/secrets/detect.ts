@@ -12,8 +12,13 @@ export interface Found extends SecretSpan {
   value: string;
 }
 
+type Known = readonly Pick<Found, "kind" | "value">[];
+
 /** Nothing shorter can be told from other words. */
 const MIN_LENGTH = 8;
+/** Every rule needs one of these, or an escape that hides one. Most short texts have none, and then cost one search. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with ESC
+const SIGN = /key|token|secret|pass|pwd|credential|auth|bearer|curl|:\/\/|[\\\x1b]|(?<![\w.+/=-])[\w.+/=-]{20}/i;
 
 /**
  * The keys, tokens and passwords in a text, in order and apart, in time linear in its length. It sees through JSON's
@@ -21,12 +26,14 @@ const MIN_LENGTH = 8;
  * are found wherever they stand, and one that a pattern of `allowed` matches is left out. If this throws, the text must be
  * taken to hold secrets.
  */
-export function findSecrets(
-  text: string,
-  allowed: readonly RegExp[] = [],
-  known: readonly Pick<Found, "kind" | "value">[] = [],
-): Found[] {
+export function findSecrets(text: string, allowed: readonly RegExp[] = [], known: Known = []): Found[] {
   if (text.length < MIN_LENGTH) return [];
+  const mayHold = SIGN.test(text) || known.some(({ value }) => text.includes(value));
+  return mayHold ? searchForSecrets(text, allowed, known) : [];
+}
+
+/** `findSecrets`, with no short cut. */
+export function searchForSecrets(text: string, allowed: readonly RegExp[], known: Known): Found[] {
   const view = plainView(text);
   // No rule takes a quote into a value, so this leaves a placeholder as it is.
   const plain = view.text.replace(PLACEHOLDER, ({ length }) => '"'.repeat(length));
