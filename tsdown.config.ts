@@ -52,6 +52,7 @@ const builds: UserConfig[] = [
     "@fastify/fast-json-stringify-compiler",
     "light-my-request",
   ]),
+  quickStarting("secret-rules", "packages/engine/src/secrets/library-rules.ts", []),
   // An agent waits for this twice for every tool, and Node starts CommonJS sooner.
   {
     ...common,

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { threadEntry } from "@respool/store";
 import type { SecretSpan } from "./span.ts";
 
 /** Tokens that secretlint does not know, or knows in only some of their forms. */
@@ -67,8 +68,7 @@ let loaded: Rule[] | undefined;
 
 /** Loaded on first use, which most daemons never come to. */
 export function libraryRules(): Rule[] {
-  loaded ??= (createRequire(import.meta.url)("@secretlint/secretlint-rule-preset-recommend") as { rules: Rule[] })
-    .rules;
+  loaded ??= (createRequire(threadEntry("daemon"))("./secret-rules.cjs") as { rules: Rule[] }).rules;
   return loaded;
 }
 
