@@ -269,7 +269,9 @@ export class Folder {
   skipped(differing: readonly string[] = []): Skipped[] {
     const held = this.#parts.leftAlone.held().map((path) => ({
       path,
-      reason: "still ignored, though a rewind took its rule away",
+      reason: this.#store.objects.absences.hasPurgedPath(path)
+        ? "left alone since it was purged"
+        : "still ignored, though a rewind took its rule away",
       hint: `To capture it, add the line \`!${ruleFor(path)}\` to .respoolignore.`,
     }));
     const skipped = [...this.#parts.survey.skipped].map(([path, reason]) => ({ path, reason }));
@@ -292,6 +294,17 @@ export class Folder {
     if (this.scanReason === undefined) await audit(this.#parts, this, work);
     await seals.catchUpGently(work);
     stats.save();
+  }
+
+  /** Leaves a file alone as if it were ignored, until it is deleted or a rule includes it. Call in a transaction. */
+  leaveAlone(path: string): void {
+    this.#parts.leftAlone.add(path, true);
+    this.#parts.watcher.distrust();
+  }
+
+  /** Whether a `!` rule includes a file, as of the last capture. It is then never left alone. */
+  includes(path: string): boolean {
+    return this.#parts.survey.folder(parentPath(path))?.rules.verdict(nameOf(path), false) === "included";
   }
 
   /** Makes the next capture read every file. */

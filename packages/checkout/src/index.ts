@@ -3,6 +3,7 @@ export { readThreads } from "./capture/read-threads.ts";
 export { ruleFor } from "./capture/rules.ts";
 export { writeFailed } from "./disk.ts";
 export { Folder, type FolderOptions } from "./folder.ts";
+export { gapAt, withoutGaps } from "./gaps.ts";
 export { writeTree } from "./materialize.ts";
 export { inTheWay, type Plan, type Skipped } from "./move/plan.ts";
 export { FileChanged } from "./move/step.ts";

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { type Child, childPath, type Hash } from "@respool/model";
 import type { Store, Work } from "@respool/store";
 import { lstatOrNull, writeFailed } from "./disk.ts";
+import { withoutGaps } from "./gaps.ts";
 import { createFile } from "./move/stage.ts";
 import { type Borrowed, type Lender, ScratchLinks } from "./scratch-links.ts";
+import type { Skipped } from "./skipped.ts";
 
 /** Files are dated this many milliseconds back, so that a write within the same tick of the clock still shows. */
 const BACKDATE = 2000;
@@ -27,10 +29,15 @@ export class Scratch {
     this.#links = new ScratchLinks(dir, store.trees, lenders, link);
   }
 
-  /** Makes the folder hold just `tree` and the borrowed links. Only what differs, or what a command changed, is written. */
-  async moveTo(work: Work, tree: Hash): Promise<void> {
+  /**
+   * Makes the folder hold just `tree` and the borrowed links. Only what differs, or what a command changed, is written.
+   * Gives the files that are left out, being withheld or purged.
+   */
+  async moveTo(work: Work, whole: Hash): Promise<Skipped[]> {
     try {
+      const { tree, gaps } = await withoutGaps(this.#store, whole, work);
       await this.#fill(work, "", this.#childrenOf("", tree));
+      return gaps;
     } catch (error) {
       throw writeFailed(this.dir, error);
     }

@@ -223,6 +223,21 @@ export class SessionClient {
     return this.#act("invites", body, options);
   }
 
+  /** Captures, and lists the files in the whole history that look like secrets and have not been allowed. */
+  screen(body: api.ScreenBody = {}, options?: CallOptions): Promise<api.HeldReply> {
+    return this.#act("screen", body, options);
+  }
+
+  /** Lets peers have files that are held back. It makes no invite. */
+  allow(body: api.AllowBody, options?: CallOptions): Promise<api.HeldReply> {
+    return this.#act("allow", body, options);
+  }
+
+  /** Erases every version of a file from the store. It cannot be undone. */
+  purge(body: api.PurgeBody, options?: CallOptions): Promise<api.PurgeReply> {
+    return this.#act("purge", body, options);
+  }
+
   invites(options?: CallOptions): Promise<api.InvitesReply> {
     return this.#call("GET", "invites", {}, options);
   }

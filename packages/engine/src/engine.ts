@@ -1,4 +1,5 @@
 import type { Barrier } from "@respool/checkout";
+import type { Hash } from "@respool/model";
 import type { LargePath, Log, Store, Work } from "@respool/store";
 import type { Replica, ReplicaName } from "@respool/sync";
 import type { Config } from "./config.ts";
@@ -26,6 +27,7 @@ export interface Engine {
   readonly idleRepack: IdleRepack;
   readonly scratches: Scratches;
   readonly following: Following;
+  readonly screening: Screener;
   readonly upkeep: Upkeep;
   /** How peers know this home. */
   readonly name: ReplicaName;
@@ -46,6 +48,18 @@ export interface Following {
   leave(folder: { id: string; dir: string }): void;
   /** Has the session's checkouts follow soon, where they are behind and free to. */
   wake(log: Log): void;
+}
+
+/** What keeps files that look like secrets from peers. */
+export interface Screener {
+  /** Looks at the files of the ops that are new, and adds the harmless ones to the session's holdings. */
+  run(log: Log, work: Work): Promise<void>;
+  /** Like `run`, for a shared session and a call that must not fail now. Whatever is not looked at is not sent. */
+  catchUp(log: Log): Promise<void>;
+  /** The objects of a tree that is in no op yet, without the files that look like secrets. */
+  harmlessIn(log: Log, tree: Hash, work: Work): Promise<Iterable<Hash>>;
+  /** Tells a shared session's peers what they must not wait for, and what they can have after all. */
+  announce(log: Log): void;
 }
 
 /** What keeps the store in bounds between commands: the budget's warning, sizes, retention, and clearing up after removals. */

@@ -11,9 +11,11 @@ import type { Engine } from "./engine.ts";
 import { Leases } from "./leases.ts";
 import { IdleRepack } from "./maintain/idle-repack.ts";
 import { OpenFolders } from "./open-folders.ts";
+import { resumeErasing } from "./purge/erase.ts";
 import { Tails } from "./recording/tails.ts";
 import { Scratches } from "./scratch/scratches.ts";
 import { Follower } from "./share/follower.ts";
+import { Screening } from "./share/screening.ts";
 import { Keeper } from "./storage/keeper.ts";
 import { Turns } from "./turns.ts";
 import { Flushes } from "./worktree/flushes.ts";
@@ -49,7 +51,7 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     barrier,
     name,
     instance: randomBytes(8).toString("hex"),
-    replica: new Replica(store, name),
+    replica: new Replica(store, name, (log, work) => screening.run(log, work)),
     folders: new OpenFolders(store, { barrier, maxFileSize: config.maxFileSize }),
     leases: new Leases(),
     turns,
@@ -60,10 +62,14 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     get following() {
       return follower;
     },
+    get screening() {
+      return screening;
+    },
     get upkeep() {
       return upkeep;
     },
     async close() {
+      await stopErasing?.();
       await engine.idleRepack.close();
       await upkeep.close();
       await engine.scratches.close();
@@ -78,12 +84,15 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
     },
   };
   const follower = new Follower(engine);
+  const screening = new Screening(engine);
   const upkeep = new Keeper(engine);
 
+  let stopErasing: (() => Promise<void>) | undefined;
   await recover(engine).catch(async (error: unknown) => {
     await engine.close();
     throw error;
   });
+  stopErasing = resumeErasing(engine);
   return engine;
 }
 

@@ -1,5 +1,5 @@
 import type { Folder } from "@respool/checkout";
-import { type Action, type OpId, type Point, RespoolError, resolveRef } from "@respool/model";
+import { type Action, CLAIMS_BRANCH, type OpId, type Point, RespoolError, resolveRef } from "@respool/model";
 import type { CheckoutRow, Log } from "@respool/store";
 import type { Engine } from "./engine.ts";
 import { writeOwnOp } from "./secrets/write-own-op.ts";
@@ -94,7 +94,9 @@ export class Scope {
     const head = this.checkout?.head;
     const heads = this.log.branch(this.branch)?.heads ?? [];
     if (head === undefined || `${heads}` === head) return false;
-    return heads.length < 2 || `${heads}` !== `${this.log.history.point(head).parents}`;
+    if (heads.length < 2 || `${heads}` !== `${this.log.history.point(head).parents}`) return true;
+    // The join of the same heads changes with what is withheld or purged.
+    return !this.log.claims.isEmpty && this.tip.id !== head;
   }
 
   /** The point of the whole branch, which a checkout may not have reached yet. */
@@ -123,7 +125,7 @@ export function isLive(log: Log, name: string): boolean {
     const { kind, parents } = log.history.point(id);
     return kind === "branch.joined" ? parents.every(deletes) : kind === "branch.deleted";
   };
-  return !(log.branch(name)?.heads ?? []).every(deletes);
+  return name !== CLAIMS_BRANCH && !(log.branch(name)?.heads ?? []).every(deletes);
 }
 
 export function unknownBranch(name: string): RespoolError {

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { type ErrorCode, REPAIR_HINT, RespoolError } from "./errors.ts";
+import { allowCommand } from "./shell-line.ts";
 
 /** Lower-case hex SHA-256. */
 export type Hash = string;
@@ -43,9 +44,9 @@ export class MissingObject extends RespoolError {
   }
 }
 
-export function absenceHint(absence: Absence, path = "<path>"): string {
+export function absenceHint(absence: Absence, path?: string): string {
   return absence === "withheld"
-    ? `It arrives once that peer runs \`respool share --allow ${path}\`.`
+    ? `It arrives once that peer ${path ? `runs ${allowCommand(path)}` : "allows it"}.`
     : "The point's other files, and its conversation, are whole.";
 }
 

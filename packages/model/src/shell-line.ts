@@ -12,6 +12,11 @@ export function toPaste(command: string, operands: readonly string[], options: r
   return `\`${command} ${shellLine(words)}\``;
 }
 
+/** The command that sends a held file. `--allow` takes a list, which `--` would end. */
+export function allowCommand(path: string): string {
+  return toPaste("respool share --no-invite --allow", [path.startsWith("-") ? `./${path}` : path]);
+}
+
 function quoted(word: string): string {
   if (process.platform === "win32") return `"${word.replaceAll('"', '""')}"`;
   // fish reads a backslash even between single quotes.

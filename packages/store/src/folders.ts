@@ -183,4 +183,11 @@ export class Folders {
   forgetStats(): void {
     this.#database.run("DELETE FROM stats");
   }
+
+  /** Every tree that is remembered of a folder, whether or not a session has recorded it. */
+  treesOf(folder: string): Hash[] {
+    const sql = `SELECT tree FROM folders WHERE id = ?1 UNION SELECT tree FROM captures WHERE folder = ?1
+      UNION SELECT seen FROM checkouts WHERE folder = ?1`;
+    return this.#database.column(sql, folder);
+  }
 }

@@ -3,6 +3,8 @@ export type { DocumentRow } from "./documents.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
 export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";
+export { erase } from "./gc/erase.ts";
+export type { HeldRow } from "./held.ts";
 export { type Branch, type Lacks, Log, sessionIdOf, UNCHECKED } from "./log.ts";
 export { STORE_FORMAT } from "./migrations.ts";
 export { CHUNKED, type Encoded, unpackHashes } from "./object-codec.ts";

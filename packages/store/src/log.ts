@@ -12,10 +12,12 @@ import {
   type Point,
   parseOp,
   RespoolError,
-  type Trees,
+  Trees,
   writeJoin,
 } from "@respool/model";
+import { Claims } from "./claims.ts";
 import type { Database } from "./database.ts";
+import { Held } from "./held.ts";
 import { Holdings } from "./holdings.ts";
 import { Memo } from "./memo.ts";
 import { OpIndex } from "./op-index.ts";
@@ -50,6 +52,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly index: OpIndex;
   readonly holdings: Holdings;
   readonly waiting: Waiting;
+  readonly claims: Claims;
+  readonly held: Held;
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
@@ -58,6 +62,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly #lastJoins = new Map<string, OpId>();
   /** The branches that the ops being received have moved. Each is written once, at the end. */
   #batch: Map<string, Branch> | undefined;
+  /** The history that joins read, while the claims are at this version. */
+  #forJoins: { history: StoredHistory; version: number } | undefined;
   #announced = false;
   #removed = false;
 
@@ -69,6 +75,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.index = new OpIndex(database, session.key);
     this.holdings = new Holdings(database, session.key);
     this.waiting = new Waiting(database, session.key);
+    this.claims = new Claims(database, session.key, trees.objects);
+    this.held = new Held(database, session.key);
     this.#database = database;
     this.#cache = cache;
     this.#key = session.key;
@@ -116,16 +124,36 @@ export class Log extends EventEmitter<{ grew: [] }> {
    * op names it. So replicas that only watch write nothing. Call in a transaction.
    */
   join(branch: string, heads: readonly OpId[]): Point {
+    const history = this.#historyForJoins();
     if (heads.length > LIMITS.parents) {
       // No op can name them all, so some are joined for good. Every replica picks the same ones.
-      const { id } = this.append(writeJoin(this.history, branch, heads.slice(0, LIMITS.parents)));
+      const { id } = this.append(writeJoin(history, branch, heads.slice(0, LIMITS.parents)));
       return this.join(branch, [id, ...heads.slice(LIMITS.parents)].sort());
     }
     const last = this.history.findPoint(this.#lastJoins.get(branch) ?? "");
     if (last && `${last.parents}` === `${heads}`) return last;
-    const point = this.#draft(writeJoin(this.history, branch, heads));
+    const point = this.#draft(writeJoin(history, branch, heads));
     this.#lastJoins.set(branch, point.id);
     return point;
+  }
+
+  /** A join must not depend on which replica computes it, so it reads no content that the log says some replica lacks. */
+  #historyForJoins(): StoredHistory {
+    const { claims } = this;
+    if (claims.isEmpty) return this.history;
+    if (this.#forJoins?.version !== claims.version) {
+      const { objects } = this.history.trees;
+      const trees = new Trees({
+        has: (hash) => objects.has(hash),
+        get: (hash) => objects.get(hash),
+        put: (content) => objects.put(content),
+        absence: (hash) => claims.on(hash) ?? objects.absence?.(hash),
+      });
+      const history = new StoredHistory(this.#database, trees, this.#cache, this.#key);
+      this.#forJoins = { history, version: claims.version };
+      this.#lastJoins.clear();
+    }
+    return this.#forJoins.history;
   }
 
   #draft(join: Op): Point {
@@ -221,6 +249,10 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return false;
   }
 
+  waitingTexts(): string[] {
+    return this.#database.column("SELECT text FROM waiting WHERE session = ?", this.#key);
+  }
+
   waitingCount(): number {
     return this.#database.column<number>("SELECT count(*) FROM waiting WHERE session = ?", this.#key)[0] ?? 0;
   }
@@ -273,6 +305,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   }
 
   #foldOrWait(op: Op, lacks: Lacks): Point | undefined {
+    this.claims.note(op, false);
     let object = lacks(op);
     let needs = object;
     try {
@@ -302,6 +335,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   #index(op: Op, folded: Folded): Point {
     for (const named of [...op.parents, ...folded.named]) this.publish(named);
     this.history.add(op, folded);
+    this.claims.note(op, true);
     this.#lackedKinds.delete(op.kind);
     this.#advanceBranch(folded.point, op.v);
     return folded.point;

@@ -7,7 +7,7 @@ import { Work } from "./work.ts";
 const NOT_OF_A_SESSION = {
   "it is one for the whole home": ["secret_key"],
   "gc drops what no session reaches": ["objects", "packs", "loans"],
-  "they are about content, whichever session names it": ["absences"],
+  "they are about content, whichever session names it": ["absences", "erasing", "purged_paths"],
   "they go with their folder": ["folders", "captures", "left_alone", "intents", "roots", "stats"],
   "they pass by themselves": ["replies", "staged_worktrees", "large_paths"],
 };

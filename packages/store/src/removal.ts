@@ -32,7 +32,7 @@ const OF_SECRETS = ["secrets", "redactions"];
 const BY_OP = ["discarded_worktrees", "guard_notes"];
 
 /** What grows with history. These rows carry a key that is never given out again, so they can go at leisure. */
-const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings", "set_aside"];
+const BY_KEY: readonly string[] = [...DERIVED_TABLES, "holdings", "set_aside", "held", "allowed_paths"];
 
 /** Every table that removing a session clears of it. */
 export const SESSION_TABLES: readonly string[] = [

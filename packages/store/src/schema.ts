@@ -98,4 +98,4 @@ const NO_ORPHANS = ["documents", "worktrees", "shares", "invites", "peers", "rep
 export const FORMAT_1 = `${PRIMARY}${DERIVED}${NO_ORPHANS}`;
 
 /** The tables that hold a session's derived rows. */
-export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting", "listed"] as const;
+export const DERIVED_TABLES = ["ops", "positions", "cells", "branches", "waiting", "listed", "claims"] as const;

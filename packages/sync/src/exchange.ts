@@ -9,6 +9,7 @@ import { Fetches } from "./fetches.ts";
 import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
 import { nameIn } from "./invites.ts";
 import { Link } from "./link.ts";
+import type { Lister } from "./objects/needs.ts";
 import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
 import { type Grant, type Identity, isLiveDaemon, type Peer } from "./peer.ts";
@@ -30,6 +31,7 @@ export interface ExchangeParts {
   log: Log;
   documents: SessionDocuments;
   self: ReplicaName;
+  list: Lister;
   /** Resolves once the session's checkouts have taken in what has arrived. */
   followed(): Promise<void>;
 }
@@ -61,7 +63,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.log = log;
     this.store = store;
     this.documents = documents;
-    this.puller = new Puller(store, log, documents.intake, this.peers, report);
+    this.puller = new Puller(store, log, documents.intake, this.peers, report, parts.list);
     const prefetch = this.puller.prefetch.bind(this.puller);
     this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, prefetch, report });
     this.#room = new WaitingRoom({

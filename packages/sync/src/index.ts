@@ -10,7 +10,7 @@ export {
   nameIn,
 } from "./invites.ts";
 export { MAX_FRAME } from "./limits.ts";
-export { hold, objectsOfOps } from "./objects/needs.ts";
+export { hold, listHoldings, objectsOfOps } from "./objects/needs.ts";
 export type { PeerStatus } from "./peer-status.ts";
 export { reasonOf } from "./reason.ts";
 export { Replica } from "./replica.ts";

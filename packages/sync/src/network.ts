@@ -1,6 +1,7 @@
 import type { Store, Work } from "@respool/store";
 import { Exchange } from "./exchange.ts";
 import type { ReplicaName } from "./frames.ts";
+import type { Lister } from "./objects/needs.ts";
 import { type PeerStatus, peerStatuses } from "./peer-status.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 import { connectNow, settle } from "./settle.ts";
@@ -12,9 +13,16 @@ export class Network {
   readonly #store: Store;
   readonly #self: ReplicaName;
   readonly #documentsOf: (session: string) => Promise<SessionDocuments>;
+  readonly #list: Lister;
   readonly #exchanges = new Map<string, Exchange>();
 
-  constructor(store: Store, self: ReplicaName, documentsOf: (session: string) => Promise<SessionDocuments>) {
+  constructor(
+    store: Store,
+    self: ReplicaName,
+    documentsOf: (session: string) => Promise<SessionDocuments>,
+    list: Lister,
+  ) {
+    this.#list = list;
     this.#store = store;
     this.#self = self;
     this.#documentsOf = documentsOf;
@@ -32,6 +40,7 @@ export class Network {
         store,
         self,
         documents,
+        list: this.#list,
         log: store.sessions.get(session),
         followed: () => this.followed(session),
       });

@@ -2,6 +2,7 @@ import type { Store } from "@respool/store";
 import { AutomergeThread } from "./automerge-thread.ts";
 import type { ReplicaName } from "./frames.ts";
 import type { Network } from "./network.ts";
+import { type Lister, listHoldings } from "./objects/needs.ts";
 import { SessionDocuments } from "./session-documents.ts";
 
 /** Long enough to gather a batch, and well within the second that the journal may lag. */
@@ -14,6 +15,7 @@ const CLOSE_AFTER = 60_000;
 export class Replica {
   readonly #store: Store;
   readonly #name: ReplicaName;
+  readonly #list: Lister;
   readonly #sessions = new Map<string, { documents: SessionDocuments; idle: NodeJS.Timeout }>();
   readonly #thread = new AutomergeThread();
   #network: Promise<Network> | undefined;
@@ -21,7 +23,8 @@ export class Replica {
   #retrying: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(store: Store, name: ReplicaName) {
+  constructor(store: Store, name: ReplicaName, list: Lister = (log, work) => listHoldings(store, log, work)) {
+    this.#list = list;
     this.#name = name;
     this.#store = store;
     store.sessions.on("grew", () => this.#foldSoon());
@@ -43,7 +46,7 @@ export class Replica {
   /** The connections to peers. Asking for them loads their code. */
   network(): Promise<Network> {
     this.#network ??= import("./network.ts").then(
-      ({ Network }) => new Network(this.#store, this.#name, (session) => this.documentsOf(session)),
+      ({ Network }) => new Network(this.#store, this.#name, (session) => this.documentsOf(session), this.#list),
     );
     return this.#network;
   }

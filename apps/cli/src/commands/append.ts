@@ -4,6 +4,7 @@ import type { Definition } from "../command.ts";
 import { indented } from "../terminal/layout.ts";
 import { line } from "../terminal/text.ts";
 import { textArgument } from "../text-argument.ts";
+import { heldWarnings } from "../views/held.ts";
 import { changedLines, withCaptured } from "../views/paths.ts";
 import { opId } from "../views/words.ts";
 
@@ -21,7 +22,7 @@ export const definition: Definition<[text: string], { role: Role }> = {
   async run(cli, [text], { role }) {
     const content = await textArgument(cli, text);
     const reply = await cli.withSession((session, options) => session.append({ role, content }, options));
-    await cli.warn(...(reply.warnings ?? []));
+    await cli.warn(...heldWarnings(reply.held), ...(reply.warnings ?? []));
     const heading = line`Appended ${role} message ${opId(reply.op)}${withCaptured(reply.changed)}`;
     return { reply, lines: [heading, ...indented(changedLines(reply.changed))] };
   },

@@ -19,6 +19,7 @@ export const definition: Definition<[path: string, ref?: string]> = {
     const reply = await withPath(cli, given, (path) =>
       cli.withSession((session, options) => session.blame({ path, at }, options)),
     );
+    await cli.warn(...(reply.warnings ?? []));
     return { reply, lines: blameLines(reply, cli.out.width), paged: true };
   },
 };

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { indented } from "../terminal/layout.ts";
 import { bold, joined, line } from "../terminal/text.ts";
+import { heldWarnings } from "../views/held.ts";
 import { changedLines, skippedWarnings, withCaptured } from "../views/paths.ts";
 import { opId } from "../views/words.ts";
 
@@ -16,7 +17,7 @@ export const definition: Definition<[label?: string], { scan?: boolean }> = {
   ],
   async run(cli, [label], { scan }) {
     const reply = await cli.withSession((session, options) => session.checkpoint({ label, scan }, options));
-    await cli.warn(...skippedWarnings(reply.skipped), ...(reply.warnings ?? []));
+    await cli.warn(...skippedWarnings(reply.skipped), ...heldWarnings(reply.held), ...(reply.warnings ?? []));
     const name = joined([opId(reply.op), label && bold(label)], " ");
     const heading = line`Took checkpoint ${name}${withCaptured(reply.changed)}`;
     return { reply, lines: [heading, ...indented(changedLines(reply.changed))] };

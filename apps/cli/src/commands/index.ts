@@ -82,6 +82,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     doctor: () => import("./doctor.ts"),
     verify: () => import("./verify.ts"),
     gc: () => import("./gc.ts"),
+    purge: () => import("./purge.ts"),
   },
 };
 

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { secretsOption } from "../secrets-option.ts";
 import { line } from "../terminal/text.ts";
+import { skippedWarnings } from "../views/paths.ts";
 import { counted, opId } from "../views/words.ts";
 
 export const definition: Definition<[ref: string, dir: string], { context?: string; secrets?: boolean }> = {
@@ -16,6 +17,7 @@ export const definition: Definition<[ref: string, dir: string], { context?: stri
   async run(cli, [at, dir], { context, secrets }) {
     const body = { at, dir: cli.path(dir), context: context === undefined ? undefined : cli.path(context), secrets };
     const reply = await cli.withSession((session, options) => session.materialize(body, options));
+    await cli.warn(...skippedWarnings(reply.skipped));
     const chat = reply.context === null ? "" : `, and the conversation to ${reply.context}`;
     return { reply, lines: [line`Wrote ${counted(reply.files, "file")} of ${opId(reply.op)} to ${reply.dir}${chat}.`] };
   },

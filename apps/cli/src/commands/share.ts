@@ -1,8 +1,12 @@
 import { Option } from "commander";
 import { baseUrl, isLoopback } from "../addresses.ts";
 import type { Definition, Outcome } from "../command.ts";
+import { shareWithConsent } from "../consent.ts";
 import type { Invocation } from "../invocation.ts";
+import { withPaths } from "../path-argument.ts";
 import { joined, type Text } from "../terminal/text.ts";
+import { misuse } from "../usage.ts";
+import { heldWarnings } from "../views/held.ts";
 import { inviteLines, inviteListLines, PRIVATE_AGAIN } from "../views/invites.ts";
 
 interface ShareOptions {
@@ -10,8 +14,12 @@ interface ShareOptions {
   base?: string;
   list?: boolean;
   revoke?: string;
+  allow?: string[];
+  holdBack?: boolean;
+  invite?: boolean;
 }
 
+const NEW_INVITE = ["readOnly", "base", "allow", "holdBack"];
 const HOW_TO_BE_REACHED: Text[] = [
   "",
   "The daemon listens on loopback, so only this machine can join. For others, share again:",
@@ -25,34 +33,54 @@ export const definition: Definition<[], ShareOptions> = {
   description:
     "Captures, then makes an invite: a URL whose token reaches this session, with all its history, and nothing " +
     "else. The folder then captures by itself, follows its peers, and serves only this session.\n\n" +
+    "It first looks through the whole history for files that look like secrets, and asks about them. Where it cannot " +
+    "ask, it needs --allow or --hold-back. One that appears later is held back, and `status` lists it.\n\n" +
     "With --json, `url` is for `respool join`, and `sync` and `document` are for a stock Automerge client.",
   options: [
     new Option("--read-only", "its holders can follow the session, and cannot change it"),
     new Option("--base <url>", "the address at which others reach this daemon, such as a TLS proxy's").argParser(
       baseUrl,
     ),
-    new Option("--list", "list the invites").conflicts(["readOnly", "base", "revoke"]),
-    new Option("--revoke <id>", "end an invite, and the connections that use it").conflicts(["readOnly", "base"]),
+    new Option("--allow <path...>", "send these files or folders, in every version, although they look like secrets"),
+    new Option("--hold-back", "share without the content of the other files that look like secrets"),
+    new Option("--no-invite", "with --allow: only send them to the peers that there are").conflicts([
+      "readOnly",
+      "base",
+    ]),
+    new Option("--list", "list the invites").conflicts([...NEW_INVITE, "revoke"]),
+    new Option("--revoke <id>", "end an invite, and the connections that use it").conflicts(NEW_INVITE),
   ],
   examples: [
     ["respool share", "invite someone to work in this session"],
     ["respool share --read-only", "invite someone to watch"],
     ["respool share --base https://respool.example.com", "for another machine, by a proxy"],
+    ["respool share --allow test/key.pem --hold-back", "send that key, and no other secret"],
     ["respool share --revoke 5c0e77d2", "end an invite that --list shows"],
   ],
-  async run(cli, _, { list, revoke, ...body }) {
+  async run(cli, _, { list, revoke, invite, allow = [], ...body }) {
     if (revoke !== undefined) return revokeInvite(cli, revoke);
     if (list) {
       const reply = await cli.withSession((session, options) => session.invites(options));
       return { reply, lines: inviteListLines(reply) };
     }
-    const reply = await cli.withSession((session, options) => session.share(body, options));
+    if (invite === false) return allowOnly(cli, allow);
+    const reply = await withPaths(cli, allow, (allow) => shareWithConsent(cli, { ...body, allow }));
+    await cli.warn(...heldWarnings(reply.held));
     const url = new URL(reply.url);
     if (url.protocol === "http:" && !isLoopback(url)) await cli.warn(UNENCRYPTED);
     const isLocal = body.base === undefined && isLoopback(url);
     return { reply, lines: [...inviteLines(reply), ...(isLocal ? HOW_TO_BE_REACHED : [])] };
   },
 };
+
+async function allowOnly(cli: Invocation, given: string[]): Promise<Outcome> {
+  if (given.length === 0) throw misuse("share", "--no-invite needs --allow.");
+  const reply = await withPaths(cli, given, (paths) =>
+    cli.withSession((session, options) => session.allow({ paths }, options)),
+  );
+  await cli.warn(...heldWarnings(reply.held));
+  return { reply, lines: [`Peers get ${given.join(", ")} from now on, in every version.`] };
+}
 
 async function revokeInvite(cli: Invocation, id: string): Promise<Outcome> {
   const reply = await cli.withSession((session, options) => session.revoke(id, options));

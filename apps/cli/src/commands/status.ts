@@ -2,6 +2,7 @@ import type { StatusReply } from "@respool/client";
 import type { Definition } from "../command.ts";
 import { bold, dim, green, line, type Text } from "../terminal/text.ts";
 import { conflictLines } from "../views/conflicts.ts";
+import { heldLines } from "../views/held.ts";
 import { changedPath } from "../views/paths.ts";
 import { sharingLines } from "../views/peers.ts";
 import { section } from "../views/section.ts";
@@ -34,6 +35,7 @@ function* statusLines(status: StatusReply): Generator<Text> {
     leases.map((lease) => [lease.author, lease.session === session ? "" : dim(` (session ${short(lease.session)})`)]),
   );
   yield* sharingLines(status);
+  yield* heldLines(status.held);
   yield* conflictLines(conflicts, Number.POSITIVE_INFINITY);
   yield* section("Not captured yet", changed.map(changedPath), "`respool checkpoint` records them");
   yield* section(

@@ -5,6 +5,7 @@ import { messageOf, systemCode, toRespoolError } from "@respool/model/errors";
 import { shellLine } from "@respool/model/shell-line";
 import { CommandFailure } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
+import { heldWarnings } from "../views/held.ts";
 import { type Echo, type Execution, execute } from "./execute.ts";
 import { holdLease } from "./lease.ts";
 
@@ -52,7 +53,7 @@ export async function recordCommand(cli: Invocation, { command, author, echo }: 
       },
     );
     // A program may be reading standard error as the command's own.
-    if (cli.err.isTerminal) await cli.warn(...(reply.warnings ?? []));
+    if (cli.err.isTerminal) await cli.warn(...heldWarnings(reply.held), ...(reply.warnings ?? []));
     return { call: call.op, op: reply.op, exitCode, changed: reply.changed };
   } finally {
     await persistently(cli, (session) => lease.release(session)).catch((error: unknown) =>

@@ -12,7 +12,7 @@ export function* patchLines(patch: string, isExact = false): Generator<Text> {
   if (isExact) return yield { raw: body };
   let part: "header" | "hunk" | "binary" = "header";
   for (const text of body.split("\n")) {
-    if (text.startsWith("diff --git ")) part = "header";
+    if (text.startsWith("diff --git ") || text.startsWith("# ")) part = "header";
     if (part === "binary") continue;
     if (text.startsWith("@@")) {
       part = "hunk";
@@ -39,7 +39,8 @@ export function* statLines(files: DiffReply["files"], width: number): Generator<
     const count = (file.binary ? "Bin" : String(lines)).padStart(countWidth);
     const path = file.path.length > pathWidth ? `…${file.path.slice(1 - pathWidth).toWellFormed()}` : file.path;
     const bars = lines > 0 ? line` ${green(bar("+", file.insertions))}${red(bar("-", file.deletions))}` : "";
-    yield line` ${cell(path, pathWidth)} | ${count}${bars}`;
+    const gap = file.absent === "withheld" ? "withheld" : file.absent && "purged";
+    yield line` ${cell(path, pathWidth)} | ${gap ?? count}${bars}`;
   }
   yield ` ${counted(files.length, "file")} changed, ${counted(insertions, "insertion")}(+), ${counted(deletions, "deletion")}(-)`;
 }

@@ -59,6 +59,10 @@ function describeKind(op: OpSummary, original?: OpSummary): Description {
       return { what: magenta("import"), detail: dim(`from ${op.label}`) };
     case "recording.missed":
       return { what: bold(red("gap")), detail: `not recorded for a while: ${op.preview}` };
+    case "content.withheld":
+    case "content.released":
+    case "content.purged":
+      return { what: magenta(op.kind.slice("content.".length)), detail: op.preview ?? "" };
     case "git.moved":
       return { what: dim("git"), detail: dim(`now ${gitText(op)}`) };
     case "branch.joined":

@@ -1,5 +1,15 @@
 import * as api from "@respool/client/api";
-import { append, checkpoint, patch, releaseLease, renewLease, takeLease } from "@respool/engine";
+import {
+  append,
+  checkpoint,
+  patch,
+  releaseLease,
+  renewLease,
+  type Scope,
+  takeLease,
+  withHeld,
+  withPurgeWarnings,
+} from "@respool/engine";
 import type { Router } from "../router.ts";
 
 export function recordRoutes(router: Router): void {
@@ -7,6 +17,10 @@ export function recordRoutes(router: Router): void {
     const { warnings } = router.engine.upkeep;
     return warnings ? { ...reply, warnings: [...(reply.warnings ?? []), ...warnings] } : reply;
   };
+  const report = async <Reply extends { changed: { path: string }[]; warnings?: string[] }>(
+    scope: Scope,
+    reply: Reply,
+  ): Promise<Reply> => withWarnings(withPurgeWarnings(scope, await withHeld(scope, reply)));
   router.addToSession(
     {
       name: "append",
@@ -17,7 +31,7 @@ export function recordRoutes(router: Router): void {
       input: api.messageBody,
       reply: api.messageReply,
     },
-    (scope, { call, input }) => append(scope, call, input).then(withWarnings),
+    async (scope, { call, input }) => report(scope, await append(scope, call, input)),
   );
   router.addToSession(
     {
@@ -29,7 +43,7 @@ export function recordRoutes(router: Router): void {
       input: api.checkpointBody,
       reply: api.checkpointReply,
     },
-    (scope, { call, input }) => checkpoint(scope, call, input).then(withWarnings),
+    async (scope, { call, input }) => report(scope, await checkpoint(scope, call, input)),
   );
   router.addToSession(
     {
@@ -41,7 +55,7 @@ export function recordRoutes(router: Router): void {
       input: api.patchBody,
       reply: api.patchReply,
     },
-    (scope, { call, input }) => patch(scope, call, input),
+    async (scope, { call, input }) => withHeld(scope, await patch(scope, call, input)),
   );
   router.addToSession(
     {
@@ -76,6 +90,6 @@ export function recordRoutes(router: Router): void {
       summary: "Capture, then end a lease",
       reply: api.releaseReply,
     },
-    (scope, { call, params }) => releaseLease(scope, call.work, params.lease ?? ""),
+    async (scope, { call, params }) => withHeld(scope, await releaseLease(scope, call.work, params.lease ?? "")),
   );
 }

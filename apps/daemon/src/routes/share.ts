@@ -1,5 +1,18 @@
 import * as api from "@respool/client/api";
-import { forgetPeer, invitation, invites, join, pause, resolve, revoke, share, sync } from "@respool/engine";
+import {
+  allow,
+  findSecretFiles,
+  forgetPeer,
+  invitation,
+  invites,
+  join,
+  pause,
+  purge,
+  resolve,
+  revoke,
+  share,
+  sync,
+} from "@respool/engine";
 import { useSyncRoute } from "@respool/server";
 import { invitationSchema } from "@respool/sync";
 import type { FastifyInstance } from "fastify";
@@ -21,6 +34,42 @@ export function shareRoutes(router: Router): void {
     },
     (scope, { call, input, request }) =>
       share(scope, call, { ...input, base: input.base ?? publicUrl(request.server) }),
+  );
+  router.addToSession(
+    {
+      name: "screen",
+      method: "POST",
+      path: "screen",
+      access: "read",
+      summary: "Capture, and list the files that look like secrets",
+      input: api.screenBody,
+      reply: api.heldReply,
+    },
+    (scope, { call, input }) => findSecretFiles(scope, call, input),
+  );
+  router.addToSession(
+    {
+      name: "allow",
+      method: "POST",
+      path: "allow",
+      access: "read",
+      summary: "Let peers have files that are held back",
+      input: api.allowBody,
+      reply: api.heldReply,
+    },
+    (scope, { call, input }) => allow(scope, call, input),
+  );
+  router.addToSession(
+    {
+      name: "purge",
+      method: "POST",
+      path: "purge",
+      access: "read",
+      summary: "Erase a file's content from the store",
+      input: api.purgeBody,
+      reply: api.purgeReply,
+    },
+    (scope, { call, input }) => purge(scope, call, input),
   );
   router.addToSession(
     {

@@ -1,6 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import {
+  absenceOf,
   type Change,
   compareText,
   type Hash,
@@ -12,6 +13,8 @@ import {
 import { type Reader, readEntry } from "../capture/read-entry.ts";
 import type { ScanParts } from "../capture/scan.ts";
 import { isDenial, lstatOrNull, readFailed, writeFailed } from "../disk.ts";
+import { gapAt } from "../gaps.ts";
+import type { Skipped } from "../skipped.ts";
 import { nameClashes } from "./name-clashes.ts";
 import { Obstacles } from "./obstacles.ts";
 import { FileChanged, isVersion, Parents, type Step } from "./step.ts";
@@ -20,18 +23,14 @@ const MAX_NAME_BYTES = 255;
 /** Leaves room for the path of the checkout itself. */
 const MAX_PATH_BYTES = 3500;
 
-export interface Skipped {
-  path: string;
-  reason: string;
-  hint?: string;
-}
+export type { Skipped };
 
 /** A move that has been checked against the disk. */
 export interface Plan {
   steps: Step[];
   /** Paths that should change, but hold something uncaptured and are left alone. */
   spared: Skipped[];
-  /** Changes that a lenient plan leaves out, because they cannot be made here. */
+  /** Changes that are left out: their content is withheld or purged, or the plan is lenient and they cannot be made here. */
   unwritten: Skipped[];
 }
 
@@ -67,6 +66,11 @@ export async function planMove(
     const { path } = change;
     const step = { ...change, before: parts.trees.entry(present, path) };
     if (sameContent(step.before, step.after)) continue;
+    const absence = absenceOf(reader.objects, step.after);
+    if (absence) {
+      plan.unwritten.push(gapAt(path, absence));
+      continue;
+    }
     try {
       const [rival, leftOut] = [clashes.get(path), parts.survey.leftOut(path)];
       if (rival !== undefined) {
@@ -85,7 +89,8 @@ export async function planMove(
       } else if (lenient) {
         // An ignored file that still holds what was last written there keeps up with its peers. None is ever removed.
         const isOurs = leftOut.reason === undefined && isVersion(step.before) && isVersion(step.after);
-        const taken = isOurs && (await checked(parts, reader, parents, step, removed));
+        const isPurged = step.before?.type === "file" && reader.objects.absences.isPurged(step.before.hash);
+        const taken = isOurs && !isPurged && (await checked(parts, reader, parents, step, removed));
         if (taken) candidates.push(taken);
         else plan.unwritten.push({ path, reason: `not updated: what is there is ${leftOut.reason ?? "ignored"}` });
       } else plan.spared.push(spare(parts, change, leftOut));

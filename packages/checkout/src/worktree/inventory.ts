@@ -1,6 +1,6 @@
 import { readdirSync, type Stats, unlinkSync } from "node:fs";
 import { join } from "node:path";
-import { type Child, childPath, type Hash, hashOf, sameContent } from "@respool/model";
+import { absenceOf, type Child, childPath, type Hash, hashOf, sameContent } from "@respool/model";
 import type { Work } from "@respool/store";
 import { type Reader, readEntry, sameStats } from "../capture/read-entry.ts";
 import type { ScanParts } from "../capture/scan.ts";
@@ -26,6 +26,7 @@ export async function takeInventory(
   const isStored = async (path: string, stats: Stats, known: Child | undefined): Promise<boolean> => {
     if (Object.hasOwn(copies, path) && hashOf(readUnfollowed(join(root, path))) === copies[path]) return true;
     if (known?.type !== "file" && known?.type !== "symlink") return false;
+    if (absenceOf(reader.objects, known)) return false;
     if (known.type === "file" && cache.holds(path, stats, known.hash)) return true;
     const found = await readEntry(reader, join(root, path), stats);
     return found.kind === "entry" && sameContent(known, found.entry);

@@ -21,6 +21,7 @@ export const blameReply = z.object({
     }),
   ),
   prompts: z.record(z.string(), z.string()).describe("The start of each prompt, by its op."),
+  warnings: z.array(z.string()).optional(),
 });
 
 export const briefQuery = z.strictObject({

@@ -56,6 +56,21 @@ export const skippedPath = z.object({
   hint: z.string().optional(),
 });
 
+export const heldPath = z.object({
+  path: z.string(),
+  reason: z.string().describe("Why it looks like a secret, in words."),
+  versions: z.int().describe("How many of its versions peers cannot get."),
+});
+export const held = z.array(heldPath).describe("The files that look like secrets, and are held back from peers.");
+export const heldChanges = z
+  .array(heldPath)
+  .optional()
+  .describe("The changed files that are held back from peers, if any.");
+export const absent = z
+  .enum(["withheld", "purged", "purged-elsewhere"])
+  .optional()
+  .describe("Why this store lacks the content, if it does.");
+
 export const conflictedPath = z.object({
   path: z.string(),
   sides: z.int(),
@@ -74,4 +89,5 @@ export const failureReply = z.object({
 export type Where = z.infer<typeof whereSchema>;
 export type ChangedPath = z.infer<typeof changedPath>;
 export type SkippedPath = z.infer<typeof skippedPath>;
+export type HeldPath = z.infer<typeof heldPath>;
 export type ConflictedPath = z.infer<typeof conflictedPath>;

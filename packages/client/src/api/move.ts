@@ -78,6 +78,7 @@ export const materializeReply = z.object({
   dir: z.string(),
   files: z.int(),
   context: z.string().nullable(),
+  skipped: z.array(skippedPath).describe("The files that were left out, being withheld or purged."),
 });
 
 export type RewindBody = z.input<typeof rewindBody>;

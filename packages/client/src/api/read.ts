@@ -9,7 +9,7 @@ import {
   roleSchema,
 } from "@respool/model";
 import { z } from "zod";
-import { changedPath, count, cursor, flag, next, opId, ref, treePath, WITH_SECRETS, where } from "./common.ts";
+import { absent, changedPath, count, cursor, flag, next, opId, ref, treePath, WITH_SECRETS, where } from "./common.ts";
 
 export const opSummary = z.object({
   id: opId,
@@ -73,7 +73,7 @@ export const diffReply = z.object({
   from: opId,
   to: opId.nullable(),
   diff: z.string(),
-  files: z.array(changedPath.extend({ insertions: z.int(), deletions: z.int(), binary: z.boolean() })),
+  files: z.array(changedPath.extend({ insertions: z.int(), deletions: z.int(), binary: z.boolean(), absent })),
 });
 
 export const contextQuery = z.strictObject({
@@ -106,7 +106,11 @@ export const treeReply = z.object({
   at: opId,
   tree: hashSchema,
   entries: z.array(
-    z.discriminatedUnion("type", [file.extend(located), symlink.extend(located), folder.extend(located)]),
+    z.discriminatedUnion("type", [
+      file.extend({ ...located, absent }),
+      symlink.extend(located),
+      folder.extend(located),
+    ]),
   ),
   next,
 });

@@ -1,6 +1,16 @@
 import { blockSchema, nameSchema, nativeSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, opId, recordWarnings, ref, skippedPath, where } from "./common.ts";
+import {
+  author,
+  changedPath,
+  conflictedPath,
+  heldChanges,
+  opId,
+  recordWarnings,
+  ref,
+  skippedPath,
+  where,
+} from "./common.ts";
 
 export const messageBody = z.strictObject({
   ...where,
@@ -12,6 +22,7 @@ export const messageBody = z.strictObject({
 export const messageReply = z.object({
   op: opId,
   changed: z.array(changedPath).describe("What was captured just before the message."),
+  held: heldChanges,
   warnings: recordWarnings,
 });
 
@@ -25,6 +36,7 @@ export const checkpointReply = z.object({
   op: opId,
   changed: z.array(changedPath),
   skipped: z.array(skippedPath),
+  held: heldChanges,
   warnings: recordWarnings,
 });
 
@@ -49,13 +61,18 @@ export const patchBody = z
     author,
   })
   .refine(({ diff, files }) => (diff === undefined) !== (files === undefined), "give either `diff` or `files`");
-export const patchReply = z.object({ op: opId, changed: z.array(changedPath), conflicts: z.array(conflictedPath) });
+export const patchReply = z.object({
+  op: opId,
+  changed: z.array(changedPath),
+  conflicts: z.array(conflictedPath),
+  held: heldChanges,
+});
 
 const ttl = z.number().positive().max(86_400).optional().describe("Seconds until the lease expires. Defaults to 600.");
 export const leaseBody = z.strictObject({ ...where, author, ttl });
 export const renewBody = z.strictObject({ ...where, ttl });
 export const leaseReply = z.object({ lease: z.string(), expires: z.number(), head: opId });
-export const releaseReply = z.object({ head: opId, changed: z.array(changedPath) });
+export const releaseReply = z.object({ head: opId, changed: z.array(changedPath), held: heldChanges });
 
 export type MessageBody = z.input<typeof messageBody>;
 export type MessageReply = z.infer<typeof messageReply>;

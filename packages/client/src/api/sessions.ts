@@ -7,6 +7,7 @@ import {
   conflictedPath,
   count,
   cursor,
+  held,
   hostPath,
   next,
   opId,
@@ -74,6 +75,7 @@ export const statusReply = z.object({
   changed: z.array(changedPath).describe("What the next capture would record."),
   conflicts: z.array(conflictedPath),
   skipped: z.array(skippedPath),
+  held,
   noisy: z
     .array(z.object({ path: z.string(), rule: z.string() }))
     .describe("Paths that change all the time, each with a rule for `.respoolignore`."),

@@ -1,6 +1,6 @@
 import { nameSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, hostPath, opId, skippedPath, where } from "./common.ts";
+import { author, changedPath, conflictedPath, held, hostPath, opId, skippedPath, treePath, where } from "./common.ts";
 
 export const peerStatus = z.object({
   id: z.string().nullable().describe("Null for a stock Automerge client."),
@@ -20,6 +20,8 @@ export const shareBody = z.strictObject({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe("The address at which others reach this daemon, such as a TLS proxy's."),
+  allow: z.array(treePath).optional().describe("Files and folders to send although they look like secrets."),
+  holdBack: z.boolean().optional().describe("Share without the other files that do, in place of `SECRETS_FOUND`."),
   author,
 });
 export const shareReply = z.object({
@@ -29,7 +31,15 @@ export const shareReply = z.object({
   url: z.string().describe("For `respool join`. It holds the token."),
   sync: z.string().describe("The WebSocket URL for a stock automerge-repo client. It holds the token."),
   document: z.string().describe("The `automerge:` URL of the session's root document."),
+  held,
 });
+export const screenBody = z.strictObject({
+  ...where,
+  allow: z.array(treePath).optional().describe("Leave out what allowing these would send. It allows nothing."),
+  author,
+});
+export const allowBody = z.strictObject({ ...where, paths: z.array(treePath).min(1), author });
+export const heldReply = z.object({ held });
 export const invitesReply = z.object({
   invites: z.array(z.object({ id: z.string(), readOnly: z.boolean(), created: z.number() })),
 });
@@ -52,6 +62,7 @@ export const joinReply = z.object({
   readOnly: z.boolean(),
   conflicts: z.array(conflictedPath),
   skipped: z.array(skippedPath),
+  held,
 });
 
 export const syncBody = z.strictObject({
@@ -64,6 +75,7 @@ export const syncReply = z.object({
   conflicts: z.array(conflictedPath),
   paused: z.boolean(),
   peers: z.array(peerStatus),
+  held,
   warnings: z.array(z.string()),
 });
 
@@ -83,6 +95,9 @@ export const resolveReply = z.object({
 export type PeerStatus = z.infer<typeof peerStatus>;
 export type ShareBody = z.input<typeof shareBody>;
 export type ShareReply = z.infer<typeof shareReply>;
+export type ScreenBody = z.input<typeof screenBody>;
+export type AllowBody = z.input<typeof allowBody>;
+export type HeldReply = z.infer<typeof heldReply>;
 export type InvitesReply = z.infer<typeof invitesReply>;
 export type RemovedReply = z.infer<typeof removedReply>;
 export type JoinBody = z.input<typeof joinBody>;

@@ -1,6 +1,6 @@
 import { byteCount } from "@respool/model";
 import { z } from "zod";
-import { author, budgetWarnings, flag, hostPath, opId, where } from "./common.ts";
+import { author, budgetWarnings, flag, hostPath, opId, treePath, where } from "./common.ts";
 import { sessionSummary } from "./sessions.ts";
 
 const FORCE = "Remove it even if it is shared, is recording an agent, or has worktrees.";
@@ -44,6 +44,7 @@ export const archiveReply = z.object({
   bytes: z.int(),
   ops: z.int(),
   objects: z.int(),
+  absent: z.int().describe("How many versions of files it lacks, being withheld or purged."),
   removed: removedSession.nullable(),
 });
 
@@ -87,3 +88,24 @@ export type RestoreBody = z.input<typeof restoreBody>;
 export type RestoreReply = z.infer<typeof restoreReply>;
 export type PruneBody = z.input<typeof pruneBody>;
 export type PruneReply = z.infer<typeof pruneReply>;
+
+export const purgeBody = z.strictObject({
+  ...where,
+  path: treePath.describe("A file, or a folder for all of its files."),
+  dryRun: z.boolean().optional().describe("Only say what would be erased."),
+  author,
+});
+export const purgeReply = z.object({
+  path: z.string(),
+  dryRun: z.boolean(),
+  versions: z.int().describe("How many versions the store had."),
+  bytes: z.int().describe("Their sizes together."),
+  sessions: z.array(z.string()).describe("The sessions whose points have that content."),
+  copies: z.array(z.string()).describe("Other paths that had the same content, and lose it too."),
+  onDisk: z.array(z.string()).describe("Files in checkouts, which stay, and are left alone from now on."),
+  shared: z.array(z.string()).describe("The sessions among them whose peers keep what they have."),
+  kept: z.int().describe("How many chunks stay, because other files have the same bytes."),
+  warnings: z.array(z.string()),
+});
+export type PurgeBody = z.input<typeof purgeBody>;
+export type PurgeReply = z.infer<typeof purgeReply>;

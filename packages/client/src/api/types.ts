@@ -1,5 +1,5 @@
 export type { BlameQuery, BlameReply, BriefQuery, BriefReply, GitExportBody, GitExportReply } from "./audit.ts";
-export type { ChangedPath, ConflictedPath, SkippedPath, Where } from "./common.ts";
+export type { ChangedPath, ConflictedPath, HeldPath, SkippedPath, Where } from "./common.ts";
 export type {
   BranchBody,
   BranchesReply,
@@ -102,6 +102,8 @@ export type {
   StatusReply,
 } from "./sessions.ts";
 export type {
+  AllowBody,
+  HeldReply,
   InvitesReply,
   JoinBody,
   JoinReply,
@@ -109,6 +111,7 @@ export type {
   RemovedReply,
   ResolveBody,
   ResolveReply,
+  ScreenBody,
   ShareBody,
   ShareReply,
   SyncBody,
@@ -119,6 +122,8 @@ export type {
   ArchiveReply,
   PruneBody,
   PruneReply,
+  PurgeBody,
+  PurgeReply,
   RemovedSession,
   RemoveSessionQuery,
   RestoreBody,

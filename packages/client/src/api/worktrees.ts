@@ -1,6 +1,6 @@
 import { nameSchema } from "@respool/model";
 import { z } from "zod";
-import { author, flag, hostPath, opId, ref, where } from "./common.ts";
+import { author, flag, hostPath, opId, ref, skippedPath, where } from "./common.ts";
 
 const worktree = { name: z.string(), dir: z.string(), session: z.string(), branch: z.string(), head: opId };
 
@@ -14,6 +14,7 @@ export const addWorktreeBody = z.strictObject({
 export const addWorktreeReply = z.object({
   ...worktree,
   resumed: z.boolean().describe("The branch was there already, and is checked out as it stands."),
+  skipped: z.array(skippedPath).describe("The files that were left out, being withheld or purged."),
 });
 
 export const worktreesReply = z.object({

@@ -3,6 +3,7 @@ import {
   type Hash,
   type History,
   incoming,
+  listed,
   mergeTrees,
   type OpId,
   type Point,
@@ -65,13 +66,14 @@ export async function bisect(scope: Scope, { work }: Call, request: BisectReques
     followsGood || !leadsToBad ? point.tree : withGood(history, good, point);
 
   return scope.engine.scratches.use(projectOf(scope).lenders, link, async (scratch) => {
+    const gaps = new Set<string>();
     const tried = new Map<Hash, { verdict: Verdict; output: string }>();
     const test = async (tree: Hash, { id }: Point, note: string): Promise<{ verdict: Verdict; output: string }> => {
       const known = tried.get(tree);
       if (known) return known;
       const step = `Run ${tried.size + 1}, at ${id.slice(0, 8)}: ${note}`;
       work.begin(step);
-      await scratch.moveTo(work, tree);
+      for (const { path } of await scratch.moveTo(work, tree)) gaps.add(path);
       work.begin(step);
       const { started, exitCode, ending, output } = await runIn(scratch.dir, work, { command, env, timeout });
       if (!started) {
@@ -99,6 +101,8 @@ export async function bisect(scope: Scope, { work }: Call, request: BisectReques
       if (atGood.verdict === "bad") throw failsAtGood(name, atGood.output);
       if (atGood.verdict === "skip") warnings.push(`The command skipped ${name}, which was taken to be good.`);
     }
+
+    if (gaps.size > 0) warnings.push(`Some runs lacked files that are withheld or purged: ${listed([...gaps])}.`);
 
     const candidates = left.map(({ point }) => summarize(history, point.id));
     const found = left.length === 1 ? describe(history, last.point) : NOT_FOUND;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { type Entry, type Hash, sameContent, type Version } from "@respool/model";
+import { absenceOf, type Entry, type Hash, sameContent, type Version } from "@respool/model";
 import type { Store, Work } from "@respool/store";
 import { type FileChange, gitMode } from "./fast-import.ts";
 import type { Git } from "./git.ts";
@@ -39,6 +39,7 @@ export async function compareWithBase(
     const length = version.type === "file" ? version.size : Buffer.byteLength(version.target);
     if (mode !== gitMode(version) || size !== length) return false;
     if (vouched.has(path) && sameContent(version, trees.entry(present, path))) return true;
+    if (absenceOf(objects, version)) return false;
     const hash = createHash(target.algorithm).update(`blob ${length}\0`);
     for (const piece of version.type === "file" ? objects.stream(version.hash) : [version.target]) {
       hash.update(piece);

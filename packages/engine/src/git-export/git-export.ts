@@ -1,4 +1,5 @@
 import {
+  absenceOf,
   diffTrees,
   foldersOf,
   type Hash,
@@ -62,11 +63,15 @@ export async function gitExport(
   // Trees that only put turns in one line are not worth storing.
   const trees = new Trees(new MemoryObjects(store.objects));
   const drafts = await draftsOf(scope, call, trees, start, point, squash);
-  const leftOut = new Set<string>();
+  const [leftOut, gaps] = [new Set<string>(), new Set<string>()];
   const commits = drafts.flatMap((draft, at): (Draft & Commit)[] => {
     const previous = drafts[at - 1];
     const all = previous ? changesBetween(trees, previous.tree, draft.tree) : base.changes;
     const changes = all.flatMap((change): FileChange[] => {
+      if (absenceOf(trees.objects, change.version)) {
+        gaps.add(change.path);
+        return [];
+      }
       const inSubmodule = [...foldersOf(change.path), change.path].some((path) => base.submodules.has(path));
       const isRefused = change.version?.type === "symlink" && /(^|\/)(\.gitmodules|gitmod~\d)[. ]*$/i.test(change.path);
       if (isRefused || (inSubmodule && previous)) leftOut.add(change.path);
@@ -99,7 +104,7 @@ export async function gitExport(
       subject: message.split("\n", 1).join().toWellFormed(),
       prompt,
     })),
-    warnings: warningsOf(trees, point, base, [...leftOut]),
+    warnings: warningsOf(trees, point, base, [...leftOut], [...gaps]),
   };
 }
 
@@ -151,12 +156,13 @@ function changesBetween(trees: Trees, from: Hash, to: Hash): FileChange[] {
   });
 }
 
-function warningsOf(trees: Trees, point: Point, { uncaptured }: Base, leftOut: string[]): string[] {
+function warningsOf(trees: Trees, point: Point, { uncaptured }: Base, leftOut: string[], gaps: string[]): string[] {
   const conflicts = trees.conflicts(point.tree).map(([path]) => path);
   const lists: [string, string[]][] = [
     ["These are in conflict, and were committed as they are on disk", conflicts],
     ["These tracked files are not captured, and stay as the base commit has them", uncaptured],
     ["These changes were left out, being in a submodule or a symlink that git forbids", leftOut],
+    ["Versions of these are withheld or purged, so each commit keeps what the one before it has there", gaps],
   ];
   return lists.flatMap(([words, paths]) => (paths.length > 0 ? [`${words}: ${listed(paths)}.`] : []));
 }

@@ -12,12 +12,13 @@ export function runGuard(scope: Scope, work: Work, guard: Guard, tree: Hash): Pr
   store.transaction(() => {}, false);
   return scratches.use(projectOf(scope).lenders, link, async (scratch) => {
     work.begin(`Running the guard ${name}`);
-    await scratch.moveTo(work, tree);
+    const gaps = await scratch.moveTo(work, tree);
     work.begin(`Running the guard ${name}`);
     const env = { ...process.env, PATH: path };
     const { exitCode, ending, output } = await runIn(scratch.dir, work, { command, env, timeout });
     // Whoever reads it knows the files by their paths in the project.
-    const result = { name, ok: exitCode === 0, ending, output: output.replaceAll(`${scratch.dir}/`, "") };
+    const notes = gaps.map(({ path, reason }) => `[Respool] ${path} was ${reason}.\n`).join("");
+    const result = { name, ok: exitCode === 0, ending, output: notes + output.replaceAll(`${scratch.dir}/`, "") };
     store.transaction(() => store.gates.putResult(id, tree, result));
     return result;
   });

@@ -1,5 +1,6 @@
 import { type Collected, collect, type Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
+import { finishErasing } from "../purge/erase.ts";
 import { applyRetention, type Pruned } from "../storage/retention.ts";
 import { inStorageTurn } from "../storage/turn.ts";
 
@@ -21,6 +22,7 @@ export function gc(engine: Engine, work: Work, { full }: { full?: boolean }): Pr
     await store.sessions.sweep(work);
     await engine.replica.compact();
     const collected = await collect(store, work, full ? "full" : "usual");
+    if (store.objects.absences.isErasing && collected.problems.length === 0) await finishErasing(engine, work);
     engine.upkeep.shrunk();
     const bytesAfter = store.bytes();
     if (collected.repacked > 0) store.transaction(() => store.sizes.outdate(), false);

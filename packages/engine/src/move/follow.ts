@@ -34,6 +34,8 @@ export async function follow(scope: Scope, folder: Folder, call: Call, options: 
 
     const present = await observe(scope, folder, call, options);
     store.transaction(present.record);
+    // A join must know what is held back, or it would merge that into a version which no peer could compute.
+    if ((scope.log.branch(scope.branch)?.heads.length ?? 0) > 1) await scope.engine.screening.catchUp(scope.log);
     if (!mayFollow(scope)) return;
     const { tip } = scope;
     const changes = diffTrees(store.trees, present.disk, tip.tree);

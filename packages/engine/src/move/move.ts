@@ -4,7 +4,7 @@ import { type Call, settle } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
 import { advanceCheckout, observe, type Present } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
-import { tryToFollow } from "./follow.ts";
+import { diskAfter, tryToFollow } from "./follow.ts";
 import { retrying } from "./retrying.ts";
 
 /** What every move reports. */
@@ -60,11 +60,12 @@ async function carryOut<T>(
   const { changes, chat } = decided;
   const plan: Plan = (await folder?.plan(call.work, present.disk, changes)) ?? { steps: [], spared: [], unwritten: [] };
   if (decided.whole && plan.spared[0]) throw inTheWay(plan.spared[0].path, plan.spared[0].path, plan.spared[0].reason);
-  const spared = new Set(plan.spared.map(({ path }) => path));
+  const skipped = [...plan.spared, ...plan.unwritten];
+  const spared = new Set(skipped.map(({ path }) => path));
   const moved: Moved = {
     changed: changedPaths(changes).filter(({ path }) => !spared.has(path)),
     messages: { added: chat?.added.length ?? 0, removed: new Set(chat?.removed.map(placeKey)).size },
-    skipped: plan.spared,
+    skipped,
   };
   if (decided.preview) return decided.preview(moved);
 
@@ -72,8 +73,9 @@ async function carryOut<T>(
   if (!folder) return store.transaction(() => settle(call, decided.commit(moved)));
   return folder.move(call.work, plan, present.record, () => {
     const others = folder.skipped().filter(({ path }) => !spared.has(path));
-    const result = decided.commit({ ...moved, skipped: [...plan.spared, ...others] });
-    const disk = present.disk === present.tree ? scope.head.tree : editTree(store.trees, present.disk, changes);
+    const result = decided.commit({ ...moved, skipped: [...skipped, ...others] });
+    const target = present.disk === present.tree ? scope.head.tree : editTree(store.trees, present.disk, changes);
+    const disk = diskAfter(store.trees, present.disk, target, changes, plan);
     advanceCheckout(scope, folder, disk, { author: call.author, session: scope.log.id });
     return settle(call, result);
   });

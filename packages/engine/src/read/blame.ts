@@ -1,8 +1,10 @@
 import {
+  absenceOf,
   Blame,
   bytesOfVersion,
   type History,
   isBinary,
+  listed,
   MAX_BLAMED_SIZE,
   type OpId,
   previewOf,
@@ -15,6 +17,7 @@ import { observe } from "../record/capture.ts";
 import { isOfAnotherSession } from "../revert/choose.ts";
 import type { Scope } from "../scope.ts";
 import { promptBehind, promptBlocks } from "./asked.ts";
+import { requireContent } from "./files.ts";
 import { treePath } from "./tree-path.ts";
 
 interface Writer {
@@ -29,6 +32,7 @@ export interface Blamed {
   at: OpId;
   lines: (Writer & { line: number; text: string })[];
   prompts: Record<OpId, string>;
+  warnings?: string[];
 }
 
 /** For each line of a file, at a point or as it is now, the change that wrote it and why. It records nothing. */
@@ -49,6 +53,7 @@ export async function blame(scope: Scope, call: Call, request: { path: string; a
     throw new RespoolError("BAD_PATH", `${path || "That"} is a folder, and blame takes one file.`, seeLog);
   if (version.type === "file" && version.size > MAX_BLAMED_SIZE)
     throw new RespoolError("TOO_LARGE", `${path} is over 32 MiB.`, seeLog);
+  requireContent(history.trees.objects, path, version);
   const bytes = bytesOfVersion(history.trees, version);
   if (isBinary(bytes)) throw new RespoolError("BAD_PATH", `${path} is binary, so it has no lines.`, seeLog);
 
@@ -59,9 +64,18 @@ export async function blame(scope: Scope, call: Call, request: { path: string; a
 
   const writers = new Map([...new Set(search.writers)].map((op) => [op, writerOf(history, op)]));
   const prompts = [...writers.values()].flatMap(({ prompt }) => prompt ?? []);
+  const isAfterGap = (op: OpId | null): op is OpId =>
+    op !== null &&
+    history
+      .point(op)
+      .parents.some((id) => absenceOf(history.trees.objects, history.trees.entry(history.point(id).tree, path)));
+  const cut = listed([...writers.keys()].filter(isAfterGap).map((op) => op.slice(0, 8)));
   return {
     path,
     at: head.id,
+    ...(cut && {
+      warnings: [`The version before ${cut} is withheld or purged, so lines given to that change may be older.`],
+    }),
     lines: texts.map((text, index) => ({
       line: index + 1,
       ...(writers.get(search.writers[index] ?? null) as Writer),

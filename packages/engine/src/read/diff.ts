@@ -1,4 +1,12 @@
-import { diffTrees, formatChange, type Hash, type OpId, RespoolError, visibleChanges } from "@respool/model";
+import {
+  type Absence,
+  diffTrees,
+  formatChange,
+  type Hash,
+  type OpId,
+  RespoolError,
+  visibleChanges,
+} from "@respool/model";
 import type { Call } from "../call.ts";
 import { type ChangedPath, changedPath } from "../changed-paths.ts";
 import { observe } from "../record/capture.ts";
@@ -11,7 +19,7 @@ export interface Diff {
   from: OpId;
   to: OpId | null;
   diff: string;
-  files: (ChangedPath & { insertions: number; deletions: number; binary: boolean })[];
+  files: (ChangedPath & { insertions: number; deletions: number; binary: boolean; absent?: Absence })[];
 }
 
 /** The difference between two points, or between one and the files as they are now. It records nothing. */

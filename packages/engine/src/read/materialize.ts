@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { writeFailed, writeTree } from "@respool/checkout";
+import { type Skipped, withoutGaps, writeFailed, writeTree } from "@respool/checkout";
 import { type OpId, RespoolError } from "@respool/model";
 import { toNeutral } from "@respool/transcripts";
 import type { Call } from "../call.ts";
@@ -13,6 +13,7 @@ export interface Materialized {
   dir: string;
   files: number;
   context: string | null;
+  skipped: Skipped[];
 }
 
 /** Writes a point's files into a new or empty folder, and its conversation to a new file. It overwrites nothing. */
@@ -34,7 +35,8 @@ export async function materialize(
   }
   const readings = readingsOf(scope, request.secrets);
   const messages = context === null ? [] : messagesAt(scope.log.history, point, undefined, readings).map(toNeutral);
-  const entries = [...trees.entries(point.tree)];
+  const { tree, gaps } = await withoutGaps(scope.engine.store, point.tree, call.work);
+  const entries = [...trees.entries(tree)];
   await writeTree({ root, objects, work: call.work }, entries, () => {
     try {
       if (context !== null)
@@ -43,5 +45,11 @@ export async function materialize(
       throw writeFailed(context ?? "", error);
     }
   });
-  return { op: point.id, dir: root, files: entries.filter(([, { type }]) => type !== "folder").length, context };
+  return {
+    op: point.id,
+    dir: root,
+    files: entries.filter(([, { type }]) => type !== "folder").length,
+    context,
+    skipped: gaps,
+  };
 }

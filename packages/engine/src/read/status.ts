@@ -4,8 +4,10 @@ import type { Report, SecretCount } from "@respool/store";
 import type { PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
 import { type ChangedPath, changedPaths } from "../changed-paths.ts";
+import { purgeWarnings } from "../purge/erase.ts";
 import { observe, skippedIn } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
+import { type HeldPath, heldNow } from "../share/held.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "./conflicts.ts";
 import { countMessages } from "./context.ts";
 import { nameOf } from "./sessions.ts";
@@ -21,6 +23,7 @@ export interface Status {
   changed: ChangedPath[];
   conflicts: ConflictedPath[];
   skipped: Skipped[];
+  held: HeldPath[];
   noisy: { path: string; rule: string }[];
   leases: { author: string; session: string; expires: number }[];
   shared: boolean;
@@ -37,6 +40,7 @@ export function status(scope: Scope, call: Call): Promise<Status> {
   return scope.exclusive(async (folder) => {
     const share = engine.store.shares.find(log.id);
     const peers = share ? await (await engine.replica.network()).peers(log.id) : [];
+    const held = await heldNow(scope);
     const present = await observe(scope, folder, call);
     const { tree, changes } = present;
     const leases = engine.leases
@@ -52,6 +56,7 @@ export function status(scope: Scope, call: Call): Promise<Status> {
       changed: changedPaths(changes),
       conflicts: conflictsWithAuthors(scope, tree),
       skipped: skippedIn(scope, folder, present),
+      held,
       noisy: folder?.noisy() ?? [],
       leases: leases.map(({ author, session, expires }) => ({ author, session, expires })),
       shared: share !== undefined,
@@ -59,7 +64,7 @@ export function status(scope: Scope, call: Call): Promise<Status> {
       peers,
       reports: engine.store.shares.reports(log.id),
       secrets: engine.store.secrets.counts(log.id),
-      warnings: [...warningsOf(scope), ...engine.upkeep.check().warnings],
+      warnings: [...warningsOf(scope), ...purgeWarnings(engine.store), ...engine.upkeep.check().warnings],
     };
   });
 }

@@ -80,6 +80,7 @@ export function summarize(history: History, id: OpId): OpSummary {
   if ("from" in body) summary.from = body.from;
   if ("source" in body) summary.source = body.source;
   if ("head" in body) summary.from = body.head;
+  if ("hashes" in body) summary.preview = body.path;
   if ("guard" in body) summary.label = body.guard;
   if ("target" in body) Object.assign(summary, { label: body.target, off: body.off });
   if (kind.startsWith("task.")) summary.task = taskOf(history, id);

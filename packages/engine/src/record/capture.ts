@@ -1,14 +1,16 @@
-import type { Folder, Skipped } from "@respool/checkout";
+import { type Folder, gapAt, type Skipped } from "@respool/checkout";
 import {
   type Action,
+  absenceOf,
   type Change,
   diffTrees,
+  editTree,
   type GitState,
   type Hash,
   mergeTrees,
   visibleChanges,
 } from "@respool/model";
-import type { CaptureRow, CheckoutRow, Log, Mark } from "@respool/store";
+import type { CaptureRow, CheckoutRow, Log, Mark, Store } from "@respool/store";
 import type { Call, Credit } from "../call.ts";
 import type { Scope } from "../scope.ts";
 import { holdIfRisky } from "../share/hold.ts";
@@ -99,7 +101,7 @@ function opsFor(
     const next = captures[index + 1];
     if (captured === seen || (next?.author === author && next.session === session)) continue;
     // Where a peer's change could not be written, an edit was made without seeing it, and must not take it back.
-    const after = mergeTrees(store.trees, seen, tree, captured);
+    const after = mergeTrees(store.trees, baseOf(store, seen, tree, captured), tree, captured);
     const changes = diffTrees(store.trees, tree, after);
     const body = session === null || session === scope.log.id ? { changes } : { changes, session };
     if (changes.length > 0) ops.push({ author, action: { kind: "file.patched", body } });
@@ -107,6 +109,15 @@ function opsFor(
     [seen, tree] = [captured, after];
   }
   return { ops, tree, patches, gitMoved };
+}
+
+/** What the edits from `seen` to `captured` are merged against. They replace purged content, which nobody could merge with. */
+function baseOf({ trees, objects }: Store, seen: Hash, tree: Hash, captured: Hash): Hash {
+  if (seen === tree || objects.absences.isEmpty) return seen;
+  const edits = diffTrees(trees, seen, captured).map(({ path }) => ({ path, after: trees.entry(tree, path) }));
+  const purged = edits.filter(({ after }) => (absenceOf(objects, after) ?? "withheld") !== "withheld");
+  // Where a file meets a folder, the plain merge finds a place for each.
+  return editTree(trees, seen, purged, () => {});
 }
 
 /** Notes that the folder now holds `tree`, and that this session's log says so. Call in a transaction. */
@@ -138,6 +149,10 @@ export function skippedIn(
   folder: Folder | null,
   { disk, tree }: Pick<Present, "disk" | "tree">,
 ): Skipped[] {
-  const differing = visibleChanges(diffTrees(engine.store.trees, disk, tree)).map(({ path }) => path);
-  return folder?.skipped(differing) ?? [];
+  const { trees, objects } = engine.store;
+  const differing = new Map(visibleChanges(diffTrees(trees, disk, tree)).map(({ path, after }) => [path, after]));
+  return (folder?.skipped([...differing.keys()]) ?? []).map((skipped) => {
+    const absence = absenceOf(objects, differing.get(skipped.path));
+    return absence ? gapAt(skipped.path, absence) : skipped;
+  });
 }

@@ -30,9 +30,14 @@ export class Scratches {
     return running.finally(() => this.#running.delete(running));
   }
 
-  /** Waits for the tasks, whose calls have been cancelled, to clear up. */
-  async close(): Promise<void> {
+  /** Resolves once the folders that exist now are gone. */
+  async cleared(): Promise<void> {
     await Promise.allSettled([this.#swept, ...this.#running]);
+  }
+
+  /** Waits for the tasks, whose calls have been cancelled, to clear up. */
+  close(): Promise<void> {
+    return this.cleared();
   }
 }
 

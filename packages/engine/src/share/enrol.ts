@@ -1,5 +1,5 @@
 import type { Folder } from "@respool/checkout";
-import { EMPTY_TREE, type Hash, objectsOfTree, RespoolError, type Trees } from "@respool/model";
+import { EMPTY_TREE, RespoolError } from "@respool/model";
 import type { Log } from "@respool/store";
 import { hold, type Invitation } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
@@ -9,7 +9,7 @@ import { advanceCheckout, advanceFolder, observe } from "../record/capture.ts";
 import { Scope } from "../scope.ts";
 import { holdOn } from "./hold.ts";
 
-/** The first step of a join: remembers the session and its peer. The folder's files count as held, so that none of them is transferred. */
+/** The first step of a join: remembers the session and its peer. The folder's files join the holdings, so that none is transferred, unless they look like secrets. */
 export async function enrol(
   engine: Engine,
   call: Call,
@@ -31,8 +31,10 @@ export async function enrol(
     if (!checkout) advanceFolder({ engine, log }, folder, tree, OUTSIDE);
     return log;
   });
+  call.work.begin("Looking for secrets");
+  const harmless = checkout ? [] : await engine.screening.harmlessIn(log, tree, call.work);
   call.work.begin("Listing files");
-  if (!checkout) await hold(store, log, hashesOf(store.trees, tree), call.work);
+  await hold(store, log, harmless, call.work);
   store.transaction(() => {
     const share = store.shares.find(session);
     store.shares.put({ session, author: share?.author ?? call.author, paused: holdOn(share) });
@@ -62,8 +64,4 @@ async function requireRoot({ store, replica }: Engine, { session, document }: In
     `The invite's document is not that of session ${session}.`,
     "Ask for a new invite.",
   );
-}
-
-function* hashesOf(trees: Trees, tree: Hash): Generator<Hash> {
-  for (const [hash] of objectsOfTree(trees, tree, new Set())) yield hash;
 }

@@ -20,6 +20,8 @@ export class Follower implements Following {
   readonly #running = new Set<Promise<void>>();
   readonly #timers = new Map<string, QuietTimer>();
   readonly #grown = new Set<Log>();
+  /** By session and folder: the version of the session's claims at the last follow. */
+  readonly #claimsSeen = new Map<string, number>();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -91,14 +93,19 @@ export class Follower implements Following {
   #follow(scope: Scope): Promise<void> {
     const key = `${scope.log.id} ${scope.at?.id}`;
     return this.#inBackground(scope.at?.id ?? "", async () => {
-      if (!scope.isBehind || !mayFollow(scope)) return;
+      // Content that was withheld may have come.
+      const mayHaveCome = (): boolean =>
+        this.#timers.has(scope.at?.id ?? "") && (this.#claimsSeen.get(key) ?? 0) !== scope.log.claims.version;
+      if (!(scope.isBehind || (mayHaveCome() && hasUnwritten(scope))) || !mayFollow(scope)) return;
       const isFirst = !this.#due.has(key);
       this.#due.add(key);
       await scope
         .exclusive(async (folder) => {
           if (!isFirst) return;
           this.#due.delete(key);
-          await tryToFollow(scope, folder, this.#callFor(scope));
+          const unwritten = mayHaveCome();
+          if (unwritten && mayFollow(scope)) this.#claimsSeen.set(key, scope.log.claims.version);
+          await tryToFollow(scope, folder, this.#callFor(scope), { unwritten });
         })
         .finally(() => scope.log.isRemoved && this.#due.delete(key));
     });

@@ -23,6 +23,7 @@ import { advanceFolder, skippedIn } from "../record/capture.ts";
 import { requireRecordable } from "../record/start.ts";
 import { Scope } from "../scope.ts";
 import { enrol } from "./enrol.ts";
+import { type HeldPath, heldNow } from "./held.ts";
 import { holdOn } from "./hold.ts";
 import { sync } from "./sync.ts";
 
@@ -34,6 +35,7 @@ export interface Joined {
   readOnly: boolean;
   conflicts: ConflictedPath[];
   skipped: Skipped[];
+  held: HeldPath[];
 }
 
 /** Attaches a folder to a shared session, and follows it live. If it is cut short, running it again goes on from there. */
@@ -89,6 +91,7 @@ export async function join(
       readOnly: invitation.readOnly,
       conflicts: conflictsWithAuthors(scope, tree),
       skipped,
+      held: await heldNow(scope),
     };
   });
 }

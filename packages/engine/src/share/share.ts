@@ -1,11 +1,11 @@
-import { RespoolError } from "@respool/model";
+import { listed, RespoolError } from "@respool/model";
 import type { InviteRow, Log } from "@respool/store";
 import { addInvite, type Invitation, inviteUrls, nameIn } from "@respool/sync";
 import type { Call } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { folderShared } from "../locate.ts";
-import { afterCapture } from "../record/after-capture.ts";
 import type { Scope } from "../scope.ts";
+import { allowedPaths, findSecretFiles, type HeldPath, heldIn, release } from "./held.ts";
 
 export interface Invite {
   id: string;
@@ -20,13 +20,24 @@ export interface Shared {
   url: string;
   sync: string;
   document: string;
+  held: HeldPath[];
 }
 
-/** Captures, and makes an invite to the session. `base` is the address at which others reach this daemon. */
+export interface ShareRequest {
+  readOnly?: boolean;
+  /** The address at which others reach this daemon. */
+  base: string;
+  /** Files and folders to send although they look like secrets. */
+  allow?: string[];
+  /** Share without the other files that do. */
+  holdBack?: boolean;
+}
+
+/** Captures, and makes an invite to the session. Its first invite waits for a decision on each file that looks like a secret. */
 export async function share(
   scope: Scope,
   call: Call,
-  { readOnly = false, base }: { readOnly?: boolean; base: string },
+  { readOnly = false, base, allow = [], holdBack }: ShareRequest,
 ): Promise<Shared> {
   const { engine, log } = scope;
   const { store } = engine;
@@ -34,14 +45,33 @@ export async function share(
     const other = store.shares.in(folder)?.session;
     if (other && other !== log.id) throw folderShared(store.folders.find(folder)?.dir ?? "", other);
   }
-  await afterCapture(scope, call, {}, () => {});
+  const { held } = await findSecretFiles(scope, call, { allow });
+  if (held.length > 0 && !holdBack && !store.shares.find(log.id)) throw secretsFound(held);
+  await release(scope, allowedPaths(scope, allow), call.work);
   await (await engine.replica.documentsOf(log.id)).fold();
   const { id, token } = store.transaction(() => {
     if (!store.shares.find(log.id)) store.shares.put({ session: log.id, author: call.author, paused: null });
+    engine.screening.announce(log);
     return addInvite(store, log.id, readOnly);
   });
   await engine.following.attend(log);
-  return { session: log.id, id, readOnly, ...inviteUrls(base, token), document: documentOf(engine, log.id) };
+  return {
+    session: log.id,
+    id,
+    readOnly,
+    ...inviteUrls(base, token),
+    document: documentOf(engine, log.id),
+    held: heldIn(log),
+  };
+}
+
+function secretsFound(held: readonly HeldPath[]): RespoolError {
+  const paths = held.map(({ path }) => path);
+  return new RespoolError(
+    "SECRETS_FOUND",
+    `The session's history has files that look like secrets: ${listed(paths, 100)}. No invite was made.`,
+    "Send them with `respool share --allow <path>…`, or share without their content with `respool share --hold-back`.",
+  );
 }
 
 export function invites({ engine, log }: Scope): { invites: Invite[] } {

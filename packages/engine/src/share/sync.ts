@@ -6,6 +6,7 @@ import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts"
 import { warningsOf } from "../read/warnings.ts";
 import { afterCapture } from "../record/after-capture.ts";
 import type { Scope } from "../scope.ts";
+import { type HeldPath, heldNow } from "./held.ts";
 import { holdOn, PAUSED_BY_HAND } from "./hold.ts";
 import { changeSharing } from "./share.ts";
 
@@ -14,6 +15,7 @@ export interface Synced {
   conflicts: ConflictedPath[];
   paused: boolean;
   peers: PeerStatus[];
+  held: HeldPath[];
   warnings: string[];
 }
 
@@ -28,6 +30,7 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
   });
   const network = store.shares.find(log.id) && (await engine.replica.network());
   if (network) await engine.following.attend(log);
+  await engine.screening.catchUp(log);
   await network?.connect(log.id, call.work);
   await network?.settle(log.id, call.work);
 
@@ -37,6 +40,7 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
     const onlyReads = peers.length > 0 && peers.every(({ url, readOnly }) => url !== null && readOnly);
     if (!onlyReads) store.transaction(() => log.publish(scope.tip.id));
   });
+  await engine.screening.catchUp(log);
   // Peers also get the join, and what was captured on the way to it.
   await network?.settle(log.id, call.work);
 
@@ -83,6 +87,7 @@ async function describe(scope: Scope): Promise<Synced> {
     conflicts: conflictsWithAuthors(scope, head.tree),
     paused: Boolean(share?.paused),
     peers,
+    held: await heldNow(scope),
     warnings,
   };
 }

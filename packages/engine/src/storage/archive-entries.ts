@@ -31,6 +31,8 @@ const manifestSchema = z.object({
   /** How many ops there are, and a hash of the points that they must give. */
   ops: z.int().positive(),
   points: hashSchema,
+  /** The files whose content is left out, being withheld or purged. */
+  absent: z.record(hashSchema, z.enum(["withheld", "purged-elsewhere"])).optional(),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;

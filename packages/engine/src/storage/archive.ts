@@ -35,10 +35,11 @@ export interface Archived {
   bytes: number;
   ops: number;
   objects: number;
+  absent: number;
   removed: Removed | null;
 }
 
-type Counts = Pick<Archived, "ops" | "objects">;
+type Counts = Pick<Archived, "ops" | "objects" | "absent">;
 
 /** Writes a session to one file. The file takes its name only once it is on disk, and has been read back. */
 export function archiveSession(scope: Scope, { work }: Call, request: ArchiveRequest): Promise<Archived> {
@@ -47,7 +48,7 @@ export function archiveSession(scope: Scope, { work }: Call, request: ArchiveReq
     log.requireUnremoved();
     const file = requireWritable(scope, request);
     if (request.remove) requireUnused(engine, log, request.force);
-    const counts: Counts = { ops: 0, objects: 0 };
+    const counts: Counts = { ops: 0, objects: 0, absent: 0 };
     const state = stateOf(scope);
     const bytes = await writeDurably(file, recordsOf(entriesOf(scope, work, counts)), async (written) => {
       work.begin("Reading the archive back");
@@ -133,11 +134,18 @@ async function* entriesOf(scope: Scope, work: Work, counts: Counts): AsyncGenera
   const [last, drafts] = [log.index.last()?.id, log.drafts()];
   const [trees, seen, points] = [new Trees(store.objects), new Set<Hash>(), new PointsDigest()];
   const batch: Op[] = [];
+  const absent: Manifest["absent"] & {} = {};
   let length = 0;
 
   async function* objectsFor(id: OpId): AsyncGenerator<Entry, Op> {
     const op = log.history.op(id);
     for (const [hash] of objectsAt(store, trees, log, op, seen)) {
+      const absence = store.objects.absence(hash);
+      if (absence) {
+        absent[hash] = absence === "withheld" ? absence : "purged-elsewhere";
+        counts.absent++;
+        continue;
+      }
       const { encoded, content } = store.objects.sound(hash);
       if (!content && !(await addsUp(store.objects, hash, encoded, work))) {
         const message = `Object ${hash} is damaged, or lacks a chunk.`;
@@ -169,5 +177,12 @@ async function* entriesOf(scope: Scope, work: Work, counts: Counts): AsyncGenera
   for (const id of drafts) yield { kind: "drafts", ops: [yield* objectsFor(id)] };
   const guarded = log.branches().flatMap(({ name }) => (isProtected(scope, name) ? [name] : []));
   counts.ops = points.count;
-  return { session: log.id, branch, protected: guarded, ops: points.count, points: points.end() };
+  return {
+    session: log.id,
+    branch,
+    protected: guarded,
+    ops: points.count,
+    points: points.end(),
+    ...(counts.absent > 0 && { absent }),
+  };
 }

@@ -115,6 +115,10 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
   const points = new PointsDigest();
   let added = 0;
   work.begin("Restoring", manifest.ops);
+  store.transaction(() => {
+    for (const [hash, why] of Object.entries(manifest.absent ?? {}))
+      if (!store.objects.has(hash)) store.objects.absences.note(hash, why);
+  }, false);
   for await (const entry of readEntries(file, work)) {
     if (entry.kind === "object") store.objects.put(entry.content);
     if (entry.kind === "list" && !store.objects.hasIntact(entry.hash)) {
@@ -126,7 +130,7 @@ async function fill(store: Store, log: Log, file: string, manifest: Manifest, wo
     if (entry.kind !== "ops") continue;
     const fresh = entry.ops.filter(({ id }) => (log.index.seqOf(id) ?? 0) <= 0);
     for (const hash of objectsOfOps(store, fresh)) {
-      if (!store.objects.has(hash)) throw damagedArchive(file, `it lacks object ${hash}`);
+      if (!store.objects.has(hash) && !manifest.absent?.[hash]) throw damagedArchive(file, `it lacks object ${hash}`);
       await work.advance(0);
     }
     for (const op of fresh) {

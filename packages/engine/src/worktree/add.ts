@@ -1,4 +1,4 @@
-import { copyAgentSettings, fill, Staging } from "@respool/checkout";
+import { copyAgentSettings, fill, type Skipped, Staging, withoutGaps } from "@respool/checkout";
 import { type OpId, RespoolError } from "@respool/model";
 import { shellLine, toPaste } from "@respool/model/shell-line";
 import { requireFreeName, startBranch } from "../branch/branches.ts";
@@ -27,6 +27,7 @@ export interface AddedWorktree {
   head: OpId;
   /** The branch was there already, left by a worktree that was removed. */
   resumed: boolean;
+  skipped: Skipped[];
 }
 
 /**
@@ -59,7 +60,8 @@ async function add(scope: Scope, call: Call, request: WorktreeRequest): Promise<
   try {
     staging.create();
     const writer = { root: staging.root, objects: store.objects, work: call.work };
-    const written = await fill(writer, store.trees, start.tree, source);
+    const { tree, gaps } = await withoutGaps(store, start.tree, call.work);
+    const written = await fill(writer, store.trees, tree, source);
     const settings = source ? copyAgentSettings(source.dir, staging.root) : {};
     added = await engine.folders.use(dir, (folder) => {
       // Other requests have had their turns meanwhile.
@@ -72,10 +74,10 @@ async function add(scope: Scope, call: Call, request: WorktreeRequest): Promise<
         const place = { session: log.id, folder: folder.id };
         store.worktrees.add({ ...place, name, origin, settings, unflushedSince: hiddenUntil + 1 });
         store.worktrees.setStaged(staging.root, false);
-        folder.adopt(start.tree, written, hiddenUntil);
-        const seen = { absorbed: folder.captured, seen: start.tree };
+        folder.adopt(tree, written, hiddenUntil);
+        const seen = { absorbed: folder.captured, seen: tree };
         store.folders.putCheckout({ ...place, ...seen, branch, head, git: null, live: 1 });
-        return settle(call, { name, dir, session: log.id, branch, head, resumed });
+        return settle(call, { name, dir, session: log.id, branch, head, resumed, skipped: gaps });
       });
     });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { diffLines } from "../diff/line-diff.ts";
 import { splitLines } from "../diff/text.ts";
+import { absenceOf } from "../files/absent.ts";
 import { diffTrees } from "../files/diff-trees.ts";
 import type { Version } from "../files/entry.ts";
 import type { Trees } from "../files/trees.ts";
@@ -49,7 +50,8 @@ export function traceBack(
   earlier: Version,
   lines: readonly Traced[],
 ): { passed: Traced[]; left: Traced[] } {
-  if (earlier.type === "file" && earlier.size > MAX_BLAMED_SIZE) return { passed: [], left: [...lines] };
+  if ((earlier.type === "file" && earlier.size > MAX_BLAMED_SIZE) || absenceOf(trees.objects, earlier))
+    return { passed: [], left: [...lines] };
   // One character for each byte, so that any encoding compares exactly.
   const linesOf = (one: Version): string[] => splitLines(bytesOfVersion(trees, one).toString("latin1"));
   const [from, to] = [linesOf(earlier), linesOf(version)];

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
+import { absenceOf } from "../files/absent.ts";
 import type { Change, Entry, Version } from "../files/entry.ts";
-import type { Objects } from "../objects.ts";
+import { ABSENCE_WORDS, type Absence, type Objects } from "../objects.ts";
 import { UNSAFE } from "../unsafe-text.ts";
 import { binaryLiteral } from "./binary-patch.ts";
 import { diffLines, type Hunk } from "./line-diff.ts";
@@ -16,11 +17,18 @@ export interface FileDiff {
   binary: boolean;
   insertions: number;
   deletions: number;
+  /** Set if a side cannot be read. The patch is then one line that says so, which `git apply` passes over. */
+  absent?: Absence;
 }
 
 /** One change as a patch that `git apply` accepts. Content that is not UTF-8 text goes as a binary patch. */
 export function formatChange(objects: Objects, { path, ...change }: Change, withPatch = true): FileDiff {
   const [before, after] = [versionOf(change.before), versionOf(change.after)];
+  const absent = absenceOf(objects, after) ?? absenceOf(objects, before);
+  if (absent) {
+    const patch = withPatch ? `# ${quotePath(path)} differs, but its content ${ABSENCE_WORDS[absent]}.\n` : "";
+    return { patch, binary: false, insertions: 0, deletions: 0, absent };
+  }
   if (before && after && before.type !== after.type) {
     const removal = formatChange(objects, { path, before, after: null }, withPatch);
     const addition = formatChange(objects, { path, before: null, after }, withPatch);

@@ -27,10 +27,10 @@ export function* objectsOfTree(
   available: (node: Hash) => boolean = (node) => trees.objects.has(node),
   path = "",
   depth = 0,
-): Generator<[hash: Hash, path: string]> {
+): Generator<[hash: Hash, path: string, isFile: boolean]> {
   if (tree === EMPTY_TREE || depth >= MAX_NODE_DEPTH || seen.has(`node ${tree}`)) return;
   seen.add(`node ${tree}`);
-  yield [tree, path];
+  yield [tree, path, false];
   if (!available(tree)) return;
   const node = trees.node(tree);
   if ("shards" in node) {
@@ -43,7 +43,7 @@ export function* objectsOfTree(
       yield* objectsOfTree(trees, child.hash, seen, available, childPath(path, name), depth + 1);
     else {
       for (const hash of objectsOfEntry(child)) {
-        if (!seen.has(hash)) yield [hash, childPath(path, name)];
+        if (!seen.has(hash)) yield [hash, childPath(path, name), true];
         seen.add(hash);
       }
     }

@@ -58,6 +58,9 @@ const summary = { through: hashSchema.optional() };
 
 export const outcomeSchema = z.enum(["done", "failed", "cancelled"]);
 
+/** Names file content by its hashes, and says where it stood. Such a body is never stored apart. */
+export const claimSchema = effectSchema.extend({ path: z.string(), hashes: z.array(hashSchema) });
+
 /** The body of each kind that this version knows. */
 export const BODY_SCHEMAS = {
   "session.started": effectSchema.extend({
@@ -111,6 +114,12 @@ export const BODY_SCHEMAS = {
   "task.finished": effectSchema.extend({ task: hashSchema, outcome: outcomeSchema, message: messageSchema }),
   /** On the parent branch. It adds the message of `task.finished`. */
   "task.delivered": effectSchema.extend({ task: hashSchema }),
+  /** The author's home does not send this content, so no op waits for it. */
+  "content.withheld": claimSchema,
+  /** It is sent after all. This op waits for it. */
+  "content.released": claimSchema,
+  /** The author's home has erased it. A home that has it keeps it. */
+  "content.purged": claimSchema,
 };
 
 export type Effect = z.infer<typeof effectSchema>;

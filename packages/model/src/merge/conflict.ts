@@ -1,8 +1,9 @@
+import { absenceOf } from "../files/absent.ts";
 import type { Entry, Version } from "../files/entry.ts";
 import type { Objects } from "../objects.ts";
 import { markerLength, readMarkers } from "./markers.ts";
 import { type Region, takeSection } from "./merge-lines.ts";
-import { type Content, fileOf, textAt, textsAt, withoutConflict } from "./versions.ts";
+import { type Content, fileOf, sameBytes, textAt, textsAt, withoutConflict } from "./versions.ts";
 
 /** Whether this is a conflict in which a side deleted the file. That side, and its base, come last. */
 export function hasDeletion(content: Content): boolean {
@@ -25,7 +26,9 @@ export function withDeletion(content: NonNullable<Content>, base: Version | null
 /** The texts of a conflict's sides, if it shows them between markers. */
 export function markedSides(objects: Objects, content: Content): string[] | undefined {
   const conflict = content?.type === "file" ? withoutDeletion(content)?.conflict : undefined;
-  return conflict && textsAt(objects, conflict.sides);
+  // Where a side keeps the path there are no markers, even if a side that was withheld then can be read now.
+  if (!conflict || sameBytes(content, conflict.sides[0] ?? null) || absenceOf(objects, content)) return undefined;
+  return textsAt(objects, conflict.sides);
 }
 
 /**

@@ -1,3 +1,4 @@
+import { absenceOf } from "../files/absent.ts";
 import type { FileEntry } from "../files/entry.ts";
 import { compareText, nameOf } from "../files/paths.ts";
 import type { Hash, Objects } from "../objects.ts";
@@ -75,6 +76,7 @@ export class Similarity {
     if (a.hash === b.hash) return 1;
     const larger = Math.max(a.size, b.size);
     if (Math.min(a.size, b.size) < SIMILAR * larger || larger > MAX_COMPARED_SIZE) return 0;
+    if (absenceOf(this.#objects, a) || absenceOf(this.#objects, b)) return 0;
     const theirs = this.#piecesOf(b.hash);
     let common = 0;
     for (const [piece, bytes] of this.#piecesOf(a.hash)) common += Math.min(bytes, theirs.get(piece) ?? 0);

@@ -1,4 +1,5 @@
 import { isBinary } from "../diff/text.ts";
+import { absenceOf } from "../files/absent.ts";
 import type { Entry, FileEntry, Version } from "../files/entry.ts";
 import { hashOf, type Objects } from "../objects.ts";
 
@@ -19,10 +20,10 @@ export function withoutConflict(content: Content): Version | null {
   return version;
 }
 
-/** A file's bytes as Latin-1, if it can be merged by line. No file is the empty text. */
+/** A file's bytes as Latin-1, if it can be merged by line. No file is the empty text, and absent content is not text. */
 export function textAt(objects: Objects, version: Version | null): string | undefined {
   if (version === null) return "";
-  if (version.type !== "file" || version.size > MAX_TEXT_SIZE) return undefined;
+  if (version.type !== "file" || version.size > MAX_TEXT_SIZE || absenceOf(objects, version)) return undefined;
   const bytes = objects.get(version.hash);
   return isBinary(bytes) || hasTooManyLines(bytes) ? undefined : bytes.toString("latin1");
 }

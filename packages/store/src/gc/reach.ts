@@ -51,9 +51,12 @@ export class Reach {
   readonly #lacking = new Set<string>();
   readonly #pageSizes = new Map<Hash, number>();
   readonly #lastSeqs = new Map<string, number>();
+  /** Purged content, which no point keeps. Its parts stay only for another file's sake. */
+  readonly #erasing: ReadonlyMap<Hash, boolean>;
 
   constructor(store: Store) {
     this.#store = store;
+    this.#erasing = store.objects.absences.erasing();
   }
 
   /** All of a session. Ops only move from waiting or being drafts into the log, so those are noted first. */
@@ -76,7 +79,8 @@ export class Reach {
       const op = parseOp(text);
       if ("id" in op) yield* this.#named(op);
     }
-    for (const hash of log.holdings.all()) yield* this.#content(hash, unplaced(hash), false);
+    for (const hash of log.holdings.all())
+      if (!this.#erasing.has(hash)) yield* this.#content(hash, unplaced(hash), false);
   }
 
   /** A session's ops, from where the last call stopped. */
@@ -108,14 +112,14 @@ export class Reach {
       } else if (child.type !== "file" || child.conflict || !this.found.has(child.hash)) {
         const file = childPath(path, name);
         for (const content of objectsOfEntry(child))
-          yield* this.#content(content, { kind: "file", family: file }, isNeeded);
+          if (!this.#erasing.get(content)) yield* this.#content(content, { kind: "file", family: file }, isNeeded);
       }
     }
   }
 
   /** A hash that may name anything, or nothing. */
   *guess(hash: Hash): Steps {
-    if (this.#opened.has(hash)) return;
+    if (this.#opened.has(hash) || this.#erasing.get(hash)) return;
     const size = this.#store.objects.describe(hash)?.size;
     if (size === undefined) return;
     const isKnown = this.found.has(hash);

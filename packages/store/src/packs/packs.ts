@@ -48,6 +48,11 @@ export class Packs extends PackSet {
     return this.#loans.size > 0;
   }
 
+  /** Whether packs that no row names may still be on disk, besides those of the loans in hand. */
+  get hasLeftovers(): boolean {
+    return this.#database.column<string>("SELECT prefix FROM loans").some((prefix) => !this.#loans.has(prefix));
+  }
+
   /** Those that are committed, newest first. */
   rows(): PackRow[] {
     return this.#database.all("SELECT * FROM packs ORDER BY rowid DESC");

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Hash, type OpId, parseOp, Queue } from "@respool/model";
+import { type Hash, type OpId, parseOp } from "@respool/model";
 import { type Log, type Progress, type Store, Work } from "@respool/store";
 import { firstFew, type Intake, UNCHECKED } from "../intake.ts";
 import { isLiveDaemon, type Peer } from "../peer.ts";
-import { listHoldings, objectsNeeded } from "./needs.ts";
+import { type Lister, objectsNeeded } from "./needs.ts";
 import { BadObject, Download } from "./transfer.ts";
 
 /** How long a peer may take over one reply before the next peer is asked too. */
@@ -25,7 +25,7 @@ export class Puller {
   readonly #intake: Intake;
   readonly #peers: ReadonlySet<Peer>;
   readonly #report: (peer: string, message: string) => void;
-  readonly #listing = new Queue();
+  readonly #list: Lister;
   readonly #stopping = new AbortController();
   /** Peers whose download goes on apart, and whether a round has passed them over since. */
   readonly #slow = new Map<Peer, boolean>();
@@ -42,7 +42,9 @@ export class Puller {
     intake: Intake,
     peers: ReadonlySet<Peer>,
     report: (peer: string, message: string) => void,
+    list: Lister,
   ) {
+    this.#list = list;
     this.#store = store;
     this.#log = log;
     this.#intake = intake;
@@ -56,7 +58,7 @@ export class Puller {
 
   /** Brings the session's holdings up to date. */
   list(): Promise<void> {
-    return this.#listing.run(() => listHoldings(this.#store, this.#log, new Work(this.#stopping.signal)));
+    return this.#list(this.#log, new Work(this.#stopping.signal));
   }
 
   /** Starts pulling, or has the pull in hand look once more when it ends. */

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { type Hash, Queue } from "@respool/model";
+import { type Hash, LIMITS, Queue } from "@respool/model";
 import {
   CHUNKED,
   checked,
   type Encoded,
   type Log,
   MAX_WHOLE_OBJECT,
+  mostPartsOf,
   type Store,
   unpackHashes,
   Work,
@@ -24,7 +25,7 @@ const ASKED_AT_ONCE = 128;
 const LANES = 8;
 /** This many objects are worth a pack. */
 const BULK = 2000;
-const MAX_OBJECT_SIZE = 16 * 1024 ** 3;
+const HASH_BYTES = 32;
 
 /** The first few of `hashes`, as the store keeps them, so that neither side compresses anything again. */
 export async function objectsToSend(
@@ -75,9 +76,15 @@ export class Download {
   }
 
   async #fetch(hashes: Iterable<Hash>): Promise<void> {
-    for (const [hash, list] of await this.#fetchWhole(hashes)) {
+    const { absences } = this.#store.objects;
+    const wanted = absences.isEmpty ? hashes : [...hashes].filter((hash) => !absences.isPurged(hash));
+    for (const [hash, list] of await this.#fetchWhole(wanted)) {
+      let partsLeft = mostPartsOf(list.size) - list.data.length / HASH_BYTES;
+      if (partsLeft < 0) throw new BadObject(hash);
       const pages = unpackHashes(list.data);
       if (!(await this.#fetchParts(hash, pages))) continue;
+      for (const page of pages) partsLeft -= this.#store.objects.size(page) / HASH_BYTES;
+      if (partsLeft < 0) throw new BadObject(hash);
       const chunks = (): Generator<Hash> => this.#chunksOf(pages);
       if (!(await this.#fetchParts(hash, { [Symbol.iterator]: chunks }))) continue;
       await this.#checkWhole(hash, list.size, chunks());
@@ -88,7 +95,10 @@ export class Download {
 
   /** Keeps the objects that come whole, and gives the lists of those that come in chunks. */
   async #fetchWhole(hashes: Iterable<Hash>): Promise<Map<Hash, Encoded>> {
-    const lacking = await inHashOrder(hashes, (hash) => !this.#log.holdings.has(hash), this.#work);
+    const { objects } = this.#store;
+    // A purge takes chunks out of the store before it takes them off the holdings.
+    const isLacking = (hash: Hash): boolean => !(this.#log.holdings.has(hash) && objects.has(hash));
+    const lacking = await inHashOrder(hashes, isLacking, this.#work);
     if (lacking.length < BULK) return this.#fetchInto(new LooseKeeper(this.#store), lacking);
     return this.#store.objects.lend((list) => {
       const keeper = new PackKeeper(this.#store, list);
@@ -129,7 +139,7 @@ export class Download {
   async #take(keeper: Keeper, hashes: Hash[], objects: (Encoded | null)[], lists: Map<Hash, Encoded>): Promise<void> {
     for (const [index, hash] of hashes.entries()) {
       const encoded = objects[index];
-      if (encoded?.encoding === CHUNKED && encoded.size <= MAX_OBJECT_SIZE) lists.set(hash, encoded);
+      if (encoded?.encoding === CHUNKED && encoded.size <= LIMITS.chunkedObject) lists.set(hash, encoded);
       else if (encoded) keeper.add(hash, encoded, contentOf(hash, encoded));
       await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
     }

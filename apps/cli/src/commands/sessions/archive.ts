@@ -34,6 +34,8 @@ export const definition: Definition<[id: string], Options> = {
     const body = { file: cli.path(output), ...flags };
     cli.pin(id);
     const reply = await cli.withSession((session, options) => session.archive(body, options));
+    if (reply.absent > 0)
+      await cli.warn(`It lacks ${counted(reply.absent, "version")} of files that are withheld or purged.`);
     const content = `${counted(reply.ops, "op")} and ${counted(reply.objects, "object")}, ${bytes(reply.bytes)}`;
     const lines = [
       line`Archived session ${sessionName(reply.session)} to ${reply.file}: ${content}.`,

@@ -3,6 +3,7 @@ import { shellLine } from "@respool/model/shell-line";
 import { Option } from "commander";
 import type { Definition } from "../../command.ts";
 import { bold, dim, green, line, type Text } from "../../terminal/text.ts";
+import { skippedWarnings } from "../../views/paths.ts";
 
 export const fromOption = (): Option => new Option("--from <ref>", "where the branch starts (default: the present)");
 
@@ -23,6 +24,7 @@ export const definition: Definition<[name: string, dir?: string], { from?: strin
   async run(cli, [name, dir], { from }) {
     const body = { name, dir: dir === undefined ? undefined : cli.path(dir), from };
     const reply = await cli.withSession((session, options) => session.addWorktree(body, options));
+    await cli.warn(...skippedWarnings(reply.skipped));
     return { reply, lines: [addedLine(reply), dim(`To work there, run \`${shellLine(["cd", reply.dir])}\`.`)] };
   },
 };

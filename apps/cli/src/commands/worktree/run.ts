@@ -11,7 +11,7 @@ import { holdLease } from "../../run/lease.ts";
 import { dim, green, line, type Text } from "../../terminal/text.ts";
 import { addedLine, fromOption } from "./add.ts";
 
-type Worktree = Omit<AddWorktreeReply, "resumed">;
+type Worktree = Omit<AddWorktreeReply, "resumed" | "skipped">;
 
 interface Ending {
   head: string;
