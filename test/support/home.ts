@@ -50,11 +50,19 @@ export class TestHome {
     return dir;
   }
 
-  /** A client of the daemon, which is started if none runs. `node` gives flags to its Node. */
-  async connect({ node = [], env = {} }: { node?: string[]; env?: Record<string, string> } = {}) {
+  /** A client of the daemon, which is started if none runs. `node` gives flags to its Node, which `under` runs. */
+  async connect({
+    under = [],
+    node = [],
+    env = {},
+  }: {
+    under?: string[];
+    node?: string[];
+    env?: Record<string, string>;
+  } = {}) {
     const running = await findDaemon(this.home);
     if (running) return new Client(running);
-    const [command = "", ...args] = [...AS_PLAIN_USER, process.execPath, ...node, DAEMON];
+    const [command = "", ...args] = [...under, ...AS_PLAIN_USER, process.execPath, ...node, DAEMON];
     const child = spawn(command, args, { env: { ...this.env, ...env }, stdio: ["ignore", "ignore", "inherit", "ipc"] });
     const [report] = (await Promise.race([once(child, "message"), once(child, "close")])) as [LaunchReport | null];
     if (child.connected) child.disconnect();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { unwritableHome } from "@respool/client/launch";
 import { systemCode } from "@respool/model";
 import { newToken } from "@respool/server";
+import { syncName } from "@respool/store";
 import { z } from "zod";
 
 const IDENTITY_FILE = "identity.json";
@@ -38,6 +39,7 @@ export function writePrivate(home: string, name: string, content: object, flush 
   try {
     writeFileSync(`${file}.new`, `${JSON.stringify(content)}\n`, { mode: 0o600, flush });
     renameSync(`${file}.new`, file);
+    if (flush) syncName(file);
   } catch (cause) {
     throw unwritableHome(home, cause);
   }

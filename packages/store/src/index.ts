@@ -1,5 +1,6 @@
 export { tryLock } from "./database.ts";
 export type { DocumentRow } from "./documents.ts";
+export { syncName } from "./durable.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
 export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";

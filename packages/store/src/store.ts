@@ -4,6 +4,7 @@ import { Trees } from "@respool/model";
 import { Backfill } from "./backfill.ts";
 import { Database } from "./database.ts";
 import { Documents } from "./documents.ts";
+import { settleStore } from "./durable.ts";
 import { Fence } from "./fence.ts";
 import { Folders } from "./folders.ts";
 import { Gates } from "./gates.ts";
@@ -42,6 +43,7 @@ export class Store {
     this.reserve = new Reserve(dirname(path));
     // Opening the store takes room too.
     this.reserve.spend();
+    settleStore(path);
     this.database = new Database(path);
     this.fence = new Fence(this.database);
     try {

@@ -1,11 +1,12 @@
+import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { type Change, sameContent } from "@respool/model";
 import { type Found, modeOf, type Reader, readEntry, UNREADABLE } from "../capture/read-entry.ts";
-import { lstatOrNull, readFailed } from "../disk.ts";
+import { isDenial, lstatOrNull, readFailed } from "../disk.ts";
 import { Obstacles } from "./obstacles.ts";
-import { unstage } from "./stage.ts";
+import { foldersTouched, unstage } from "./stage.ts";
 import { type Intent, isVersion, Parents, type Step } from "./step.ts";
-import { writeSteps } from "./write.ts";
+import { syncFolders, writeSteps } from "./write.ts";
 
 /**
  * Takes back as much of a move as reached the disk, after an error or a crash. It can be interrupted and run again.
@@ -34,6 +35,11 @@ export async function rollBack(root: string, reader: Reader, intent: Intent): Pr
   const obstacles = new Obstacles(root, steps);
   const possible = steps.filter((step) => obstacles.of(step) === undefined);
   await writeSteps({ root, objects: reader.objects, work: reader.work }, intent.id, possible);
+  // Also what an earlier, interrupted run took back, and the removal of staged files.
+  await syncFolders(
+    root,
+    foldersTouched(root, intent).filter((folder) => isReadable(join(root, folder))),
+  );
 }
 
 /** Whether what cannot be read may be what the move wrote. Left there, it would pass for an edit. */
@@ -53,4 +59,14 @@ function reverse({ path, before, after }: Change, found: Found, at: number): Ste
   if (isVersion(before) && isVersion(after)) return undefined;
   // With nothing to restore, the step still clears away folders that the move had made.
   return { path, before: after?.type === "folder" ? after : null, after: before };
+}
+
+/** A folder that cannot be opened cannot be synced, and must not keep the move unfinished for ever. */
+function isReadable(dir: string): boolean {
+  try {
+    accessSync(dir, constants.R_OK);
+    return true;
+  } catch (error) {
+    return !isDenial(error);
+  }
 }

@@ -75,15 +75,26 @@ function keepOwner(fd: number, { uid, gid }: { uid: number; gid: number }): void
 }
 
 /** Removes whatever a move had staged. */
-export function unstage(root: string, { id, steps }: Intent): void {
-  const parents = new Parents(root);
-  for (const folder of new Set(["", ...steps.flatMap(({ path }) => [...foldersOf(path)])])) {
+export function unstage(root: string, intent: Intent): void {
+  for (const folder of foldersTouched(root, intent)) {
     try {
-      const names = parents.reach(`${folder}/`) ? readdirSync(join(root, folder)) : [];
-      for (const name of names)
-        if (name.startsWith(`.respool-${id}-`)) rmSync(join(root, folder, name), { force: true });
+      for (const name of readdirSync(join(root, folder)))
+        if (name.startsWith(`.respool-${intent.id}-`)) rmSync(join(root, folder, name), { force: true });
     } catch (error) {
       if (!isAbsence(error)) throw writeFailed(folder, error);
     }
   }
+}
+
+/** The real folders in which a move may have changed a name. */
+export function foldersTouched(root: string, { steps }: Intent): string[] {
+  const parents = new Parents(root);
+  const folders = new Set(["", ...steps.flatMap(({ path }) => [...foldersOf(path)])]);
+  return [...folders].filter((folder) => {
+    try {
+      return parents.reach(`${folder}/`);
+    } catch (error) {
+      throw writeFailed(folder, error);
+    }
+  });
 }

@@ -105,7 +105,7 @@ function removeEmptyFolders(dir: string): void {
 }
 
 /** A rename is durable only once its folder is synced. Windows cannot open a folder, and journals renames itself. */
-async function syncFolders(root: string, folders: Iterable<string>): Promise<void> {
+export async function syncFolders(root: string, folders: Iterable<string>): Promise<void> {
   if (process.platform === "win32") return;
   const syncs = new Syncs();
   for (const folder of folders) {

@@ -11,7 +11,7 @@ import {
   RespoolError,
   type Trees,
 } from "@respool/model";
-import type { Log, Work } from "@respool/store";
+import { type Log, syncName, type Work } from "@respool/store";
 import { fetchInvitation } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -50,6 +50,7 @@ export async function join(
   const isOurs = invitation.replica.instance === engine.instance;
   try {
     mkdirSync(dir, { recursive: true });
+    syncName(dir);
   } catch (error) {
     throw writeFailed(dir, error);
   }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { type Folder, writeFailed } from "@respool/checkout";
 import { diffTrees, EMPTY_TREE, faultOfFirstTree, listed, type OpId, RespoolError } from "@respool/model";
-import { CHUNKED, type Log, type Store, type Work } from "@respool/store";
+import { CHUNKED, type Log, type Store, syncName, type Work } from "@respool/store";
 import { objectsOfOps } from "@respool/sync";
 import { type Call, OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
@@ -73,6 +73,7 @@ export async function restoreSession(
     if (dir !== null) {
       try {
         mkdirSync(dir, { recursive: true });
+        syncName(dir);
       } catch (error) {
         throw writeFailed(dir, error);
       }
