@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-const ALPHANUMERIC = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+export const ALPHANUMERIC = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
 /** Characters that look random, and are the same for the same seed. */
 export function noise(seed: string, length: number, alphabet = ALPHANUMERIC): string {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fakePrivateKey, fakeSecrets, noise } from "../../../../test/support/secrets.ts";
+import { ALPHANUMERIC, fakePrivateKey, fakeSecrets, noise } from "../../../../test/support/secrets.ts";
 import { findSecrets, searchForSecrets } from "./detect.ts";
 import { LIBRARY_PREFIXES, libraryRules } from "./issued-tokens.ts";
 
@@ -48,6 +48,7 @@ test.each([
 
 test.each([
   "API_KEY=$API_KEY",
+  "API_KEY=$(cat key1.txt) TOKEN=os.getenv(NAME1) SECRET=/run/secrets/a1b2c3d4e5",
   "API_KEY=your-key-here",
   "API_KEY=[redacted:api-key:0123456789ab]",
   "DB_PASSWORD=[redacted:password:0123456789ab] postgres://a:[redacted:password:0123456789ab]@db",
@@ -95,6 +96,16 @@ test("a span covers the escapes in its value", () => {
 
 test.each(["n", "t", "\\", "x"])("a quoted password may hold a backslash before %j", (letter) => {
   expect(masked(JSON.stringify({ password: `a\\${letter}${weak}` }))).toBe('{"password":"#"}');
+});
+
+test.each([
+  ['"apiKey": "@"', 40, "+/"],
+  ["Bearer @", 32, "-_"],
+  ["DB_PASSWORD=@", 16, "!#$%^&*()"],
+])("finds over 99 in 100 random values in %j", (template, length, signs) => {
+  const values = Array.from({ length: 1000 }, (_, seed) => noise(`${seed}`, length, ALPHANUMERIC + signs));
+  const missed = values.filter((value) => found(template.split("@").join(value))[0]?.[1] !== value);
+  expect(missed.length).toBeLessThan(10);
 });
 
 test("an allowed value is left out", () => {
