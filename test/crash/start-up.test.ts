@@ -4,9 +4,12 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { findDaemon } from "@respool/client";
+import { isRunning } from "@respool/client/home";
 import { expect, onTestFinished, test } from "vitest";
+import { failure } from "../support/chat.ts";
 import { read, write } from "../support/files.ts";
 import { CLI, TestHome } from "../support/home.ts";
+import { eventually, soon } from "../sync/machines.ts";
 
 /** Far below the minute that a command waits for a daemon that says nothing. */
 const AT_ONCE = { timeout: 20_000 };
@@ -51,9 +54,10 @@ test.each([
   ]);
 });
 
-test("commands that race to start the daemon all succeed, and one daemon runs", async () => {
+test("twenty commands that race to start the daemon all succeed, and one daemon runs", async () => {
   const home = new TestHome();
-  const replies = await Promise.all([1, 2, 3, 4, 5].map(() => home.json(["init"], { cwd: home.folder() })));
+  const replies = await Promise.all(Array.from({ length: 20 }, () => home.json(["init"], { cwd: home.folder() })));
+  expect(replies.filter(({ error }) => error)).toEqual([]);
   const { sessions } = await (await home.connect()).sessions();
   expect(sessions.map(({ id }) => id).sort()).toEqual(replies.map(({ session }) => session).sort());
   expect(home.daemons()).toEqual([(await findDaemon(home.home))?.pid]);
@@ -90,11 +94,36 @@ test("in a home that others can enter, the store is still the owner's alone", as
     expect([name, statSync(join(home.home, name)).mode & 0o077]).toEqual([name, 0]);
 });
 
-test("a daemon whose home was deleted acknowledges nothing more, and ends", async () => {
+test.each(["", "store.db"])("a daemon that loses home/%s acknowledges nothing more, and makes way", async (name) => {
   const home = new TestHome();
-  const { client, session } = await home.start();
+  const { client, dir, session } = await home.start({ a: "1" });
   const { pid } = await client.health();
-  rmSync(home.home, { recursive: true });
+  // Held still, it ends only once the new home is in use.
+  if (name === "") process.kill(pid, "SIGSTOP");
+  rmSync(join(home.home, name), { recursive: true });
+  const early =
+    name === "" ? await home.json(["init"], { cwd: dir }).finally(() => process.kill(pid, "SIGCONT")) : null;
   await expect(session.checkpoint()).rejects.toThrow(/deleted|did not answer/);
   await home.ended(pid);
+
+  const started = early ?? (await home.json(["init"], { cwd: dir }));
+  await home.kill();
+  const next = await home.connect();
+  expect((await next.sessions()).sessions.map(({ id }) => id)).toEqual([started.session]);
+  expect([(await next.verify()).problems, read(dir, "a")]).toEqual([[], "1"]);
+});
+
+test("a bisect's command, and all that it started, ends with a daemon that is killed", async () => {
+  const home = new TestHome();
+  const { dir, head, session } = await home.start();
+  write(dir, { a: "1" });
+  await session.checkpoint();
+  const command = ["sh", "-c", 'sleep 300 & echo $$ $! > "$0.new"; mv "$0.new" "$0"; wait', join(home.root, "pids")];
+  const bisecting = failure(session.bisect({ good: head, command }));
+  const pids = (await eventually(() => read(home.root, "pids"))).trim().split(" ").map(Number);
+  onTestFinished(() => pids.filter(isRunning).forEach((pid) => void process.kill(pid)));
+  expect(pids.map(isRunning)).toEqual([true, true]);
+  await home.kill();
+  await bisecting;
+  await soon(() => pids.filter(isRunning)).toEqual([]);
 });

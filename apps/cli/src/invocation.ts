@@ -80,7 +80,7 @@ export class Invocation {
 
   /** The home's daemon, which is started if none runs. */
   async client(): Promise<Client> {
-    this.#client ??= await this.cancellable(connect());
+    this.#client ??= await this.cancellable(connect({ onOutdated: (warning) => void this.warn(warning) }));
     return this.#client;
   }
 

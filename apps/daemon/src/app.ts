@@ -32,10 +32,19 @@ export interface AppOptions {
   stop: () => void;
   /** Throws if the home has been deleted. */
   requireHome: () => void;
+  /** No client may replace it with a newer one. */
+  foreground?: boolean;
 }
 
 /** The daemon's HTTP API, not yet listening. */
-export async function buildApp({ engine, token, host, stop, requireHome }: AppOptions): Promise<FastifyInstance> {
+export async function buildApp({
+  engine,
+  token,
+  host,
+  stop,
+  requireHome,
+  foreground,
+}: AppOptions): Promise<FastifyInstance> {
   const app = createServer({ level: "warn" });
   useOpenApi(app);
   const { allowedHosts, allowedOrigins } = engine.config;
@@ -48,7 +57,7 @@ export async function buildApp({ engine, token, host, stop, requireHome }: AppOp
   app.addHook("preClose", async () => calls.cancelAll());
   const router = new Router(app, engine, calls);
   await syncRoute(app, router);
-  daemonRoutes(router, stop);
+  daemonRoutes(router, stop, foreground);
   for (const routes of [
     sessionRoutes,
     recordRoutes,

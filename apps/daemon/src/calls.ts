@@ -6,6 +6,8 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 
 /** Turns requests into calls on the engine: who asks, when to give up, how far it has come, and whether it is a repeat. */
 export class Calls {
+  /** How many calls are under way that may change something. */
+  writing = 0;
   readonly #store: Store;
   readonly #defaultAuthor = systemUser();
   readonly #running = new Set<Cancellation>();
@@ -36,12 +38,15 @@ export class Calls {
     const call: Call = { author: author ?? this.#defaultAuthor, work: new Work(this.cancellationFor(reply)) };
     const { "respool-progress": watch, "idempotency-key": key } = request.headers;
     if (typeof watch === "string") this.#watched.set(watch, call.work);
+    const writes = Number(request.method !== "GET");
+    this.writing += writes;
     this.#store.objects.uses.begin(call.work);
     try {
       return await (typeof key === "string" && key !== "" && request.method === "POST"
         ? this.#once(key, request, call, handle)
         : handle(call));
     } finally {
+      this.writing -= writes;
       this.#store.objects.uses.end(call.work);
       if (typeof watch === "string") this.#watched.delete(watch);
     }

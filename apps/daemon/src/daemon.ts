@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DAEMON_FILE, type DaemonInfo, readDaemonInfo } from "@respool/client/home";
 import { unwritableHome } from "@respool/client/launch";
@@ -9,6 +9,7 @@ import { buildApp } from "./app.ts";
 import { recordGaps } from "./gaps.ts";
 import { readIdentity, writeIdentity, writePrivate } from "./home-files.ts";
 import { LOOPBACK, listen, localUrl } from "./listen.ts";
+import { watchReplacement } from "./own-files.ts";
 
 const HOME_CHECK_INTERVAL = 2000;
 /** How long requests get to finish once the daemon is stopping. */
@@ -19,6 +20,8 @@ export interface DaemonOptions {
   /** Both default to those of the last start. */
   host?: string;
   port?: number;
+  /** It runs under a terminal or a service manager, so no client may replace it. */
+  foreground?: boolean;
 }
 
 export interface Daemon {
@@ -29,7 +32,7 @@ export interface Daemon {
 }
 
 /** Starts the one daemon of a home, and writes `daemon.json` once it is ready. */
-export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Daemon> {
+export async function startDaemon({ home, foreground, ...asked }: DaemonOptions): Promise<Daemon> {
   const lockFile = join(home, "daemon.lock");
   const lock = lockHome(home, lockFile);
   /** What to close, in reverse order. */
@@ -43,25 +46,24 @@ export async function startDaemon({ home, ...asked }: DaemonOptions): Promise<Da
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
-  const lockInode = (): number | undefined => statSync(lockFile, { throwIfNoEntry: false })?.ino;
-  let ours: number | undefined;
+  let isHomeLost = (): boolean => false;
   // Writes to a deleted store would be acknowledged, and lost.
   const requireHome = (): void => {
-    if (lockInode() === ours) return;
+    if (!isHomeLost()) return;
     setImmediate(stop);
-    const message = `The home, ${home}, was deleted or replaced, so its daemon is ending.`;
+    const message = `The home, ${home}, or its store, was deleted or replaced, so its daemon is ending.`;
     throw new RespoolError("HOME_UNWRITABLE", message, "Run the command again to start a new one.");
   };
 
   try {
-    ours = lockInode();
     const engine = await openEngine({ home });
     closers.push(() => engine.close());
+    isHomeLost = watchReplacement([lockFile, engine.store.database.path]);
     const last = readIdentity(home);
     // A copied home must not fight its original for a port, or for a folder.
     const moved = last.home !== engine.home;
     const host = asked.host ?? (moved ? undefined : last.host) ?? LOOPBACK;
-    const app = await buildApp({ engine, token: last.token, host, stop, requireHome });
+    const app = await buildApp({ engine, token: last.token, host, stop, requireHome, foreground });
     closers.push(async () => {
       const impatient = setTimeout(() => app.server.closeAllConnections(), GRACE);
       await app.close().finally(() => clearTimeout(impatient));

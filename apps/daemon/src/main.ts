@@ -15,9 +15,11 @@ function report(message: LaunchReport): Promise<unknown> {
 /** Runs the daemon, and ends the process with it. `started` is called just before it reports that it is ready. */
 export async function main(started: () => void): Promise<never> {
   try {
-    const { values } = parseArgs({ options: { host: { type: "string" }, port: { type: "string" } } });
+    const { values } = parseArgs({
+      options: { host: { type: "string" }, port: { type: "string" }, foreground: { type: "boolean" } },
+    });
     const port = values.port === undefined ? undefined : Number(values.port);
-    const daemon = await startDaemon({ home: defaultHome(), host: values.host, port });
+    const daemon = await startDaemon({ home: defaultHome(), host: values.host, port, foreground: values.foreground });
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, daemon.stop);
     started();
     // V8 rejects cached code, Node's own too, once one of its flags has changed. So they change last.

@@ -1,8 +1,8 @@
+import { VERSION } from "@respool/client/version";
 import { createServer } from "@respool/server";
 import type { FastifyInstance, RouteOptions } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { VERSION } from "./routes/daemon.ts";
 
 const postHeaders = z.object({
   "idempotency-key": z.string().optional().describe("A repeat with the same key acts once, and gets the first reply."),

@@ -39,8 +39,9 @@ export async function launchDaemon(options: LaunchOptions): Promise<Launched> {
   } = options;
   const log = openLog(home);
   const flags = [...(host === undefined ? [] : ["--host", host]), ...(port === undefined ? [] : ["--port", `${port}`])];
+  if (foreground) flags.push("--foreground");
   const output = foreground ? "inherit" : log;
-  const child = spawn(node, [script ?? fileURLToPath(new URL("./daemon.js", import.meta.url)), ...flags], {
+  const child = spawn(node, [script ?? daemonScript(), ...flags], {
     cwd: home,
     env: { ...process.env, RESPOOL_HOME: home },
     detached: !foreground,
@@ -62,6 +63,10 @@ export async function launchDaemon(options: LaunchOptions): Promise<Launched> {
   if (!foreground) child.unref();
   if ("error" in report) throw new RespoolError(report.error.code, report.error.message, report.error.hint);
   return { info: report.ready, child };
+}
+
+export function daemonScript(): string {
+  return fileURLToPath(new URL("./daemon.js", import.meta.url));
 }
 
 function openLog(home: string): number {

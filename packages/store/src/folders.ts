@@ -171,7 +171,9 @@ export class Folders {
 
   /** The cached stats of the files directly in `path`, as JSON. */
   stats(folder: string, path: string): string | undefined {
-    return this.#database.column<string>("SELECT data FROM stats WHERE folder = ? AND path = ?", folder, path)[0];
+    // Damage can change a value's type.
+    const sql = "SELECT data FROM stats WHERE folder = ? AND path = ? AND typeof(data) = 'text'";
+    return this.#database.column<string>(sql, folder, path)[0];
   }
 
   /** `null` forgets them. */

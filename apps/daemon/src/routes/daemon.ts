@@ -1,17 +1,17 @@
 import type { AddressInfo } from "node:net";
 import * as api from "@respool/client/api";
+import { VERSION } from "@respool/client/version";
 import { doctor, gc, realPath, verify } from "@respool/engine";
 import { RespoolError, sized } from "@respool/model";
 import { z } from "zod";
-import manifest from "../../../../package.json" with { type: "json" };
+import { watchReplacement } from "../own-files.ts";
 import type { Router } from "../router.ts";
-
-export const VERSION: string = manifest.version;
 
 const healthQuery = z.object({ home: api.hostPath.optional().describe("Fail unless this is the daemon's home.") });
 
-export function daemonRoutes(router: Router, stop: () => void): void {
+export function daemonRoutes(router: Router, stop: () => void, foreground = false): void {
   const { engine, calls } = router;
+  const isStale = watchReplacement([new URL(import.meta.url)], true);
   router.add(
     {
       name: "health",
@@ -24,7 +24,7 @@ export function daemonRoutes(router: Router, stop: () => void): void {
     ({ input, request }) => {
       const host = (request.server.server.address() as AddressInfo).address;
       if (input.home === undefined || realPath(input.home) === engine.home)
-        return { ok: true as const, version: VERSION, pid: process.pid, host };
+        return { ok: true as const, version: VERSION, pid: process.pid, host, stale: isStale() || undefined };
       throw new RespoolError("NOT_FOUND", "This daemon serves another home.", "Start that home's own daemon.");
     },
   );
@@ -77,6 +77,28 @@ export function daemonRoutes(router: Router, stop: () => void): void {
     ({ reply }) => {
       reply.raw.once("close", stop);
       return { pid: process.pid };
+    },
+  );
+
+  const whyNeeded = (): string | null => {
+    if (foreground) return "it was started by `respool serve`";
+    if (engine.leases.all().length > 0) return "an agent's tool is running";
+    return calls.writing > 1 ? "it is at work" : null;
+  };
+  router.add(
+    {
+      name: "retire",
+      method: "POST",
+      path: "/v1/retire",
+      summary: "End the daemon to make way for a newer one, unless that would cut work short",
+      input: api.retireBody,
+      reply: api.retireReply,
+    },
+    ({ input, reply }) => {
+      if (input.pid !== process.pid) return { obstacle: null };
+      const obstacle = whyNeeded();
+      if (obstacle === null) reply.raw.once("close", stop);
+      return { obstacle };
     },
   );
 }

@@ -178,3 +178,16 @@ test("damage to the tree that the seals were made for stops no capture", async (
   });
   expect(contents(await capture())).toEqual(snapshot(dir));
 });
+
+test.each(["'[\"cut'", "'[1]'", "'{}'", "x'00ff'"])(
+  "cached stats that have become %s stop no capture",
+  async (data) => {
+    const { dir, store, capture, restart, contents } = await openFolder({ a: "1", "sub/b": "1" });
+    await capture();
+    restart("stop");
+    for (const path of ["/", "sub"])
+      store.database.run(`INSERT OR REPLACE INTO stats VALUES ('folder', ?, ${data})`, path);
+    write(dir, { "sub/b": "2" });
+    expect(contents(await capture())).toEqual(snapshot(dir));
+  },
+);

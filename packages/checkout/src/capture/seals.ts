@@ -142,9 +142,7 @@ export class Seals {
 
   #load(): State {
     if (this.#state) return this.#state;
-    const [tree = EMPTY_TREE, ...seals] = JSON.parse(
-      this.#store.folders.stats(this.#checkout.id, ROW) ?? "[]",
-    ) as string[];
+    const [tree = EMPTY_TREE, ...seals] = textsIn(this.#store.folders.stats(this.#checkout.id, ROW));
     this.#state = { tree, byKey: new Map(seals.map((seal) => [seal.slice(0, KEY_LENGTH), seal.slice(KEY_LENGTH)])) };
     return this.#state;
   }
@@ -172,6 +170,16 @@ export class Seals {
       if (!isLoss(error)) throw error;
       yield* state.byKey.keys();
     }
+  }
+}
+
+/** A row that is damaged counts as empty, since it is only a cache. */
+function textsIn(row = "[]"): string[] {
+  try {
+    const texts: unknown = JSON.parse(row);
+    return Array.isArray(texts) && texts.every((text) => typeof text === "string") ? texts : [];
+  } catch {
+    return [];
   }
 }
 

@@ -7,9 +7,15 @@ export const healthReply = z.object({
   version: z.string(),
   pid: z.int(),
   host: z.string().describe("The address that it listens on."),
+  stale: z.boolean().optional().describe("Its own files have been replaced since it started."),
 });
 
 export const stopReply = z.object({ pid: z.int() });
+
+export const retireBody = z.strictObject({ pid: z.int().describe("The daemon that is meant. Any other stays.") });
+export const retireReply = z.object({
+  obstacle: z.string().nullable().describe("Why it stays. Null if the daemon that was meant is ending, or has ended."),
+});
 
 export const progress = z.object({
   step: z.string().describe("What is being done, such as `Capturing files`."),
@@ -54,6 +60,7 @@ export const gcReply = z.object({
 export type GcBody = z.input<typeof gcBody>;
 export type GcReply = z.infer<typeof gcReply>;
 export type HealthReply = z.infer<typeof healthReply>;
+export type RetireReply = z.infer<typeof retireReply>;
 export type StopReply = z.infer<typeof stopReply>;
 export type Progress = z.infer<typeof progress>;
 export type ProgressReply = z.infer<typeof progressReply>;

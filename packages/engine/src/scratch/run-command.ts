@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { messageOf, systemCode } from "@respool/model";
 import { BoundedOutput } from "@respool/model/bounded-output";
 import type { Work } from "@respool/store";
+import { Tether } from "./tether.ts";
 
 /** Bytes kept from each end of the output. */
 const END_SIZE = 4096;
@@ -25,7 +26,7 @@ export interface Ran {
   output: string;
 }
 
-/** Runs a command with no shell. Its whole process group ends with it, at the time limit, or when the call is cancelled. */
+/** Runs a command with no shell. Its whole process group ends with it, at the time limit, with the call, or with the daemon. */
 export async function runIn(cwd: string, work: Work, { command, env, timeout }: Command): Promise<Ran> {
   work.throwIfCancelled();
   const [program = "", ...args] = command;
@@ -33,6 +34,7 @@ export async function runIn(cwd: string, work: Work, { command, env, timeout }: 
   const timers: NodeJS.Timeout[] = [];
   let child: ChildProcess | undefined;
   let isLate = false;
+  const tether = new Tether();
   const end = (): void => endGroup(child);
   work.signal?.addEventListener("abort", end);
   try {
@@ -42,6 +44,7 @@ export async function runIn(cwd: string, work: Work, { command, env, timeout }: 
       // The home may lie in a repository, such as one of dotfiles, which git must not find from here.
       const place = { PWD: cwd, GIT_CEILING_DIRECTORIES: dirname(cwd) };
       child = spawn(program, args, { cwd, env: { ...env, ...place }, stdio, detached, windowsHide: true });
+      tether.tie(child.pid, { group: true });
       child.on("error", reject).on("close", (...ended) => resolve(ended));
       for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk: Buffer) => output.add(chunk));
       const giveUp = (): void => {
@@ -63,6 +66,7 @@ export async function runIn(cwd: string, work: Work, { command, env, timeout }: 
     const reason = reasons[systemCode(error) ?? ""] ?? `gave ${messageOf(error)}`;
     return { started: false, exitCode: null, ending: `could not start: ${program} ${reason}`, output: "" };
   } finally {
+    tether.release();
     for (const timer of timers) clearTimeout(timer);
     for (const stream of [child?.stdout, child?.stderr]) stream?.destroy();
     work.signal?.removeEventListener("abort", end);

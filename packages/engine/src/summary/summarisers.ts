@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { reasonOf } from "@respool/sync";
 import { z } from "zod";
 import type { Summariser } from "../config.ts";
+import { Tether } from "../scratch/tether.ts";
 
 const MAX_SUMMARY_BYTES = 1024 * 1024;
 const MAX_SUMMARY_TOKENS = 4096;
@@ -16,7 +17,10 @@ export function runCommand(
 ): Promise<string> {
   const [program, ...args] = command;
   return new Promise((resolve, reject) => {
+    const tether = new Tether();
     const child = spawn(program, args, { cwd, signal, killSignal: "SIGKILL", windowsHide: true });
+    tether.tie(child.pid);
+    for (const event of ["exit", "error"]) child.once(event, () => tether.release());
     let [output, errors] = ["", ""];
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       output += text;
