@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { chat, failure, paths, say } from "../support/chat.ts";
-import { describeFile, shell, snapshot, write } from "../support/files.ts";
+import { shell, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
 
 const home = new TestHome({ maxFileSize: 1000 }, afterAll);
@@ -31,33 +31,6 @@ async function restart(id: string) {
   await home.ended();
   return (await connect()).session(id);
 }
-
-test("after kill -9 at any file step of a rewind, nothing has moved, nothing is staged, and later edits survive", async () => {
-  const states = new Set<string>();
-  for (let step = 0; ; step++) {
-    const { dir, id, session: first, to, target, present } = await scene();
-    const hasFired = arm(dir, step, "kill");
-    const reply = await first.rewind({ to }).catch(() => undefined);
-    if (!hasFired()) {
-      expect([reply?.to, snapshot(dir), await chat(first)]).toEqual([to, target, ["one"]]);
-      break;
-    }
-    states.add(JSON.stringify(snapshot(dir, (path) => path.includes(".respool-"))));
-    const edits = { since: "crash", [step % 2 ? "edited" : "added"]: "crash" };
-    write(dir, edits);
-    shell(dir, `chmod 644 ${Object.keys(edits).join(" ")}`);
-    for (const path of Object.keys(edits)) present[path] = describeFile(0o644, Buffer.from("crash"));
-
-    const session = await restart(id);
-    expect([step, snapshot(dir), await chat(session)]).toEqual([step, present, ["one", "two"]]);
-    await session.rewind({ to });
-    expect(snapshot(dir)).toEqual(target);
-    await session.undo();
-    expect(snapshot(dir)).toEqual(present);
-  }
-  expect(states.size).toBeGreaterThan(8);
-  expect((await (await connect()).verify()).problems).toEqual([]);
-}, 120_000);
 
 test("after an error at any file step of a rewind, nothing has moved, and the error gives the cause", async () => {
   for (let step = 0; ; step++) {

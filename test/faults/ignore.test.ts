@@ -137,3 +137,24 @@ test.each(Array.from({ length: 25 }, (_, seed) => seed))("random rules pick what
   await session.checkpoint();
   expect((await paths(session)).sort()).toEqual([...second].sort());
 });
+
+test("an ignore file that cannot be read never counts as empty", async () => {
+  const dir = home.folder({ ".gitignore": "top\n", top: "", "sub/.gitignore": "inner\n", "sub/inner": "" });
+  const { session } = await home.start({}, dir);
+  shell(dir, "chmod 0 sub/.gitignore");
+  expect((await session.checkpoint()).skipped).toEqual([{ path: "sub", reason: "unreadable" }]);
+  shell(dir, "chmod 0 .gitignore");
+  await expect(session.checkpoint()).rejects.toThrow(/Cannot read .*\.gitignore: permission denied/);
+  shell(dir, "chmod 644 .gitignore sub/.gitignore");
+  expect((await session.checkpoint()).skipped).toEqual([]);
+  expect(await paths(session)).toEqual([".gitignore", "sub/.gitignore"]);
+});
+
+test("a folder is captured again once its ignore file can be read", async () => {
+  const dir = home.folder({ "sub/.gitignore": "inner\n", "sub/inner": "" });
+  shell(dir, "chmod 0 sub/.gitignore");
+  const { session } = await home.start({}, dir);
+  shell(dir, "chmod 644 sub/.gitignore");
+  expect((await session.checkpoint()).skipped).toEqual([]);
+  expect(await paths(session)).toEqual(["sub/.gitignore"]);
+});

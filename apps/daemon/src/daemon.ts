@@ -6,6 +6,7 @@ import { openEngine } from "@respool/engine";
 import { RespoolError } from "@respool/model";
 import { tryLock } from "@respool/store";
 import { buildApp } from "./app.ts";
+import { outliveDiskErrors } from "./disk-errors.ts";
 import { recordGaps } from "./gaps.ts";
 import { readIdentity, writeIdentity, writePrivate } from "./home-files.ts";
 import { LOOPBACK, listen, localUrl } from "./listen.ts";
@@ -36,7 +37,7 @@ export async function startDaemon({ home, foreground, ...asked }: DaemonOptions)
   const lockFile = join(home, "daemon.lock");
   const lock = lockHome(home, lockFile);
   /** What to close, in reverse order. */
-  const closers: (() => unknown)[] = [() => lock.release()];
+  const closers: (() => unknown)[] = [() => lock.release(), outliveDiskErrors()];
   const close = async (): Promise<void> => {
     const failures: unknown[] = [];
     for (const closer of closers.reverse()) await (async () => closer())().catch((error) => failures.push(error));

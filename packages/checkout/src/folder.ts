@@ -368,10 +368,12 @@ export class Folder {
   async #rollBack(intent: Intent): Promise<void> {
     try {
       if (!this.isFamiliar()) throw replaced(this.dir, "in which a move has yet to be taken back");
-      this.#store.makeRoom();
-      // While the move's last commit might show after a restart, its files must stay.
-      this.#store.database.settle();
-      await rollBack(this.dir, this.#reader(new Work()), intent);
+      const attempt = async (): Promise<void> => {
+        // While the move's last commit might show after a restart, its files must stay.
+        this.#store.database.settle();
+        await rollBack(this.dir, this.#reader(new Work()), intent);
+      };
+      await attempt().catch(() => this.#store.withRoom(attempt));
     } catch (error) {
       throw rollBackFailed(error);
     }

@@ -25,11 +25,14 @@ function validated(schema: z.ZodType, given: unknown): { value: unknown } | { er
   return { error: first.map(({ path, message }) => ({ instancePath: `/${path.join("/")}`, message })) };
 }
 
+/** On a full disk the logger's own stream would throw, in place of the reply. This one emits an event. */
+const LOG = { write: (line: string): void => void process.stdout.write(line) };
+
 /** A Fastify app with Respool's conventions: JSON bodies checked by zod, and one shape for failures. */
 export function createServer(logger: false | { level: string }): FastifyInstance {
   const app = fastify({
     // Fastify's own warnings quote a request's URL.
-    logger: logger && { ...logger, hooks: { streamWrite: withoutTokens } },
+    logger: logger && { ...logger, stream: LOG, hooks: { streamWrite: withoutTokens } },
     bodyLimit: LIMITS.requestBody,
     routerOptions: { maxParamLength: LIMITS.path },
     frameworkErrors: replyWithFailure,

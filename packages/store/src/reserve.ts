@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { rmSync, statfsSync } from "node:fs";
-import { rm, stat, writeFile } from "node:fs/promises";
+import { statfsSync, unlinkSync } from "node:fs";
+import { appendFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 
 const MB = 1024 * 1024;
 /** Enough to copy all of SQLite's log back, after which that can be emptied too. */
-const RESERVE_MB = 20;
+const RESERVE = 20 * MB;
+/** When it is taken back, this much stays free for recording. */
+const LEFT_FREE = 4 * MB;
 /** A small store on a roomy disk does without. */
 const WORTH_IT = { storeOver: 1024 * MB, roomUnder: 1024 * MB };
 
@@ -24,37 +26,54 @@ export class Reserve {
   readonly #dir: string;
   readonly #file: string;
   #filling: Promise<void> | undefined;
+  #wasSpent = false;
+  #users = 0;
 
   constructor(dir: string) {
     this.#dir = dir;
     this.#file = join(dir, "reserve");
   }
 
-  /** Sets the room aside, if it is worth it and can be spared. It never rejects. */
+  /** Sets the room aside if it is worth it and can be spared, or takes back what is left of it. It never rejects. */
   keep(storeBytes: number): Promise<void> {
     const room = roomIn(this.#dir);
     const isWorthIt = storeBytes > WORTH_IT.storeOver || room < WORTH_IT.roomUnder;
-    if (isWorthIt && room > 2 * RESERVE_MB * MB)
-      this.#filling ??= this.#fill()
-        .catch(() => rm(this.#file, { force: true }).catch(() => {}))
+    if (isWorthIt && this.#users === 0 && (this.#wasSpent || room > 2 * RESERVE)) {
+      this.#filling ??= this.#fill(room - LEFT_FREE)
+        .catch(() => {})
         .finally(() => (this.#filling = undefined));
+    }
     return this.#filling ?? Promise.resolve();
   }
 
   /** Gives the room back if the disk is all but full, and says whether it is. */
   spend(): boolean {
-    if (roomIn(this.#dir) >= (RESERVE_MB * MB) / 2) return false;
+    if (roomIn(this.#dir) >= RESERVE / 2) return false;
     try {
-      rmSync(this.#file, { force: true });
+      unlinkSync(this.#file);
+      this.#wasSpent = true;
     } catch {
-      // The write that needed the room reports its own failure.
+      // There is none, or the write that needed the room reports its own failure.
     }
     return true;
   }
 
-  async #fill(): Promise<void> {
-    if ((await stat(this.#file).catch(() => undefined))?.size === RESERVE_MB * MB) return;
+  /** Takes no room until `task` has ended. */
+  async hold<T>(task: () => Promise<T>): Promise<T> {
+    this.#users++;
+    try {
+      await this.#filling;
+      return await task();
+    } finally {
+      this.#users--;
+    }
+  }
+
+  async #fill(spare: number): Promise<void> {
+    const had = (await stat(this.#file).catch(() => undefined))?.size ?? 0;
     // A file system that compresses would store zeros in no room at all.
-    await writeFile(this.#file, Array<Buffer>(RESERVE_MB).fill(randomBytes(MB)), { mode: 0o600 });
+    for (let left = Math.min(RESERVE - had, spare); left >= MB; left -= MB)
+      await appendFile(this.#file, randomBytes(MB), { mode: 0o600 });
+    this.#wasSpent = false;
   }
 }

@@ -49,6 +49,8 @@ export class Store {
     try {
       this.fence.requireDown();
       prepareStore(this.database);
+      // SQLite opens for reading what it cannot open for writing, and would never try again.
+      this.database.run("DELETE FROM loans WHERE false");
     } catch (error) {
       this.database.close();
       throw error;
@@ -82,13 +84,16 @@ export class Store {
     this.transaction(() => this.database.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
   }
 
-  /** On a full disk, frees what room it can, for work that gives more back or must not fail. */
-  makeRoom(): void {
-    try {
-      if (this.reserve.spend()) this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-    } catch {
-      // The write that needed the room reports its own failure.
-    }
+  /** Runs work that gives room back, or must not fail. On a full disk it gets the reserve, and the room of SQLite's log. */
+  withRoom<T>(task: () => Promise<T>): Promise<T> {
+    return this.reserve.hold(() => {
+      try {
+        if (this.reserve.spend()) this.database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      } catch {
+        // The write that needed the room reports its own failure.
+      }
+      return task();
+    });
   }
 
   /** The size of its files. */

@@ -191,15 +191,17 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       frame: (_, frame) => this.#handle(peer, frame),
       closed: (_, fault) => {
         peer.fault = fault;
+        const dialer = isDialer ? this.dialers.get(peer.id ?? "") : undefined;
+        if (dialer && fault) dialer.problem = `the connection was closed, because ${fault}`;
         this.peers.delete(peer);
+        if (fault) this.report(peer.name, `The connection was closed, because ${fault}.`);
+        this.emit("changed");
         this.#room.expect(peer);
         // Its connection under a new invite may have opened before this one closed.
         const successor = [...this.peers].find(
           (other) => other.invite && other.id !== peer.id && peer.id === `${peer.invite}-${other.link.replica?.id}`,
         );
         if (successor) this.#remember(successor);
-        if (fault) this.report(peer.name, `The connection was closed, because ${fault}.`);
-        this.emit("changed");
       },
     });
     const peer: Peer = {

@@ -68,7 +68,13 @@ export class Checks {
     for (const op of [...this.#before.ops.filter((op) => this.#after.ops.includes(op)), reply?.op ?? []].flat())
       assert(now.ops.includes(op), "an acknowledged op is gone");
     if (reply && edited.length === 0) this.#requireRecorded(now, denied);
-    for (const path of edited) assert(read(machine.dir, path).includes(EDIT), `the edit of ${path} is gone`);
+    for (const path of edited) {
+      const places = beside.filter((other) => other.split(".conflict-")[0] === path);
+      assert(
+        places.some((place) => read(machine.dir, place).includes(EDIT)),
+        `the edit of ${path} is gone`,
+      );
+    }
 
     await scene.check?.(now);
     await this.#requireCapture(now);

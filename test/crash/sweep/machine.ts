@@ -62,10 +62,14 @@ export class Machine {
   async boot() {
     if (this.#child) return this.#child;
     const env = { PATH: process.env.PATH, HOME: join(this.root, "user"), LD_PRELOAD: this.#library };
-    const child = spawn(process.execPath, ["--import", "tsx", here("subject.ts"), this.home], {
-      env: { ...env, SWEEP_ROOT: this.root },
-      stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
-    });
+    const child = spawn(
+      process.execPath,
+      ["--max-semi-space-size=64", "--import", "tsx", here("subject.ts"), this.home],
+      {
+        env: { ...env, SWEEP_ROOT: this.root },
+        stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
+      },
+    );
     this.#child = child;
     child.on("close", () => ([this.#child, this.#client] = [undefined, undefined])).on("error", () => {});
     for (const stream of [child.stdout, child.stderr]) stream?.on("data", (text) => (this.output += text));

@@ -12,13 +12,14 @@ import { type Result, Sweep } from "./sweep.ts";
 
 const FAULT_NAMES = ["crash", ...FAULTS.map(({ name }) => name)];
 const COLUMNS = ["steps", "crashes", "errors", "second", "missed", "failed"] as const;
-const USAGE = `Usage: npm run test:faults -- [--scenario NAME]... [--fault FAULT] [--step STEP] [--every N] [--list] [--jobs N]
+const USAGE = `Usage: npm run test:faults -- [--scenario NAME]... [--fault FAULT] [--step STEP] [--brief] [--every N] [--list] [--jobs N]
 
 Injects each fault at every file step of each scenario, and checks that nothing is lost. It needs Linux, glibc and cc.
 
   --scenario  ${Object.keys(SCENARIOS).join(", ")}
   --fault     ${FAULT_NAMES.join(", ")}; with +, later calls fail too
   --step      A step as a failure names it, or its first parts, as in "sync" or "write:home/store.db-wal"
+  --brief     Of a run of like steps, such as the writes of one commit, take only the first and the last
   --every     Run only one trial in N, for a quick look
   --list      Only list the steps
   --jobs      How many scenarios run at once`;
@@ -29,6 +30,7 @@ await runMain(USAGE, async () => {
       scenario: { type: "string", multiple: true },
       fault: { type: "string" },
       step: { type: "string" },
+      brief: { type: "boolean" },
       every: { type: "string" },
       list: { type: "boolean" },
       jobs: { type: "string" },

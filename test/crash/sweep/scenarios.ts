@@ -32,7 +32,7 @@ export interface Scene {
   isKilled?: boolean;
 }
 
-/** Makes the files that every trial starts from. Both daemons run, in new homes. */
+/** Makes the files that every trial starts from. The machine's daemon runs, in a new home. */
 export type Scenario = (machine: Machine, peer: Machine) => Promise<Scene>;
 
 /** An ignore rule leaves this out. */
@@ -42,6 +42,7 @@ export const EDITED = "edited";
 
 /** Starts a session, and gives a point from which `changeAll` makes every kind of difference. */
 async function begin(machine: Machine) {
+  await machine.start();
   const { client, dir } = machine;
   write(dir, { ".gitignore": `${IGNORED}\n`, [IGNORED]: "mine", [EDITED]: "old\n", "deleted/x": "x", swap: "file" });
   shell(dir, `ln -s ${EDITED} link`);

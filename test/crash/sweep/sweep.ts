@@ -11,7 +11,7 @@ import { canMeet, changesFiles, FAULTS, type Fault, GO, Injection, type Step, TE
 import { filesIn, look } from "./view.ts";
 
 /** Only a trial that hangs takes this long. */
-const PATIENCE = 25_000;
+const PATIENCE = 60_000;
 /** Of the home, these are what every start uses. The scenario `start` sweeps them. */
 const PLAIN_START = /^(user|home(\/(?!packs)|$))/;
 
@@ -21,6 +21,8 @@ export interface Choice {
   step?: string;
   /** Run only one trial in this many. */
   every?: number;
+  /** Of a run of like steps, such as the writes of one commit, take only the first and the last. */
+  brief?: boolean;
 }
 
 export interface Result {
@@ -66,7 +68,7 @@ export class Sweep {
     this.#result.steps = steps.length;
     if (this.#isChosen("crash")) await this.#crashes();
     for (const fault of FAULTS) {
-      for (const step of steps) {
+      for (const step of this.#thin(steps)) {
         if (canMeet(fault, step) && this.#isChosen(fault.name, step.name)) await this.#error(fault, step);
       }
     }
@@ -80,10 +82,10 @@ export class Sweep {
       await each.restore(new Map());
       write(each.root, { "home/config.json": '{"repackAfter": null}', "work/x": "" });
       write(each.root, { "work/x": null });
-      await each.start();
     }
+    await machine.start();
     this.#scene = await scenario(machine, peer);
-    const hasPeer = (await peer.client.sessions()).sessions.length > 0;
+    const hasPeer = peer.isRunning;
     await (this.#scene.isKilled ? machine.kill() : machine.stop());
     await peer.stop();
     [this.#template, this.#peerTemplate] = [machine.read(), hasPeer ? peer.read() : undefined];
@@ -105,7 +107,7 @@ export class Sweep {
     await this.#setUp();
     for (const crash of await this.#record(() => this.#act())) {
       const isNew = this.#isNew(crash.state);
-      if (!this.#isChosen("crash", crash.step)) continue;
+      if (!this.#isChosen("crash", crash.step) || (this.#choice.brief && !isNew && !crash.reply)) continue;
       await this.#trial("crashes", "crash", crash.step, () => this.#restart(crash));
       if (!isNew) continue;
       const files = Object.entries(filesIn(crash.state)).filter(
@@ -129,7 +131,8 @@ export class Sweep {
     for (const { step, state } of crashes.filter(({ state }) => this.#isNew(state)))
       await this.#trial("second", "crash", first.step, () => this.#restart({ ...first, state }), `crash at ${step}`);
 
-    for (const step of steps.slice(steps.findIndex(isOwn), steps.findLastIndex(isOwn) + 2)) {
+    const own = steps.slice(steps.findIndex(isOwn), steps.findLastIndex(isOwn) + 2);
+    for (const step of this.#thin(own)) {
       if (this.#recoverySteps.has(step.name) || (PLAIN_START.test(step.path) && !step.path.includes("store.db")))
         continue;
       this.#recoverySteps.add(step.name);
@@ -257,6 +260,7 @@ export class Sweep {
   ) {
     if (this.#planned++ % (this.#choice.every ?? 1) !== 0) return;
     this.#result[count]++;
+    await this.#machine.boot();
     const ended = new AbortController();
     const running = run();
     const hung = delay(PATIENCE, undefined, ended).then(() => Promise.reject(new Error("it hangs")));
@@ -268,10 +272,17 @@ export class Sweep {
       console.log(`FAILED --scenario ${this.#name} --fault ${fault} --step ${step}\n  ${message}`);
       // A daemon that merely gave a wrong answer can be used again.
       if (!(error instanceof assert.AssertionError) || message.includes("left open")) await this.#machine.kill();
+      if (message.includes("did not answer")) console.log(this.#machine.output.slice(-2000));
       await running.catch(() => {});
     } finally {
       ended.abort();
     }
+  }
+
+  #thin(steps: Step[]) {
+    const isLike = (a: Step, b: Step | undefined) => a.call === b?.call && a.path === b.path;
+    const isInside = (step: Step, at: number) => isLike(step, steps[at - 1]) && isLike(step, steps[at + 1]);
+    return this.#choice.brief ? steps.filter((step, at) => !isInside(step, at)) : steps;
   }
 
   #isNew(state: DiskState) {

@@ -78,10 +78,10 @@ export class Survey {
   /** Whether this folder's own rule files differ from those that it was scanned under. */
   rulesChanged(path: string): boolean {
     const folder = this.#folders.get(path);
+    // It may have been skipped for a rule file that could not be read.
+    if (!folder) return this.skipped.has(path);
     try {
-      return (
-        folder !== undefined && new Rules(join(this.#root, path), folder.above).fingerprint !== folder.rules.fingerprint
-      );
+      return new Rules(join(this.#root, path), folder.above).fingerprint !== folder.rules.fingerprint;
     } catch (error) {
       if (isDenial(error)) return true;
       throw error;

@@ -41,6 +41,7 @@ export class Keeper implements Upkeep {
     this.#pruneTimer = setTimeout(() => this.#prune(), FIRST_PRUNE_AFTER).unref();
     this.#sweep();
     this.#quietly(async () => this.#note(usageOf(engine)));
+    this.#checkSoon();
   }
 
   check(): Usage {
