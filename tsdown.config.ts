@@ -37,6 +37,7 @@ const builds: UserConfig[] = [
       "automerge-worker": "packages/sync/src/automerge-worker.ts",
       "backfill-worker": "packages/store/src/backfill-worker.ts",
       "repack-worker": "packages/store/src/gc/repack-worker.ts",
+      salvage: "apps/daemon/src/salvage.ts",
       mcp: "apps/mcp/src/main.ts",
       opencode: "packages/agents/src/opencode/plugin.ts",
       client: "packages/client/src/index.ts",

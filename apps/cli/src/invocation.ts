@@ -84,6 +84,11 @@ export class Invocation {
     return this.#client;
   }
 
+  /** For after the daemon has been stopped. */
+  reconnect(): void {
+    this.#client = undefined;
+  }
+
   sessionOn(client: Client): SessionClient {
     return client.session(this.sessionId ?? "current", { cwd: this.cwd, branch: this.branch, author: this.author });
   }

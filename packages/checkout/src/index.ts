@@ -7,6 +7,7 @@ export { gapAt, withoutGaps } from "./gaps.ts";
 export { writeTree } from "./materialize.ts";
 export { inTheWay, type Plan, type Skipped } from "./move/plan.ts";
 export { FileChanged } from "./move/step.ts";
+export { rereadFile, rereadFolder } from "./reread.ts";
 export { identityAt } from "./root.ts";
 export { removeTree, Scratch } from "./scratch.ts";
 export type { Lender } from "./scratch-links.ts";

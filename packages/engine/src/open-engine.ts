@@ -80,6 +80,8 @@ export async function openEngine({ clock = Date.now, ...options }: EngineOptions
       await engine.flushes.close();
       await engine.replica.close();
       barrier.close();
+      // While a loan is noted, damage to the row of one of its packs would have that pack deleted as a leftover.
+      await store.objects.packs.removeLeftovers().catch(() => {});
       store.close();
     },
   };

@@ -11,6 +11,11 @@ export function fenceFileOf(path: string): string {
   return `${path}-damaged`;
 }
 
+/** The finished copy that a salvage is about to put in a store's place. The store may have lost its log by then. */
+export function salvagedFileOf(path: string): string {
+  return `${path}.salvaged`;
+}
+
 /**
  * Stops writes to a file in which SQLite has met damage, since a write that follows a wrong pointer can overwrite sound
  * pages. It lasts through a restart. A passing disk error looks the same, so it comes down once the file checks out.
@@ -53,6 +58,7 @@ export class Fence {
   }
 
   #check(): string | undefined {
+    if (existsSync(salvagedFileOf(this.#database.path))) return "a repair was cut short";
     const started = performance.now();
     const [fault] = faultsIn(this.#database, 1);
     const took = performance.now() - started;

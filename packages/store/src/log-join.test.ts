@@ -21,7 +21,7 @@ test("a join that was handed out stays usable after later ops and a rebuild, and
   const { store, log, join } = forked(2);
   const later = store.transaction(() => log.append(messageAfter(store, join.parents[0] ?? "", "later")));
   const texts = [...log.index.all()].map((id) => log.history.op(id).text);
-  store.transaction(() => log.derive(texts, true));
+  store.transaction(() => log.derive(texts));
   store.transaction(() => log.append(opAfter(store, [later.id], { kind: "session.rewound", body: { to: join.id } })));
   expect([...log.index.all()]).toContain(join.id);
 });

@@ -270,16 +270,14 @@ export class Log extends EventEmitter<{ grew: [] }> {
     return this.branches().flatMap(({ heads }) => heads);
   }
 
-  /** Adds whatever of `texts`, the whole log, the index lacks. With `afresh` it first discards every derived row. Call in a transaction. */
-  derive(texts: Iterable<string>, afresh: boolean): void {
+  /** Discards every derived row, and derives them again from `texts`, the whole log. Call in a transaction. */
+  derive(texts: Iterable<string>, lacks: Lacks = () => undefined): void {
     const waiting = new Map([...this.waitingForObjects()].map(({ id, needs }) => [id, needs]));
     // Nobody has looked for the objects of an op that was set aside.
     const shown = this.waiting.hasSetAside ? new Set(this.index.all()) : undefined;
-    if (afresh) {
-      for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
-      this.#cache.clear();
-    }
-    this.receive(texts, ({ id }) => waiting.get(id) ?? (shown?.has(id) === false ? UNCHECKED : undefined));
+    for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
+    this.#cache.clear();
+    this.receive(texts, (op) => waiting.get(op.id) ?? (shown?.has(op.id) === false ? UNCHECKED : lacks(op)));
     for (const text of this.#database.column<string>("SELECT text FROM drafts WHERE session = ?", this.id)) {
       const join = parseOp(text);
       if ("id" in join) this.#draft(join);

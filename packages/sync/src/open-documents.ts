@@ -179,10 +179,12 @@ export class OpenDocuments {
     return interpretAsDocumentId(newRoot(first).id as BinaryDocumentId);
   }
 
-  /** A document with no ops, to stand in for one that is damaged. It merges with the original wherever that survives. */
-  blank(id: string, root?: { first: string; segments: string[] }): Piece {
-    let document: Doc<LogDocument> = root ? load(newRoot(root.first).content) : from({ ...newSegment() });
-    for (const segment of root?.segments ?? [])
+  /** A document to stand in for a damaged one, from the `start` of that or from nothing. A root names all `segments`. */
+  remake(id: string, start: Uint8Array | undefined, root?: { first: string; segments: string[] }): Piece {
+    const saved = start ?? (root && newRoot(root.first).content);
+    let document: Doc<LogDocument> = saved ? load(saved) : from({ ...newSegment() });
+    const named = new Set(newsOf(entriesOf(document)).segments);
+    for (const segment of root?.segments.filter((one) => !named.has(one)) ?? [])
       document = change(document, (draft) => pushSegment(draft, `automerge:${segment}`));
     const piece = this.#pieceOf(this.#start(id, document), true);
     this.close(id);

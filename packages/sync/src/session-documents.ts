@@ -1,5 +1,5 @@
 import { hashOf, Queue, REPAIR_HINT, RespoolError } from "@respool/model";
-import type { Store } from "@respool/store";
+import { isLoss, type Store } from "@respool/store";
 import type { AutomergeThread } from "./automerge-thread.ts";
 import { firstFew, Intake, type Report } from "./intake.ts";
 import type { News, Piece } from "./open-documents.ts";
@@ -16,6 +16,13 @@ export interface Hearer {
   /** Runs in the transaction that saves them. */
   saving(news: News): void;
   report: Report;
+}
+
+/** What a check or a repair of the documents works with. */
+export interface DocumentDesk {
+  thread: AutomergeThread;
+  /** Every entry ever inserted in a document, read afresh. `undefined` if it is damaged. */
+  entriesOf(id: string): Promise<News | undefined>;
 }
 
 /**
@@ -50,18 +57,21 @@ export class SessionDocuments {
     while (await this.#turn(() => this.#foldBatch()));
   }
 
-  /**
-   * Reads the whole log afresh. `each` gets every entry ever inserted in one document at a time. `last` gets the
-   * journal, and nothing is added to the log before it returns.
-   */
-  read<T>(each: (texts: string[]) => Promise<void>, last: (journal: string[]) => T): Promise<T> {
-    return this.#turn(async () => {
-      this.#trim(0);
-      for (const { id } of this.#store.documents.of(this.#session)) {
-        await each((await this.#thread.call("entries", await this.#use(id))).ops);
+  /** Runs `work` while nothing else uses the documents, and none is in memory. Damage in them does not stop it. */
+  apart<T>(work: (desk: DocumentDesk) => Promise<T>): Promise<T> {
+    const entriesOf = async (id: string): Promise<News | undefined> => {
+      try {
+        return await this.#thread.call("entries", await this.#use(id));
+      } catch (error) {
+        if (isLoss(error)) return undefined;
+        throw error;
+      } finally {
         this.#trim(0);
       }
-      return last(this.#store.documents.journal(this.#session).map(({ text }) => text));
+    };
+    return this.#queue.run(() => {
+      this.#trim(0);
+      return work({ thread: this.#thread, entriesOf });
     });
   }
 

@@ -47,7 +47,7 @@ export function daemonRoutes(router: Router, stop: () => void, foreground = fals
       name: "verify",
       method: "POST",
       path: "/v1/verify",
-      summary: "Check every hash and cache",
+      summary: "Check every hash and cache, and repair damage",
       input: api.verifyBody,
       reply: api.verifyReply,
     },

@@ -27,7 +27,9 @@ export async function takeInventory(
     if (Object.hasOwn(copies, path) && hashOf(readUnfollowed(join(root, path))) === copies[path]) return true;
     if (known?.type !== "file" && known?.type !== "symlink") return false;
     if (absenceOf(reader.objects, known)) return false;
-    if (known.type === "file" && cache.holds(path, stats, known.hash)) return true;
+    // Reading a file stores it again, if its stored copy is damaged.
+    if (known.type === "file" && cache.holds(path, stats, known.hash) && reader.objects.isIntact(known.hash))
+      return true;
     const found = await readEntry(reader, join(root, path), stats);
     return found.kind === "entry" && sameContent(known, found.entry);
   };

@@ -35,13 +35,36 @@ export const doctorReply = z.object({ ok: z.boolean(), checks: z.array(check) })
 
 export const verifyBody = z.strictObject({
   rebuild: z.boolean().optional().describe("First discard all derived data, and derive it again."),
+  repair: z.boolean().optional().describe("Mend what is found, and check again."),
+});
+const affected = z.object({
+  session: z.string(),
+  points: z.int().describe("How many of its points are affected."),
+  first: z.string(),
+  last: z.string(),
+  ops: z.array(z.string()).describe("The first five."),
+});
+const damage = z.object({
+  kind: z.enum(["database", "pack", "object", "document", "op", "index", "checkout", "cache"]),
+  message: z.string(),
+  hint: z.string(),
+  subject: z.string().optional().describe("The hash of the object, the name of the pack, or the id of the session."),
+  paths: z.array(z.string()).optional().describe("Up to five paths that need it."),
+  affects: z.array(affected).optional().describe("Up to ten sessions."),
+  otherSessions: z.int().optional().describe("How many more sessions it affects."),
 });
 export const verifyReply = z.object({
   ok: z.boolean(),
   sessions: z.int(),
   ops: z.int(),
   objects: z.int(),
-  problems: z.array(z.object({ message: z.string(), hint: z.string() })),
+  absent: z.int().describe("How many files' content is withheld or purged, which is no damage."),
+  problems: z.array(damage).describe("Up to 100. After a repair, those that are left."),
+  unlisted: z.int().describe("How many more problems there are."),
+  repaired: z
+    .array(z.object({ source: z.enum(["store", "derived", "checkout", "peer"]), message: z.string() }))
+    .optional()
+    .describe("What a repair did, and what it took each thing from."),
 });
 
 export const gcBody = z.strictObject({

@@ -1,0 +1,65 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/** The folder `damaged` beside a store, where a repair leaves whatever it takes out. Respool deletes nothing in it. */
+export class Aside {
+  readonly dir: string;
+
+  constructor(store: string) {
+    this.dir = join(dirname(store), "damaged");
+  }
+
+  /** A path there that nothing has yet. */
+  pathFor(name: string): string {
+    if (mkdirSync(this.dir, { recursive: true, mode: 0o700 })) syncPath(dirname(this.dir));
+    for (let count = 1; ; count++) {
+      const path = join(this.dir, count === 1 ? name : `${count}-${name}`);
+      if (!existsSync(path)) return path;
+    }
+  }
+
+  /** It is on disk when this returns, so the original may then go. */
+  write(name: string, data: Uint8Array | string): string {
+    const path = this.pathFor(name);
+    writeFileSync(path, data, { mode: 0o600, flag: "wx" });
+    for (const written of [path, this.dir]) syncPath(written);
+    return path;
+  }
+
+  move(file: string): string {
+    const path = this.pathFor(basename(file));
+    renameSync(file, path);
+    syncPath(this.dir);
+    return path;
+  }
+
+  packs(): string[] {
+    return packsIn(this.dir).map((name) => join(this.dir, name));
+  }
+}
+
+export function packsIn(dir: string): string[] {
+  return existsSync(dir) ? readdirSync(dir).filter((name) => name.endsWith(".pack")) : [];
+}
+
+/** Windows cannot sync a folder, and syncs a file only if it is open for writing. */
+export function syncPath(path: string): void {
+  const isWindows = process.platform === "win32";
+  if (isWindows && statSync(path).isDirectory()) return;
+  const fd = openSync(path, isWindows ? "r+" : "r");
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,203 @@
+import { constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { RespoolError } from "@respool/model";
+import { Database, type Value } from "../database.ts";
+import { fenceFileOf, salvagedFileOf } from "../fence.ts";
+import { MIGRATIONS, prepareStore, STORE_FORMAT } from "../migrations.ts";
+import { Aside, syncPath } from "./aside.ts";
+import { Rows } from "./rows.ts";
+import { listSessions, unlistedSessions } from "./session-rows.ts";
+import { Pages } from "./sqlite-pages.ts";
+import { type Row, rootsOf, rowsOf } from "./sqlite-rows.ts";
+
+const SQLITE_MAGIC = "SQLite format 3\0";
+const USER_VERSION_AT = 60;
+/** With a row of `packs` lost, a loan would have that pack deleted as a leftover. Stats are only a cache. */
+const LEFT_BEHIND = new Set(["loans", "stats"]);
+const ROWS_AT_ONCE = 5000;
+
+export interface Salvaged {
+  /** The folder that holds the damaged file, as it was. */
+  kept: string;
+  rows: number;
+  /** The tables of which some rows could not be read. */
+  incomplete: string[];
+}
+
+interface Table {
+  name: string;
+  root: number;
+  hasRowids: boolean;
+  /** In the order in which they are stored. */
+  columns: { name: string; type: string; pk: number }[];
+}
+
+/**
+ * Copies every row that can be read from a damaged store into a new file, which then takes its place. The old file is
+ * read page by page, so it need not open. Call with the home's lock held, and with the store closed.
+ */
+export function salvage(path: string): Salvaged {
+  const [building, built] = [`${path}.new`, salvagedFileOf(path)];
+  const kept = new Aside(path).pathFor(`store-${new Date().toISOString().replace(/\W|\d{3}Z/g, "")}`);
+  // A run that was killed after this point had kept the old file, and may have taken its log away.
+  const result = existsSync(built)
+    ? { kept: dirname(kept), rows: 0, incomplete: [] }
+    : { kept, ...copyRows(path, building) };
+  if (!existsSync(built)) {
+    keepAside(path, kept);
+    writeFileSync(fenceFileOf(path), "", { mode: 0o600 });
+    renameSync(building, built);
+    syncPath(dirname(path));
+  }
+  for (const end of ["-wal", "-shm"]) rmSync(path + end, { force: true });
+  syncPath(dirname(path));
+  renameSync(built, path);
+  syncPath(dirname(path));
+  rmSync(fenceFileOf(path), { force: true });
+  return result;
+}
+
+function keepAside(path: string, dir: string): void {
+  mkdirSync(dir, { mode: 0o700 });
+  for (const file of [path, `${path}-wal`].filter((name) => existsSync(name))) {
+    const copy = join(dir, basename(file));
+    try {
+      linkSync(file, copy);
+    } catch {
+      copyFileSync(file, copy, constants.COPYFILE_FICLONE);
+    }
+    syncPath(copy);
+  }
+  for (const folder of [dir, dirname(dir)]) syncPath(folder);
+}
+
+function copyRows(from: string, to: string): Omit<Salvaged, "kept"> {
+  const pages = new Pages(from);
+  try {
+    const roots = rootsOf(pages);
+    const named = namedRoots(pages, roots);
+    const format = formatOf(from, pages, named);
+    for (const end of ["", "-wal", "-shm"]) rmSync(to + end, { force: true });
+    writeFileSync(to, "", { mode: 0o600 });
+    const database = new Database(to);
+    try {
+      prepareStore(database, MIGRATIONS.slice(0, format));
+      const result = withoutTriggers(database, () => fill(database, pages, roots, named));
+      database.transaction(() => tieUp(database));
+      prepareStore(database);
+      database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      return result;
+    } finally {
+      database.close();
+    }
+  } catch (error) {
+    rmSync(to, { force: true });
+    throw error;
+  } finally {
+    pages.close();
+    for (const end of ["-wal", "-shm"]) rmSync(to + end, { force: true });
+  }
+}
+
+/** Where the old file says that each table starts. */
+function namedRoots(pages: Pages, roots: Uint32Array): Map<Value | undefined, Value | undefined> {
+  const rows = [...rowsOf(pages, roots, 1, true)];
+  return new Map(rows.filter((row) => row?.values[0] === "table").map((row) => [row?.values[1], row?.values[3]]));
+}
+
+/** The header's format, unless the file has tables of a later one. */
+function formatOf(path: string, pages: Pages, named: ReadonlyMap<unknown, unknown>): number {
+  const header = pages.read(1);
+  const stated =
+    header.toString("latin1", 0, SQLITE_MAGIC.length) === SQLITE_MAGIC ? header.readInt32BE(USER_VERSION_AT) : 0;
+  if (stated > STORE_FORMAT) {
+    const message = `The store, ${path}, has format ${stated}; this Respool reads up to ${STORE_FORMAT}.`;
+    throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool. The store was left untouched.");
+  }
+  const makesNamed = (step: string): boolean =>
+    [...step.matchAll(/CREATE TABLE (\w+)/g)].some(([, name]) => named.has(name));
+  return Math.max(stated, MIGRATIONS.findLastIndex(makesNamed) + 1) || STORE_FORMAT;
+}
+
+/** They would refuse the rows of a session whose own row is lost. */
+function withoutTriggers<T>(database: Database, work: () => T): T {
+  const triggers = database.all<{ name: string; sql: string }>(
+    "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'",
+  );
+  for (const { name } of triggers) database.exec(`DROP TRIGGER ${name}`);
+  const result = work();
+  for (const { sql } of triggers) database.exec(sql);
+  return result;
+}
+
+function fill(
+  database: Database,
+  pages: Pages,
+  roots: Uint32Array,
+  named: ReadonlyMap<unknown, unknown>,
+): Omit<Salvaged, "kept"> {
+  const tables = tablesOf(database);
+  // The same steps put each table at the same page, which is all there is to go by if the first page is destroyed.
+  const agreeing = tables.filter(({ name, root }) => named.get(name) === root);
+  const isAsMade = 2 * agreeing.length >= tables.filter(({ name }) => named.has(name)).length;
+  const result = { rows: 0, incomplete: [] as string[] };
+  for (const table of tables.filter(({ name }) => !LEFT_BEHIND.has(name))) {
+    const root = isAsMade ? table.root : Number(named.get(table.name) ?? 0);
+    const rows = root > 0 ? rowsOf(pages, roots, root, table.hasRowids) : [undefined].values();
+    let [isWhole, isDone] = [true, false];
+    while (!isDone) {
+      database.transaction(() => {
+        for (let count = 0; count < ROWS_AT_ONCE && !isDone; count++) {
+          const { done, value: row } = rows.next();
+          if (done) isDone = true;
+          else if (row && insert(database, table, row)) result.rows++;
+          else isWhole = false;
+        }
+      }, false);
+    }
+    if (!isWhole) result.incomplete.push(table.name);
+  }
+  return result;
+}
+
+function tablesOf(database: Database): Table[] {
+  const sql = `SELECT name, rootpage AS root, wr FROM sqlite_schema JOIN pragma_table_list USING (name, type)
+    WHERE type = 'table' AND name NOT LIKE 'sqlite%'`;
+  return database.all<{ name: string; root: number; wr: number }>(sql).map(({ name, root, wr }) => {
+    const order = wr ? "pk = 0, pk, cid" : "cid";
+    const columns: Table["columns"] = database.all(
+      `SELECT name, type, pk FROM pragma_table_info(?) ORDER BY ${order}`,
+      name,
+    );
+    return { name, root, hasRowids: !wr, columns };
+  });
+}
+
+/** False if the row does not have the table's shape. One from before a column was added lacks that column. */
+function insert(database: Database, { name, columns }: Table, { rowid, values }: Row): boolean {
+  const fits = (value: Value, index: number): boolean => {
+    const type = columns[index]?.type;
+    const held = typeof value === "number" ? "INTEGER REAL" : typeof value === "string" ? "TEXT" : "BLOB";
+    return type !== undefined && (value === null || held.includes(type));
+  };
+  if (values.length === 0 || !values.every(fits)) return false;
+  const keys = columns.filter(({ pk }) => pk > 0);
+  const alias = rowid !== undefined && keys.length === 1 && keys[0]?.type === "INTEGER" ? keys[0] : undefined;
+  const names = columns.slice(0, values.length).map((column) => `"${column.name}"`);
+  const given = values.map((value, index) => (columns[index] === alias ? (rowid ?? null) : value));
+  const add = (all: string[], row: Value[]): boolean =>
+    database.all(`INSERT OR IGNORE INTO ${name} (${all}) VALUES (${all.map(() => "?")}) RETURNING 1`, ...row).length >
+    0;
+  // Row ids keep the order of rows. One that is altered may be another row's.
+  return (rowid !== undefined && !alias && add(["rowid", ...names], [rowid, ...given])) || add(names, given);
+}
+
+/** Mends what a daemon needs in order to start. No number that a surviving row names may be given out again. */
+function tieUp(database: Database): void {
+  listSessions(database, unlistedSessions(database));
+  for (const id of database.column<string>("SELECT id FROM sessions")) new Rows(database, id).mendJson(false);
+  database.exec(`
+    INSERT OR IGNORE INTO session_keys SELECT max(session), NULL, 0 FROM ops HAVING max(session) BETWEEN 1 AND 1e9;
+    INSERT OR IGNORE INTO cells (id, session, previous, length, message)
+      SELECT max(chat), session, max(chat), 0, '' FROM ops HAVING max(chat) BETWEEN 1 AND 1e12`);
+}

@@ -1,0 +1,3 @@
+import { OTHERS, testKinds } from "./kinds.ts";
+
+testKinds(OTHERS);
