@@ -54,10 +54,12 @@ export class Checks {
   /** Call once the cause is gone, with a daemon running. */
   async all(outcome: Outcome) {
     const [machine, scene] = [this.#machine, this.#scene];
-    const { reply, edited = [], denied = [] } = outcome;
+    const { edited = [], denied = [] } = outcome;
+    let { reply } = outcome;
     await scene.holdStill?.();
-    // Any command in the folder first takes back a move that is unfinished.
-    if (outcome.isRefused) await machine.session.status().catch(() => {});
+    // Any command in a checkout first takes back an unfinished move. A folder that is none yet needs the same command.
+    if (outcome.isRefused && !(await machine.session.status().catch(() => undefined)) && scene.mayOutliveFailure)
+      reply = await scene.act?.();
     const now = await look(machine);
     const beside = Object.keys(now.files).filter((path) => edited.includes(path.split(".conflict-")[0] ?? ""));
     const exempt = [...edited, ...beside, ...(denied.length > 0 ? (reply?.skipped ?? []).map(({ path }) => path) : [])];

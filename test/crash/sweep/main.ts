@@ -12,17 +12,18 @@ import { type Result, Sweep } from "./sweep.ts";
 
 const FAULT_NAMES = ["crash", ...FAULTS.map(({ name }) => name)];
 const COLUMNS = ["steps", "crashes", "errors", "second", "missed", "failed"] as const;
-const USAGE = `Usage: npm run test:faults -- [--scenario NAME]... [--fault FAULT] [--step STEP] [--brief] [--every N] [--list] [--jobs N]
+const USAGE = `Usage: npm run test:faults -- [options]
 
-Injects each fault at every file step of each scenario, and checks that nothing is lost. It needs Linux, glibc and cc.
+Injects faults at every file step of each scenario, and checks that nothing is lost. It needs Linux, glibc and cc.
 
-  --scenario  ${Object.keys(SCENARIOS).join(", ")}
-  --fault     ${FAULT_NAMES.join(", ")}; with +, later calls fail too
-  --step      A step as a failure names it, or its first parts, as in "sync" or "write:home/store.db-wal"
-  --brief     Of a run of like steps, such as the writes of one commit, take only the first and the last
-  --every     Run only one trial in N, for a quick look
-  --list      Only list the steps
-  --jobs      How many scenarios run at once`;
+  --scenario NAME  ${Object.keys(SCENARIOS).join(", ")}
+  --fault FAULT    ${FAULT_NAMES.join(", ")}; with +, later calls fail too
+  --step STEP      As a failure names it, or its first parts, as in "sync" or "write:home/store.db-wal"
+  --exhaustive     Inside a run of like steps, such as one commit's writes, give each step every error, and not one
+  --brief          Skip the inside of such runs
+  --every N        Run only one trial in N
+  --list           Only list the steps
+  --jobs N         How many scenarios run at once`;
 
 await runMain(USAGE, async () => {
   const { values } = parseArgs({
@@ -30,6 +31,7 @@ await runMain(USAGE, async () => {
       scenario: { type: "string", multiple: true },
       fault: { type: "string" },
       step: { type: "string" },
+      exhaustive: { type: "boolean" },
       brief: { type: "boolean" },
       every: { type: "string" },
       list: { type: "boolean" },
@@ -77,7 +79,7 @@ await runMain(USAGE, async () => {
 
   const total = (count: (result: Result) => number) => results.reduce((sum, result) => sum + count(result), 0);
   const failed = total(({ failed }) => failed);
-  const trials = total(({ crashes, errors, second }) => crashes + errors + second);
+  const trials = total(({ crashes, errors, second, missed }) => crashes + errors + second - missed);
   row(
     "all",
     COLUMNS.map((column) => total((result) => result[column])),

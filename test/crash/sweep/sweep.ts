@@ -23,6 +23,8 @@ export interface Choice {
   every?: number;
   /** Of a run of like steps, such as the writes of one commit, take only the first and the last. */
   brief?: boolean;
+  /** Give each step of such a run every error. */
+  exhaustive?: boolean;
 }
 
 export interface Result {
@@ -67,10 +69,8 @@ export class Sweep {
     const steps = await this.rehearse(scenario);
     this.#result.steps = steps.length;
     if (this.#isChosen("crash")) await this.#crashes();
-    for (const fault of FAULTS) {
-      for (const step of this.#thin(steps)) {
-        if (canMeet(fault, step) && this.#isChosen(fault.name, step.name)) await this.#error(fault, step);
-      }
+    for (const [step, faults] of this.#faultsAt(steps)) {
+      for (const fault of faults) if (this.#isChosen(fault.name, step.name)) await this.#error(fault, step);
     }
     return this.#result;
   }
@@ -132,11 +132,11 @@ export class Sweep {
       await this.#trial("second", "crash", first.step, () => this.#restart({ ...first, state }), `crash at ${step}`);
 
     const own = steps.slice(steps.findIndex(isOwn), steps.findLastIndex(isOwn) + 2);
-    for (const step of this.#thin(own)) {
+    for (const [step, faults] of this.#faultsAt(own)) {
       if (this.#recoverySteps.has(step.name) || (PLAIN_START.test(step.path) && !step.path.includes("store.db")))
         continue;
       this.#recoverySteps.add(step.name);
-      for (const fault of FAULTS.filter((fault) => canMeet(fault, step))) {
+      for (const fault of faults) {
         const again = async () => {
           await this.#restore(first.state);
           const { isRefused: _, reply: __, ...outcome } = await this.#inject(fault, step, () => machine.start(), true);
@@ -279,10 +279,15 @@ export class Sweep {
     }
   }
 
-  #thin(steps: Step[]) {
-    const isLike = (a: Step, b: Step | undefined) => a.call === b?.call && a.path === b.path;
-    const isInside = (step: Step, at: number) => isLike(step, steps[at - 1]) && isLike(step, steps[at + 1]);
-    return this.#choice.brief ? steps.filter((step, at) => !isInside(step, at)) : steps;
+  /** Inside a run of like steps, such as the writes of one commit, the errors take turns. */
+  #faultsAt(steps: Step[]) {
+    const { brief, exhaustive, step: named } = this.#choice;
+    return steps.map((step, at): [Step, Fault[]] => {
+      const faults = FAULTS.filter((fault) => canMeet(fault, step));
+      const isLike = (other: Step | undefined) => step.call === other?.call && step.path === other.path;
+      if (exhaustive || named || !isLike(steps[at - 1]) || !isLike(steps[at + 1])) return [step, faults];
+      return [step, brief ? [] : faults.filter((_, turn) => turn === at % faults.length)];
+    });
   }
 
   #isNew(state: DiskState) {

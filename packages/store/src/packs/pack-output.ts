@@ -3,7 +3,7 @@ import { closeSync, fdatasync, fsync, mkdirSync, openSync, writeSync } from "nod
 import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import type { Hash } from "@respool/model";
+import { type Hash, systemCode } from "@respool/model";
 import { PACK_MAGIC, type PackEntry, packIndex, RECORD_HEADER } from "./pack-file.ts";
 import type { PackList } from "./pack-set.ts";
 
@@ -40,7 +40,12 @@ export class PackOutput {
   constructor({ dir, prefix }: PackList) {
     this.#dir = dir;
     this.#name = `${prefix}${randomBytes(4).toString("hex")}.pack`;
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    try {
+      mkdirSync(dir, 0o700);
+    } catch (error) {
+      // With `recursive`, Node would report a full disk as a missing folder.
+      if (systemCode(error) !== "EEXIST") throw error;
+    }
     this.#fd = openSync(join(dir, this.#name), "wx", 0o600);
   }
 
@@ -66,7 +71,10 @@ export class PackOutput {
       await this.#syncs.catch(() => {});
       closeSync(this.#fd);
     }
-    await Promise.all([syncFolder(this.#dir), syncFolder(dirname(this.#dir))]);
+    const syncs = [syncFolder(this.#dir), syncFolder(dirname(this.#dir))];
+    // A failure ends the thread, which would leave the other folder open.
+    await Promise.allSettled(syncs);
+    await Promise.all(syncs);
     return { name: this.#name, bytes: this.bytes };
   }
 
