@@ -36,7 +36,7 @@ function table(columns: [specification: number, data: Buffer][]) {
   return Buffer.concat([number(columns.length), ...heads, ...columns.map(([, data]) => data)]);
 }
 
-/** A sound Automerge change, of about 100 bytes, that sets one key `count` times. `padding` bytes are its message. */
+/** An Automerge change, of about 100 bytes, that sets one key `count` times. `padding` bytes are its message. */
 export function repeatedChange(count: number, { padding = 0, key = "k", actor = 1, after = "" } = {}) {
   const repeated = (value: Buffer) => Buffer.concat([run(count), value]);
   const columns = table([

@@ -48,4 +48,7 @@ export const LIMITS = {
   group: MiB,
   archiveRecord: 128 * MiB,
   transcriptRecord: 128 * MiB,
+  /** An ignore rule becomes a regular expression, whose time grows as a power of the number of `**`. */
+  ruleBytes: 4096,
+  ruleGlobstars: 4,
 } as const;

@@ -1,12 +1,11 @@
 import {
   change,
+  type DecodedChange,
   type Doc,
-  decodeChange,
   decodeSyncMessage,
   free,
   from,
   generateSyncMessage,
-  getChangesSince,
   getHeads,
   getMissingDeps,
   hasHeads,
@@ -37,7 +36,7 @@ import {
   pushSegment,
   roomFor,
 } from "./log-document.ts";
-import { entriesOf, readSaved } from "./saved-document.ts";
+import { entriesOf, faithfulChanges, readSaved } from "./saved-document.ts";
 import { withinLimits } from "./split-message.ts";
 import { isTrap } from "./trap.ts";
 import { Overweight, Weight } from "./weight.ts";
@@ -138,6 +137,7 @@ export class OpenDocuments {
     const open = this.#get(id);
     let state: SyncState;
     let refused: boolean;
+    let changes: DecodedChange[];
     try {
       const arriving = new Weight().addMessage(message);
       refused = progress.readOnly && !hasHeads(open.document, decodeSyncMessage(message).heads);
@@ -145,14 +145,14 @@ export class OpenDocuments {
       // Automerge holds back, in memory, each change whose past has not come.
       if (arriving > 0) open.heldBack = getMissingDeps(open.document, []).length > 0 ? open.heldBack + arriving : 0;
       if (open.heldBack > LIMITS.inflatedChanges) throw new Overweight("too many of its changes lack their past");
+      changes = faithfulChanges(open.document, open.given);
     } catch (cause) {
       if (isTrap(cause)) throw cause;
       const what = cause instanceof Overweight ? "is over a limit" : "Automerge refuses";
       throw new TypeError(`it sent a sync message that ${what} (${messageOf(cause)})`);
     }
-    const changes = getChangesSince(open.document, open.given);
     if (changes.length === 0) return { state, refused };
-    const news = newsOf(insertionsOf(changes.map(decodeChange)));
+    const news = newsOf(insertionsOf(changes));
     return { state, refused, changed: { piece: this.#pieceOf(id), news } };
   }
 

@@ -1,12 +1,16 @@
 import {
+  type DecodedChange,
   type Doc,
   decodeChange,
   free,
   getAllChanges,
+  getChangesSince,
   getHeads,
   getMissingDeps,
+  hasHeads,
   ImmutableString,
   load,
+  save,
   stats,
 } from "@automerge/automerge";
 import { addEntry, type Insertions, insertionsOf, type LogDocument } from "./log-document.ts";
@@ -26,17 +30,36 @@ export interface SavedDocument {
 export function readSaved(data: Uint8Array): SavedDocument | undefined {
   let document: Doc<LogDocument> | undefined;
   try {
-    new Weight().addChunks(data);
+    const { hasChanges } = new Weight().addChunks(data);
     document = load<LogDocument>(data);
     const heads = getHeads(document);
     if (heads.length === 0 || getMissingDeps(document, []).length > 0) return undefined;
-    return { heads, insertions: entriesOf(document) };
+    // Loading has checked a document that was saved whole.
+    return { heads, insertions: hasChanges ? insertionsOf(faithfulChanges(document, [])) : entriesOf(document) };
   } catch (error) {
     if (isTrap(error)) throw error;
     return undefined;
   } finally {
     if (document) free(document);
   }
+}
+
+/**
+ * A document's changes since some heads. Automerge keeps what a change does, and writes the change again when asked. One
+ * that it would not have written so comes out with another hash, and the document can then be neither saved nor synced.
+ */
+export function faithfulChanges(document: Doc<LogDocument>, since: string[]): DecodedChange[] {
+  const changes = getChangesSince(document, since).map(decodeChange);
+  const hashes = changes.map(({ hash }) => hash);
+  if (!hasHeads(document, hashes)) throw new TypeError("a change is not as Automerge writes it");
+  // It also takes some operations, such as marks out of order, that make a document which it refuses to load.
+  if (!changes.every(({ ops }) => ops.every(isPlain))) free(load(save(document), { allowMissingChanges: true }));
+  return changes;
+}
+
+/** All that a log needs. */
+function isPlain({ action, pred }: DecodedChange["ops"][number]): boolean {
+  return pred.length === 0 && (action === "set" || action === "makeList" || action === "makeText");
 }
 
 /** Every entry ever inserted in a document. */

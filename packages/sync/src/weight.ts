@@ -22,6 +22,8 @@ export class Overweight extends Error {}
 export class Weight {
   bytes = 0;
   rows = 0;
+  /** Whether there was more than documents that were saved whole. */
+  hasChanges = false;
 
   add(bytes: number, rows: number): this {
     this.bytes += bytes;
@@ -56,6 +58,7 @@ export class Weight {
       const [type, stored] = [bytes.byte(), bytes.take(bytes.number())];
       const content = type === DEFLATED_CHANGE ? this.#inflate(stored) : stored;
       this.add(content.length, 0);
+      this.hasChanges ||= type !== DOCUMENT;
       if (type === DOCUMENT) this.#addDocument(new Bytes(content));
       else if (type === CHANGE || type === DEFLATED_CHANGE) this.#addChange(new Bytes(content));
       else if (type === BUNDLE) this.#addBundle(new Bytes(content));

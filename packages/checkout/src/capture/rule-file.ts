@@ -1,3 +1,4 @@
+import { LIMITS } from "@respool/model";
 import { Patterns } from "./patterns.ts";
 
 const WIDE = /[\r\n\P{ASCII}]/gu;
@@ -22,7 +23,8 @@ export class RuleFile {
     const lines = text
       .replace(/^\ufeff/, "")
       .split(/\r?\n/)
-      .map(byByte);
+      .map(byByte)
+      .filter(isAffordable);
     const negations = lines.filter((line) => line.startsWith("!") && !line.startsWith("!**"));
     const reaches = negations.map((line) => line.slice(1).split("/").filter(Boolean));
     return [new RuleFile(new Patterns(lines), "", reaches)];
@@ -54,6 +56,11 @@ export class RuleFile {
       return rest.length > 0 && (first === byByte(name) || /[*?[\\]/.test(first)) ? [rest] : [];
     });
   }
+}
+
+/** A peer can write an ignore file, and must not stop every capture with one line of it. */
+function isAffordable(line: string): boolean {
+  return line.length <= LIMITS.ruleBytes && (line.match(/(\*\*+\/)+/g)?.length ?? 0) <= LIMITS.ruleGlobstars;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { applyPatch, parsePatch, type StructuredPatch } from "diff";
 import { messageOf, RespoolError } from "../errors.ts";
 import type { Edit } from "../files/edit-tree.ts";
-import type { Version } from "../files/entry.ts";
+import { entrySchema, type Version } from "../files/entry.ts";
 import { requireSafePath } from "../files/paths.ts";
 import type { Trees } from "../files/trees.ts";
 import type { Hash } from "../objects.ts";
@@ -37,6 +37,7 @@ export function editsOfDiff(trees: Trees, tree: Hash, diff: string): Edit[] {
     if (to === null && patch.hunks.length > 0 && content.length > 0) throw failed(path, "the file has other lines too");
     if (patch.isRename && source !== null) edits.set(source, null);
     edits.set(path, to === null ? null : versionAfter(trees, before, content, patch.newMode));
+    if (!entrySchema.nullable().safeParse(edits.get(path)).success) throw failed(path, "no link can have that target");
   }
   return [...edits].map(([path, after]) => ({ path, after }));
 }
