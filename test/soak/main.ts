@@ -3,15 +3,17 @@ import { countOption, runMain, UsageError } from "../../scripts/lib/command-line
 import { count, duration, size, table, timed } from "../../scripts/lib/figures.ts";
 import "../../scripts/lib/exit-on-signals.ts";
 import { type KillCounts, soakKills } from "./kills.ts";
-import { ALLOWED_GROWTH, isFlat } from "./memory.ts";
+import { growing } from "./memory.ts";
 import { type PeerCounts, soakPeers } from "./peers.ts";
 import type { Tally } from "./tally.ts";
 
-const USAGE = `Usage: npm run soak -- [--only kills|peers] [--seed N] [--kills N] [--steps N] [--peer-kills N] [--leak bytes]
+const USAGE = `Usage: npm run soak -- [--only kills|peers] [--seed N] [--kills N] [--steps N] [--peer-kills N]
+                       [--history N] [--leak bytes]
 
 kills  Kills a daemon under load, by default 1,000 times, and checks every folder and acknowledged op after each.
-peers  Runs three daemons through cut and stalled connections: first with --peer-kills kills (30), and then for
-       --steps steps each (4,000) while their memory is measured. --leak makes them keep that much for each request.
+peers  Runs three daemons through cut and stalled connections: first with --peer-kills kills (30). Then
+       --history messages (22,000) fill their caches, and each takes --steps steps (3,000) while memory is measured.
+       With less history, caches that are filling can pass for growth. --leak makes each keep that much for a request.
 
 The seed (1) fixes the choices, but not the timing. It stops at the first fault, and needs Linux.`;
 
@@ -24,6 +26,7 @@ await runMain(USAGE, async () => {
       kills: text,
       steps: text,
       "peer-kills": text,
+      history: text,
       leak: text,
       help: { type: "boolean" },
     },
@@ -33,10 +36,12 @@ await runMain(USAGE, async () => {
   const [seed, kills] = [countOption("seed", values.seed) ?? 1, countOption("kills", values.kills) ?? 1000];
   const peers = {
     seed,
-    steps: countOption("steps", values.steps) ?? 4000,
+    steps: countOption("steps", values.steps) ?? 3000,
     kills: countOption("peer-kills", values["peer-kills"]) ?? 30,
+    history: countOption("history", values.history) ?? 22_000,
     leak: countOption("leak", values.leak),
     silence: true,
+    onQuarter: (quarters: number): void => console.error(`${quarters} of 4 quarters`),
   };
 
   if (values.only !== "peers") {
@@ -51,8 +56,8 @@ await runMain(USAGE, async () => {
     console.log(
       `Three daemons agreed on ${count(value.ops)} ops with nothing lost, with seed ${seed}, in ${duration(ms)}.`,
     );
-    if (value.usage.every(([, usage]) => isFlat(usage))) return;
-    console.error(`A daemon's last quarter is over ${size(ALLOWED_GROWTH)}, or some descriptors, above its second.`);
+    if (value.usage.every(([, usage]) => growing(usage).length === 0)) return;
+    console.error("A daemon's memory is not flat.");
     process.exitCode = 1;
   }
 });
@@ -70,10 +75,11 @@ function printPeers({ acknowledged, faults, usage }: PeerCounts): void {
   const rows = usage.map(([name, quarters]) => [
     name,
     quarters.resident.map(size).join(", "),
+    quarters.live.map(size).join(", "),
     quarters.descriptors.map(Math.round).join(", "),
-    isFlat(quarters) ? "yes" : "no",
+    growing(quarters).join(", ") || "nothing",
   ]);
-  print(["Daemon", "Resident memory, by quarter", "Descriptors", "Flat"], rows);
+  print(["Daemon", "Resident memory, by quarter", "Live heap", "Descriptors", "Grows"], rows);
 }
 
 function rowsOf(tally: Tally): string[][] {

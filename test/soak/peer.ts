@@ -8,6 +8,8 @@ import type { Tally } from "./tally.ts";
 export const NAMES = ["ada", "bob", "cyd"];
 /** Everyone edits their own line of this file. */
 export const COMMON = "common.txt";
+/** Enough that the cache of tree nodes soon fills. */
+const OWN_FILES = 100;
 
 export function commonText(lines: string[]): string {
   return lines.map((line, index) => `${line}\nbelow line ${index}\nand below that ${index}\n`).join("");
@@ -51,7 +53,7 @@ export class Peer {
     const choice = this.#random.int(100);
     if (choice < 40) this.edit();
     if (choice < 15) this.ops.push((await this.session.checkpoint()).op);
-    else if (choice < 92) await this.#say();
+    else if (choice < 92) await this.say();
     else await this.#editCommon();
     acknowledged.add(choice < 15 ? "checkpoint" : choice < 92 ? "append" : "edit of the common file");
   }
@@ -60,14 +62,14 @@ export class Peer {
   edit(): void {
     const random = this.#random;
     const [path, bytes] = [
-      `${this.name}/${random.int(12)}`,
+      `${this.name}/${random.int(OWN_FILES)}`,
       random.noise(random.int(random.int(100) ? 4000 : 400_000)),
     ];
     write(this.dir, { [path]: bytes });
     this.files[path] = describeFile(0o666 & ~process.umask(), bytes);
   }
 
-  async #say(): Promise<void> {
+  async say(): Promise<void> {
     const content = `${this.name} ${this.messages.length}${" and so on".repeat(this.#random.chance(2) ? 500 : 10)}`;
     this.ops.push((await this.session.append({ role: "user", content })).op);
     this.messages.push(content);

@@ -18,10 +18,13 @@ export interface PeerOptions {
   steps: number;
   /** How many times a daemon is killed before that. */
   kills: number;
+  /** How many messages are written between the two. The caches are bounded, and these fill them before the measuring. */
+  history: number;
   /** End with a stall that lasts until the daemons notice it themselves, which takes up to 40 seconds. */
   silence?: boolean;
   /** Bytes that each daemon is made to leak for each request. */
   leak?: number;
+  onQuarter?: (quarters: number) => void;
 }
 
 export interface PeerCounts {
@@ -38,10 +41,15 @@ export function soakPeers(options: PeerOptions): Promise<PeerCounts> {
     const team = new Team(options, atEnd);
     await inTime("Joining", team.meet(atEnd));
     for (let kill = 0; kill < options.kills; kill++) await inTime("A round", team.killOne());
-    const gauges = team.peers.map(({ name, site }) => [name, new Gauge(site.pid)] as const);
-    for (let step = 0; step < options.steps; step++) {
-      await inTime("A step", team.step());
-      if (step % Math.ceil(options.steps / 400) === 0) for (const [, gauge] of gauges) gauge.sample();
+    await team.writeHistory(options.history);
+    const gauges = team.peers.map(({ name, site }) => [name, new Gauge(site.daemon)] as const);
+    for (let quarter = 0; quarter < 4; quarter++) {
+      for (let step = 0; step < options.steps / 4; step++) {
+        await inTime("A step", team.step());
+        if (step % 5 === 0) for (const [, gauge] of gauges) gauge.sample();
+      }
+      await inTime("A measurement", Promise.all(gauges.map(([, gauge]) => gauge.endQuarter())));
+      options.onQuarter?.(quarter + 1);
     }
     await team.heal();
     if (options.silence) await team.fallSilent();
@@ -70,7 +78,7 @@ class Team {
 
   constructor({ seed, leak }: PeerOptions, atEnd: AtEnd) {
     this.#random = new Random(seed);
-    const node = leak ? ["--import", new URL(`./leak-preload.mjs?${leak}`, import.meta.url).href] : [];
+    const node = ["--import", new URL(`./memory-preload.mjs?${leak ?? 0}`, import.meta.url).href];
     this.peers = NAMES.map((name) => new Peer(name, new Site(atEnd, node), new Random(this.#random.int(2 ** 30))));
   }
 
@@ -109,8 +117,22 @@ class Team {
   }
 
   async heal(): Promise<void> {
-    for (const line of this.#lines) line.resume?.();
-    await this.requireAgreement();
+    for (const line of this.#lines) {
+      line.resume?.();
+      line.resume = undefined;
+    }
+    await this.#converge();
+  }
+
+  /** One author talks on with sync paused, and the others then take it all in. */
+  async writeHistory(messages: number): Promise<void> {
+    const [author] = this.peers as [Peer];
+    await this.heal();
+    await author.session.sync({ pause: true });
+    for (let count = 0; count < messages; count++) await inTime("A message", author.say());
+    this.acknowledged.add("append", messages);
+    await author.session.sync();
+    await this.#converge();
   }
 
   /** Nothing gets through, and nothing is closed, until each dialer gives its connection up and tries another. */
@@ -126,14 +148,7 @@ class Team {
 
   /** Waits, with no command, until all agree. Then checks that against what each author did, and counts the ops. */
   async requireAgreement(): Promise<number> {
-    const look = () => Promise.all(this.peers.map(({ session }) => session.status()));
-    const agree = async (): Promise<true | undefined> => {
-      await setTimeout(100);
-      const all = await look();
-      return all.every(({ head, changed }) => head === all[0]?.head && changed.length === 0) || undefined;
-    };
-    if (!(await waitFor(agree, PATIENCE))) assert.fail(`The daemons do not converge: ${JSON.stringify(await look())}`);
-
+    await this.#converge();
     const common = Buffer.from(commonText(this.peers.map(({ line }) => line)));
     const files = Object.assign({}, ...this.peers.map((peer) => peer.files));
     files[COMMON] = describeFile(0o666 & ~process.umask(), common);
@@ -156,6 +171,16 @@ class Team {
       count = ops.size;
     }
     return count;
+  }
+
+  async #converge(): Promise<void> {
+    const look = () => Promise.all(this.peers.map(({ session }) => session.status()));
+    const agree = async (): Promise<true | undefined> => {
+      await setTimeout(100);
+      const all = await look();
+      return all.every(({ head, changed }) => head === all[0]?.head && changed.length === 0) || undefined;
+    };
+    if (!(await waitFor(agree, PATIENCE))) assert.fail(`The daemons do not converge: ${JSON.stringify(await look())}`);
   }
 
   async #disturb(line: Line): Promise<void> {

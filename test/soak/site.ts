@@ -38,10 +38,10 @@ export class Site {
     return this.#client ?? assert.fail("No daemon has been started.");
   }
 
-  /** The id of the one daemon that runs. */
-  get pid(): number {
+  /** The one daemon that runs. */
+  get daemon(): ChildProcess {
     assert.equal(this.#running.size, 1, "one daemon runs");
-    return [...this.#running][0]?.pid as number;
+    return [...this.#running][0] as ChildProcess;
   }
 
   folder(name: string): string {
@@ -76,7 +76,7 @@ export class Site {
     );
     const [info, ...others] = reports.flat();
     assert.ok(info && others.length === 0, "one daemon serves");
-    assert.equal(JSON.parse(readFileSync(join(this.home, "daemon.json"), "utf8")).pid, this.pid);
+    assert.equal(JSON.parse(readFileSync(join(this.home, "daemon.json"), "utf8")).pid, this.daemon.pid);
     this.#client = await connect({ home: this.home });
   }
 

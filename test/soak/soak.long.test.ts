@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { soakKills } from "./kills.ts";
-import { isFlat } from "./memory.ts";
+import { growing } from "./memory.ts";
 import { soakPeers } from "./peers.ts";
 
 // Each of these throws at the first fault that it finds.
@@ -14,7 +14,7 @@ test("nothing is lost in three dozen kills under load", { timeout: LONG }, async
 });
 
 test("three daemons agree after kills, cuts and stalls, and a leak in them is noticed", { timeout: LONG }, async () => {
-  const { faults, usage } = await soakPeers({ seed: 1, steps: 160, kills: 3, leak: 1_000_000 });
+  const { faults, usage } = await soakPeers({ seed: 1, steps: 160, kills: 3, history: 100, leak: 1_000_000 });
   expect(Math.min(faults.of("cuts"), faults.of("stalls"))).toBeGreaterThan(0);
-  expect(usage.map(([, quarters]) => isFlat(quarters))).toEqual([false, false, false]);
+  for (const [, quarters] of usage) expect(growing(quarters)).toEqual(["resident", "live"]);
 });
