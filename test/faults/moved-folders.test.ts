@@ -130,7 +130,8 @@ test("a rewind that a kill cut off is taken back in its own folder, and never in
   write(dir, STRANGER);
 
   const client = await crashing.connect();
-  expect((await failure(say(client.session(id), "two"))).code).toBe("FOLDER_REPLACED");
+  const { code, hint } = await failure(say(client.session(id), "two"));
+  expect([code, hint]).toEqual(["FOLDER_REPLACED", expect.stringContaining("`respool relocate`")]);
   expect(fs.readdirSync(dir)).toEqual(Object.keys(STRANGER));
   await client.relocate({ dir: `${dir}-moved` });
   expect([snapshot(`${dir}-moved`), await chat(client.session(id))]).toEqual([before, ["one"]]);

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
 import { sep } from "node:path";
-import { type Change, compareText, type GitState, type Hash, nameOf, parentPath } from "@respool/model";
+import { type Change, compareText, type GitState, type Hash, nameOf, parentPath, systemCode } from "@respool/model";
 import { type FolderRow, type Store, Work } from "@respool/store";
 import { audit } from "./capture/audit.ts";
 import type { Barrier } from "./capture/barrier.ts";
@@ -375,7 +375,8 @@ export class Folder {
       };
       await attempt().catch(() => this.#store.withRoom(attempt));
     } catch (error) {
-      throw rollBackFailed(error);
+      // These name their own way on.
+      throw ["FOLDER_MISSING", "FOLDER_REPLACED"].includes(systemCode(error) ?? "") ? error : rollBackFailed(error);
     }
   }
 
