@@ -18,7 +18,7 @@ import type { Random } from "../support/random.ts";
 import { faultsOf, MODEL_FORMATS } from "../support/validator/index.ts";
 import { mutateBytes, mutateJson, mutateText } from "./mutate.ts";
 import { CALL, FILES, PATCH_WORDS, someOp, someTranscript } from "./samples.ts";
-import { refusal, type Target } from "./target.ts";
+import { holds, refusal, type Target } from "./target.ts";
 import { changeOf, someFrame } from "./wire.ts";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.cjs", import.meta.url));
@@ -121,7 +121,7 @@ export const peer = onDaemon(async ({ session, home, top, ops, random, note }) =
       (trees[ops.indexOf(op)]?.find(({ path }) => path === wanted) ?? null) as Entry | null;
     const texts = Array.from({ length: 5 }, () => note(someOp(random, { ops, entries, entryAt })));
     const data = syncMessage([changeOf(texts, `a${round}`)]);
-    assert(await asPeer(invite, [cbor.encode({ type: "sync", documentId, data })]));
+    holds(await asPeer(invite, [cbor.encode({ type: "sync", documentId, data })]));
     for (const id of texts.map((text) => hashOf(text))) {
       if (await session.show(id).catch((error) => refusal(error, "UNKNOWN_REF"))) ops.push(id);
     }

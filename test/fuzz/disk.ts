@@ -10,7 +10,7 @@ import { applyDelta, makeDelta } from "../../packages/store/src/packs/delta.ts";
 import { encodeGroup, Group } from "../../packages/store/src/packs/group.ts";
 import { Random } from "../support/random.ts";
 import { mutateBytes, mutateText } from "./mutate.ts";
-import { type Target, unlessRefused } from "./target.ts";
+import { holds, type Target, unlessRefused } from "./target.ts";
 
 /** A delta gives back what it was made of. A damaged one, in a group, is refused or stays within the size of an object. */
 export const deltas: Target = {
@@ -29,7 +29,7 @@ export const deltas: Target = {
       assert.equal((error as Error).name, "RangeError");
       return false;
     }
-    assert(made.length <= LIMITS.wholeObject);
+    holds(made.length <= LIMITS.wholeObject);
     return true;
   },
 };
@@ -63,7 +63,7 @@ export const packs: Target = {
         unlessRefused(() => reader.get(hashOf(content)), "STORE_DAMAGED", "OBJECT_MISSING")?.equals(content),
       );
       reader.close();
-      assert(!found.includes(false));
+      holds(!found.includes(false));
       return found.includes(true);
     };
   },

@@ -21,7 +21,7 @@ import { encodeNode } from "../../packages/model/src/files/node-codec.ts";
 import { MemoryLog } from "../support/memory-log.ts";
 import { mutateBytes, mutateText } from "./mutate.ts";
 import { FILES, PATCH_WORDS, someOp } from "./samples.ts";
-import { type Target, unlessRefused } from "./target.ts";
+import { holds, type Target, unlessRefused } from "./target.ts";
 
 function started() {
   const log = new MemoryLog();
@@ -59,7 +59,7 @@ export const ops: Target = {
       const [parent = ""] = parents;
       if (problem && parents.length === 1)
         assert.deepEqual([tree, log.chat(id)], [log.history.point(parent).tree, log.chat(parent)]);
-      for (const [path, entry] of log.trees.entries(tree)) assert(isSafePath(path) && entrySchema.parse(entry));
+      for (const [path, entry] of log.trees.entries(tree)) holds(isSafePath(path) && entrySchema.parse(entry));
       if (!problem || random.chance(30)) ops.push(id);
     }
     const valid = ops.map((id) => log.history.point(id)).filter(({ branch, problem }) => branch === "main" && !problem);
@@ -95,7 +95,7 @@ export const refs: Target = {
       ]);
       show(ref);
       const id = unlessRefused(() => resolveRef(log.history, names, ref), "UNKNOWN_REF", "AMBIGUOUS_REF");
-      assert(id === undefined || ops.includes(id));
+      holds(id === undefined || ops.includes(id));
       return id !== undefined;
     };
   },
@@ -122,7 +122,7 @@ export const patches: Target = {
     show(patch);
     const edits = unlessRefused(() => editsOfDiff(log.trees, tree, patch), "BAD_PATCH", "BAD_PATH", "PATCH_FAILED");
     for (const { path, after } of edits ?? [])
-      assert(isSafePath(path) && entrySchema.nullable().parse(after) !== undefined);
+      holds(isSafePath(path) && entrySchema.nullable().parse(after) !== undefined);
     if (!isDamaged && diffs.some(({ binary }) => binary)) assert.equal(edits, undefined);
     else if (!isDamaged && own !== "")
       assert.deepEqual(diffTrees(log.trees, editTree(log.trees, tree, edits ?? []), target), []);
@@ -141,7 +141,7 @@ export const plans: Target = {
     const lines = text.split("\n");
     for (const { number, verb, ref, text: words } of plan?.lines ?? []) {
       const [first = "", second] = lines[number - 1]?.trim().split(/\s+/) ?? [];
-      assert(
+      holds(
         verb.startsWith(first) && second === ref && (words === undefined || verb === "reword" || verb === "squash"),
       );
     }
@@ -162,7 +162,7 @@ export const nodes: Target = {
       show(bytes);
       const node = unlessRefused(() => decodeNode(hashOf(bytes), bytes), "STORE_DAMAGED");
       if (node) assert.deepEqual(decodeNode("", encodeNode(node)), node);
-      if (node && "children" in node) assert([...node.children.keys()].every(isSafePath));
+      if (node && "children" in node) holds([...node.children.keys()].every(isSafePath));
       return node !== undefined;
     };
   },

@@ -50,6 +50,11 @@ function interruptibly<T>(run: () => T): T {
   return script.runInContext(Object.assign(context, { run }), { timeout: PATIENCE });
 }
 
+/** `assert` parses its caller's source for a message, which takes so long that a failure would pass for a hang. */
+export function holds(property: unknown, message = "A property does not hold."): void {
+  if (!property) throw new Error(message);
+}
+
 /** Passes over a refusal with one of these codes, or with any that blames the input. Rethrows all else. */
 export function refusal(error: unknown, ...codes: string[]): undefined {
   const isBug = (code: string) => /^(INTERNAL|STORE_|OBJECT_MISSING|DAEMON_|WRITE_FAILED)/.test(code);

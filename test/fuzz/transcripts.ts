@@ -3,7 +3,7 @@ import { hashOf, isTooDeep, messageSchema, nameSchema } from "@respool/model";
 import { type ContextMessage, formatContext, openTranscript, START, writeTranscript } from "@respool/transcripts";
 import { faultsOf, MODEL_FORMATS } from "../support/validator/index.ts";
 import { someTranscript } from "./samples.ts";
-import { refusal, type Target } from "./target.ts";
+import { holds, refusal, type Target } from "./target.ts";
 
 const AGENTS = ["pi", "claude-code", "codex", "gemini", "opencode"] as const;
 
@@ -38,10 +38,10 @@ export const transcripts: Target = {
         piece.after,
         ...(piece.kind === "back" ? [piece.to] : piece.kind === "summary" ? piece.keeps : []),
       ];
-      assert(named.every((key) => known.has(key)) && nameSchema.parse(piece.branch));
+      holds(named.every((key) => known.has(key)) && nameSchema.parse(piece.branch));
       known.add(piece.key);
       if (!("message" in piece)) continue;
-      assert(!isTooDeep({ message: piece.message }), "it nests too deep for an op");
+      holds(!isTooDeep({ message: piece.message }), "it nests too deep for an op");
       const message = messageSchema.parse(JSON.parse(JSON.stringify(piece.message)));
       messages.push({
         ...message,
@@ -57,7 +57,7 @@ export const transcripts: Target = {
     const exported = [...writeTranscript(random.pick(AGENTS), { records: [], messages, covered: 0 }, target)].join("");
     const isSpoken = ({ role, content }: ContextMessage) =>
       role === "user" && content.some((block) => block.type === "text" && block.text.trim());
-    assert((await read(Buffer.from(exported))) || !messages.some(isSpoken), "its export cannot be read");
+    holds((await read(Buffer.from(exported))) || !messages.some(isSpoken), "its export cannot be read");
     return true;
   },
 };

@@ -8,7 +8,7 @@ import { Weight } from "../../packages/sync/src/weight.ts";
 import { CHANGE, chunk, syncMessage } from "../input/crafted.ts";
 import type { Random } from "../support/random.ts";
 import { mutateBytes, mutateJson } from "./mutate.ts";
-import type { Target } from "./target.ts";
+import { holds, type Target } from "./target.ts";
 
 const [HASH, DOCUMENT] = [hashOf(""), "2j9knpCseyhnK8izDmLpGP5WMdZQ"];
 
@@ -108,9 +108,9 @@ export const changes: Target = {
       weight.addMessage(message);
       documents.push(id, ["ours"]);
       const { data, heads } = documents.whole(id);
-      assert(documents.open(id, data, 1, heads) && documents.entries(id).ops.includes("ours"));
+      holds(documents.open(id, data, 1, heads) && documents.entries(id).ops.includes("ours"));
       const loaded = Automerge.load(data);
-      assert(Automerge.stats(loaded).numOps <= Automerge.stats(base).numOps + 1 + weight.rows);
+      holds(Automerge.stats(loaded).numOps <= Automerge.stats(base).numOps + 1 + weight.rows);
       Automerge.free(loaded);
       return true;
     };

@@ -1,17 +1,22 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import * as Automerge from "@automerge/automerge";
 import { cbor } from "@automerge/automerge-repo";
 import { hashOf, LIMITS, parseBounded, parseOp, readOp, requireAffordable, resolveRef } from "@respool/model";
 import { CHUNKED, checked, mostPartsOf, Work } from "@respool/store";
 import { expect, test } from "vitest";
+import { RuleFile } from "../../packages/checkout/src/capture/rule-file.ts";
 import { withImagesApart } from "../../packages/engine/src/images-apart.ts";
+import { headOf, readRecords } from "../../packages/engine/src/storage/archive-file.ts";
 import { addsUp } from "../../packages/engine/src/storage/chunk-lists.ts";
 import { faultOfTree } from "../../packages/model/src/files/tree-limits.ts";
 import { Throttle } from "../../packages/server/src/throttle.ts";
 import { Group } from "../../packages/store/src/packs/group.ts";
 import { decodeFrame } from "../../packages/sync/src/frames.ts";
 import { Weight } from "../../packages/sync/src/weight.ts";
+import { Splitter } from "../../packages/transcripts/src/read/splitter.ts";
+import { tempDir } from "../support/files.ts";
 import { MemoryLog } from "../support/memory-log.ts";
 import { Random } from "../support/random.ts";
 import { openStore } from "../support/store.ts";
@@ -179,6 +184,35 @@ test("a body over the limit makes its op invalid, and is never put together", ()
   objects.stage(hash, { encoding: CHUNKED, size: LIMITS.opBody + 1, data: Buffer.alloc(32) });
   const op = parseOp(JSON.stringify({ v: 1, kind: "k", parents: [], branch: "b", body: { object: hash } }));
   expect("id" in op && readOp(objects, op)).toEqual({ invalid: expect.stringContaining("over 256 MiB") });
+});
+
+test("an ignore rule that is too long, or has too many `**`, is passed over and the others hold", () => {
+  const verdicts = (rule: string, name: string, depth = 0) => {
+    let [rules] = RuleFile.parse(`${rule}\nother`);
+    for (let left = depth; left > 0; left--) rules = rules?.enter("a");
+    return [rules?.verdict(name, false), rules?.verdict("other", false)];
+  };
+  for (const over of [0, 1]) {
+    const [long, expected] = ["n".repeat(LIMITS.ruleBytes + over), [over ? undefined : true, true]];
+    expect(verdicts(long, long)).toEqual(expected);
+    expect(verdicts(`${"**/a/".repeat(LIMITS.ruleGlobstars + over)}f`, "f", 8)).toEqual(expected);
+  }
+});
+
+test("a transcript's record may be as long as the limit, and an archive's no longer", async () => {
+  const feed = (length: number) => {
+    const splitter = new Splitter();
+    return [...splitter.write(`{"a":"${"x".repeat(length - 6)}`)];
+  };
+  expect(feed(LIMITS.transcriptRecord)).toEqual([]);
+  expect(() => feed(LIMITS.transcriptRecord + 1)).toThrow("over 128 MiB");
+  const file = join(tempDir(), "archive");
+  const first = (length: number) => {
+    writeFileSync(file, Buffer.concat([Buffer.from("respool archive 1\n"), headOf("B", length)]));
+    return readRecords(file, new Work()).next();
+  };
+  await expect(first(LIMITS.archiveRecord)).rejects.toThrow("cut short");
+  await expect(first(LIMITS.archiveRecord + 1)).rejects.toThrow("impossible length");
 });
 
 test("each key has its own rate", () => {

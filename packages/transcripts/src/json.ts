@@ -22,6 +22,11 @@ export function stringOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** A field as text. Putting an object in a template can throw, since a file may give it a `toString`. */
+export function wordOf(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
 export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -9,6 +9,8 @@ import { contentOf } from "./format-diff.ts";
 import { asText } from "./text.ts";
 
 export const DEFAULT_FILE_MODE = 0o644;
+const GIT_HEADER = /(?<=^|\n)diff --git [^\n]*\n(?:[a-z][^\n]*\n){0,8}--- [^\n]*\n\+\+\+ [^\n]*\n/g;
+const ENDS_IN_SPACE = /(?<=\n)(--- |\+\+\+ )([^"\t\n]*[^\S\t\r\n])\t?(?=\n)/g;
 
 /** The edits that a unified or git diff makes to `tree`. New content is put in the tree's objects. */
 export function editsOfDiff(trees: Trees, tree: Hash, diff: string): Edit[] {
@@ -45,7 +47,7 @@ export function editsOfDiff(trees: Trees, tree: Hash, diff: string): Edit[] {
 function parseDiff(diff: string): StructuredPatch[] {
   let patches: StructuredPatch[];
   try {
-    patches = parsePatch(diff).filter((patch) => patch.isGit || patch.hunks.length > 0);
+    patches = parsePatch(withEndsQuoted(diff)).filter((patch) => patch.isGit || patch.hunks.length > 0);
   } catch (error) {
     throw badPatch(`The diff is malformed: ${messageOf(error)}.`);
   }
@@ -53,12 +55,18 @@ function parseDiff(diff: string): StructuredPatch[] {
   return patches;
 }
 
+/** The parser trims a name, and so would patch `a` in place of `a `. It keeps a quoted one whole. */
+function withEndsQuoted(diff: string): string {
+  return diff.replace(GIT_HEADER, (header) => header.replace(ENDS_IN_SPACE, '$1"$2"'));
+}
+
 function pathsOf(patch: StructuredPatch): [from: string | null, to: string | null] {
   const real = (name: string | undefined, absent = false): string | null =>
     absent || name === undefined || name === "/dev/null" ? null : name;
   const [from, to] = [real(patch.oldFileName, patch.isCreate), real(patch.newFileName, patch.isDelete)];
   const prefix = (from?.startsWith("a/") ?? true) && (to?.startsWith("b/") ?? true) ? 2 : 0;
-  return [from && requireSafePath(from.slice(prefix)), to && requireSafePath(to.slice(prefix))];
+  const safe = (name: string | null): string | null => (name === null ? null : requireSafePath(name.slice(prefix)));
+  return [safe(from), safe(to)];
 }
 
 function patched(content: Buffer, patch: StructuredPatch, path: string): Buffer {

@@ -1,5 +1,5 @@
 import { type Block, hashOf } from "@respool/model";
-import { isObject, type Json, objectOf, objectsOf, stringOf } from "../../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf, wordOf } from "../../json.ts";
 import {
   blocksOf,
   callBlock,
@@ -42,7 +42,7 @@ export function gistOf(row: Json): string {
     if (block.type === "tool-result" || block.type === "thinking") return [];
     return block.type === "text" ? block.text.trim() : block.type === "tool-call" ? block.name : block.type;
   });
-  return words.length > 0 ? hashOf(`${row.type} ${words.join("")}`) : "";
+  return words.length > 0 ? hashOf(`${wordOf(row.type)} ${words.join("")}`) : "";
 }
 
 /** Whether a reply has calls, and the result of each. Only then is it known to be whole. */

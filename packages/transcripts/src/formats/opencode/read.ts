@@ -1,5 +1,5 @@
 import type { Block } from "@respool/model";
-import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf, wordOf } from "../../json.ts";
 import { callBlock, fromUser, imageAt, resultBlock, standIn, textBlocks, thinkingBlocks } from "../../read/blocks.ts";
 import type { Findings, Reader, Spoken, Step } from "../../read/step.ts";
 
@@ -20,7 +20,7 @@ export function readOpenCode(found: Findings, envelope: Json): Reader {
   const repeats = new Map<string, number>();
   const nameOf = (info: Json, time: number | undefined): string | undefined => {
     if (time === undefined) return stringOf(info.id);
-    const name = `${info.role}@${time}`;
+    const name = `${wordOf(info.role)}@${time}`;
     const count = repeats.get(name) ?? 0;
     repeats.set(name, count + 1);
     return count === 0 ? name : `${name}+${count}`;

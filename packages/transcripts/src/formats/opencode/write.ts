@@ -1,6 +1,6 @@
 import { type Block, hashOf } from "@respool/model";
 import { type BlockOf, dataUrl, isUsableImage, partsOf, wordsOf } from "../../context/blocks.ts";
-import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf, wordOf } from "../../json.ts";
 import { asUser, resultsOf, type Writer } from "../../write/fresh.ts";
 
 /** Every message must name a model, and one from another agent has none. */
@@ -24,7 +24,7 @@ export const openCodeWriter: Writer = {
       },
     }),
   },
-  adopt: (row, { info }) => copyOpenCodeRow(row, `${objectOf(info).id}`),
+  adopt: (row, { info }) => copyOpenCodeRow(row, wordOf(objectOf(info).id)),
   isLink: (row) => isObject(row.info),
   *rows(messages, { seed, cwd }, { header, last }): Generator<object> {
     const results = resultsOf(messages);

@@ -1,5 +1,5 @@
 import type { Block } from "@respool/model";
-import { isObject, type Json, objectOf, parsed, stringOf, timeOf } from "../../json.ts";
+import { isObject, type Json, objectOf, parsed, stringOf, timeOf, wordOf } from "../../json.ts";
 import {
   blocksOf,
   callBlock,
@@ -67,8 +67,8 @@ function messageOf(entry: Json): Spoken | undefined {
     case "toolResult":
       return fromUser([resultBlock(message.toolCallId, contentOf(message), message.isError === true)]);
     case "bashExecution": {
-      const exit = message.exitCode ? `\n(exit code ${message.exitCode})` : "";
-      const text = `$ ${message.command}\n${stringOf(message.output) ?? ""}${exit}`;
+      const exit = message.exitCode ? `\n(exit code ${wordOf(message.exitCode)})` : "";
+      const text = `$ ${wordOf(message.command)}\n${stringOf(message.output) ?? ""}${exit}`;
       return message.excludeFromContext ? undefined : fromUser(textBlocks(text));
     }
     default:
