@@ -7,9 +7,10 @@ import { chat, failure, say } from "../support/chat.ts";
 import { read, write } from "../support/files.ts";
 import { Random } from "../support/random.ts";
 import { fakePrivateKey, fakeSecrets, noise } from "../support/secrets.ts";
-import { type Checkout, eventually, guest, host, machine, opIds, pair, pause, soon } from "../sync/machines.ts";
+import { eventually, guest, host, machine, opIds, pair, pause, soon } from "../sync/machines.ts";
 import { rawDaemon } from "../sync/raw-peer.ts";
 import { fileText, opText, stockClient } from "../sync/stock-client.ts";
+import { agree } from "./agree.ts";
 import { tracesIn } from "./traces.ts";
 
 const homes = [machine(), machine(), machine()] as const;
@@ -17,18 +18,6 @@ const two = [homes[0], homes[1]] as const;
 const paths = (list: { path: string }[]) => list.map(({ path }) => path);
 const token = (seed: string) => fakeSecrets(seed)["github-token"];
 const code = (first: string, last: string) => `${first}\n2\n3\n4\n5\n${last}\n`;
-
-/** Syncs each in turn, and expects the same ops and the same point everywhere, whatever each could write. */
-async function agree(...checkouts: Checkout[]) {
-  for (const { session } of [...checkouts, ...checkouts]) await session.sync();
-  const states = checkouts.map(async ({ session }) => {
-    const { head, changed, conflicts, warnings } = await session.status();
-    return { head, changed, conflicts: paths(conflicts), warnings, ops: await opIds(session) };
-  });
-  const [first, ...others] = await Promise.all(states);
-  for (const other of others) expect(other).toEqual(first);
-  expect(first).toMatchObject({ changed: [], warnings: [] });
-}
 
 /** The status of the objects route for an invite. */
 async function fetchAs({ url, session }: { url: string; session: string }, hash: string) {
