@@ -46,7 +46,7 @@ export const otherSession: Scenario = {
 
     const dir = scratch.folder("joined");
     await flushDisk(scratch.root);
-    const sync = timed(async () => guest.client.join({ url: (await session.share()).url, dir }));
+    const sync = timed(async () => guest.client.join({ url: (await session.share({ holdBack: true })).url, dir }));
     const [sending, receiving] = await Promise.all([onHost.during(sync), onGuest.during(sync)]);
     report("a first sync, sending", (await sync).ms, sending);
     report("a first sync, receiving", (await sync).ms, receiving, guestIdle);

@@ -37,6 +37,8 @@ export class Screening implements Screener {
   readonly #turns = new Turns();
   /** By hash: why the content looks like a secret, or "". */
   readonly #verdicts = new LRUCache<Hash, string>({ maxSize: CACHED_VERDICTS, sizeCalculation: () => 1 });
+  /** The last op at each session's last announcement. A transfer asks for a run with every request. */
+  readonly #announced = new WeakMap<Log, number>();
   #search: typeof import("./secret-content.ts").secretInContent | undefined;
 
   constructor(engine: Engine) {
@@ -53,7 +55,9 @@ export class Screening implements Screener {
         after = page.at(-1)?.seq ?? upTo;
       }
       await listHoldings(store, log, work, upTo);
-      if (!log.isRemoved) this.announce(log);
+      if (log.isRemoved || this.#announced.get(log) === upTo) return;
+      this.announce(log);
+      this.#announced.set(log, upTo);
     });
   }
 
