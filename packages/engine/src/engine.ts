@@ -54,7 +54,7 @@ export interface Following {
 export interface Screener {
   /** Looks at the files of the ops that are new, and adds the harmless ones to the session's holdings. */
   run(log: Log, work: Work): Promise<void>;
-  /** Like `run`, for a shared session and a call that must not fail now. Whatever is not looked at is not sent. */
+  /** Finds what a shared session must hold back, for a call that must not fail now. Whatever is not looked at is not sent. */
   catchUp(log: Log): Promise<void>;
   /** The objects of a tree that is in no op yet, without the files that look like secrets. */
   harmlessIn(log: Log, tree: Hash, work: Work): Promise<Iterable<Hash>>;

@@ -54,6 +54,8 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly waiting: Waiting;
   readonly claims: Claims;
   readonly held: Held;
+  /** How many times its ops have been numbered anew since it was opened. */
+  rebuilds = 0;
   readonly #database: Database;
   readonly #cache: HistoryCache;
   readonly #key: number;
@@ -275,6 +277,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     const waiting = new Map([...this.waitingForObjects()].map(({ id, needs }) => [id, needs]));
     // Nobody has looked for the objects of an op that was set aside.
     const shown = this.waiting.hasSetAside ? new Set(this.index.all()) : undefined;
+    this.rebuilds++;
     for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
     this.#cache.clear();
     this.receive(texts, (op) => waiting.get(op.id) ?? (shown?.has(op.id) === false ? UNCHECKED : lacks(op)));

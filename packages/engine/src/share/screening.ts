@@ -18,6 +18,8 @@ import { claim } from "./claim.ts";
 import { isTemplate, secretByName } from "./secret-names.ts";
 
 const OPS_AT_ONCE = 200;
+/** A restart looks at these ops again. */
+const MOST_UNLISTED = 100;
 /** About 10 MB. A session's holdings remember the rest. */
 const CACHED_VERDICTS = 50_000;
 
@@ -37,8 +39,8 @@ export class Screening implements Screener {
   readonly #turns = new Turns();
   /** By hash: why the content looks like a secret, or "". */
   readonly #verdicts = new LRUCache<Hash, string>({ maxSize: CACHED_VERDICTS, sizeCalculation: () => 1 });
-  /** The last op at each session's last announcement. A transfer asks for a run with every request. */
-  readonly #announced = new WeakMap<Log, number>();
+  /** The number of each session's last op that was looked at. It only saves work: the holdings never rely on it. */
+  readonly #screened = new WeakMap<Log, number>();
   #search: typeof import("./secret-content.ts").secretInContent | undefined;
 
   constructor(engine: Engine) {
@@ -46,23 +48,26 @@ export class Screening implements Screener {
   }
 
   run(log: Log, work: Work): Promise<void> {
-    const { store } = this.#engine;
     return this.#turns.run(log.id, async () => {
-      const upTo = log.index.last()?.seq ?? 0;
-      for (let after = log.holdings.listed; after < upTo; ) {
-        const page = log.index.after(after, OPS_AT_ONCE);
-        for (const { id } of page) await this.#screen(log, work, () => sightingsAt(log, id));
-        after = page.at(-1)?.seq ?? upTo;
+      for (let rebuilds = -1; rebuilds !== log.rebuilds; ) {
+        rebuilds = log.rebuilds;
+        const upTo = await this.#screenAfter(log, log.holdings.listed, work);
+        // A rebuild numbers the ops anew.
+        await listHoldings(this.#engine.store, log, work, (seq) => seq <= upTo && rebuilds === log.rebuilds);
       }
-      await listHoldings(store, log, work, upTo);
-      if (log.isRemoved || this.#announced.get(log) === upTo) return;
-      this.announce(log);
-      this.#announced.set(log, upTo);
     });
   }
 
   async catchUp(log: Log): Promise<void> {
-    if (this.#engine.store.shares.find(log.id)) await this.run(log, new Work()).catch(() => {});
+    if (!this.#engine.store.shares.find(log.id)) return;
+    const [listed, work] = [log.holdings.listed, new Work()];
+    const after = Math.max(listed, this.#screened.get(log) ?? 0);
+    // Listing takes two commits, which a checkpoint can mostly leave to the first request of a peer.
+    const task =
+      after - listed > MOST_UNLISTED
+        ? this.run(log, work)
+        : this.#turns.run(log.id, () => this.#screenAfter(log, after, work));
+    await task.catch(() => {});
   }
 
   async harmlessIn(log: Log, tree: Hash, work: Work): Promise<Iterable<Hash>> {
@@ -92,6 +97,19 @@ export class Screening implements Screener {
       claim(this.#engine, log, share.author, "content.withheld", withheld);
       claim(this.#engine, log, share.author, "content.released", released);
     });
+  }
+
+  /** Gives the number of the last op that it looked at. */
+  async #screenAfter(log: Log, seq: number, work: Work): Promise<number> {
+    const upTo = log.index.last()?.seq ?? 0;
+    for (let after = seq; after < upTo; ) {
+      const page = log.index.after(after, OPS_AT_ONCE);
+      for (const { id } of page) await this.#screen(log, work, () => sightingsAt(log, id));
+      after = page.at(-1)?.seq ?? upTo;
+    }
+    if (!log.isRemoved && (seq < upTo || this.#screened.get(log) !== upTo)) this.announce(log);
+    this.#screened.set(log, upTo);
+    return upTo;
   }
 
   /** Names come first, so that a copy is known for one wherever it sorts. */

@@ -49,11 +49,16 @@ export async function hold(store: Store, { holdings }: Log, hashes: Iterable<Has
   }
 }
 
-/** Adds to a session's holdings what its ops need, up to the op numbered `upTo`. Files that anyone holds back are left out. */
-export async function listHoldings(store: Store, log: Log, work: Work, upTo = Number.POSITIVE_INFINITY): Promise<void> {
+/** Adds to a session's holdings what its ops need, as far as they are cleared. Files that anyone holds back are left out. */
+export async function listHoldings(
+  store: Store,
+  log: Log,
+  work: Work,
+  isCleared = (_seq: number): boolean => true,
+): Promise<void> {
   const { holdings, index, history, claims, held } = log;
   const next = (): { seq: number; id: string }[] =>
-    index.after(holdings.listed, OPS_AT_ONCE).filter(({ seq }) => seq <= upTo);
+    index.after(holdings.listed, OPS_AT_ONCE).filter(({ seq }) => isCleared(seq));
   for (let page = next(); page.length > 0; page = next()) {
     const hashes: Hash[] = [];
     for (const { id } of page) {
