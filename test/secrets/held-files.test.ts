@@ -62,6 +62,8 @@ test("share lists the secrets of the whole history, and makes no invite until ea
   expect(Buffer.from(await b.session.file("src/api.ts", { at: "side" })).toString()).toContain(token("side"));
   expect((await failure(b.session.file(".env", { at: head }))).code).toBe("CONTENT_ABSENT");
   expect(tracesIn(homes[1], [password, key.lines[1] ?? "", "not yet captured"])).toEqual([]);
+  for (const mode of [{}, { rebuild: true }, { repair: true }])
+    expect(await b.client.verify(mode)).toMatchObject({ ok: true, problems: [] });
   expect((await b.client.gc()).problems).toEqual([]);
   expect((await b.session.branches()).branches.map(({ name }) => name)).toEqual(["main", "side"]);
 });

@@ -47,18 +47,19 @@ test("a purge leaves no byte of any version in the home, wherever it was kept, a
   write(dir, { "keys/a": `${seen}` });
   await session.status();
   await client.init({ dir: home.folder({ elsewhere: `${loose}` }) });
-  for (const text of marks) expect(tracesIn(home, [text]), text).not.toEqual([]);
 
   const before = snapshot(dir);
   const preview = await session.purge({ path: "keys", dryRun: true });
   expect(preview).toMatchObject({ versions: 7, copies: ["copy.txt", "elsewhere"], sessions: { length: 3 } });
-  expect(tracesIn(home, [`${dense}`])).not.toEqual([]);
+  expect(new Set(tracesIn(home, marks).map((trace) => trace.split(": ")[1]))).toEqual(new Set(marks));
   const purged = await session.purge({ path: "keys" });
   expect(purged).toMatchObject({ ...preview, dryRun: false, kept: expect.any(Number) });
   expect(purged.kept).toBeGreaterThan(0);
   expect(tracesIn(home, marks)).toEqual([]);
 
   await session.checkpoint({ scan: true });
+  for (const mode of [{}, { rebuild: true }, { repair: true }])
+    expect(await client.verify(mode)).toMatchObject({ ok: true, problems: [] });
   expect((await client.gc({ full: true })).problems).toEqual([]);
   await home.stop();
   const again = (await home.connect()).session(session.id);
@@ -137,6 +138,7 @@ test("every reader of a point names the gap", async () => {
   const other = await homes[1].connect();
   await other.restore({ file, dir: homes[1].folder() });
   expect((await failure(other.session(session.id).file("secret", { at: one }))).code).toBe("CONTENT_ABSENT");
+  expect(await other.verify()).toMatchObject({ ok: true });
 });
 
 test("the file on disk is never overwritten or captured until the user says so, and its return is reported", async () => {
@@ -178,6 +180,7 @@ test("a peer keeps its copy and does not send it back, and a newcomer does not w
   await b.session.rewind({ to: start });
   expect(read(b.dir, "data")).toBe(lines("1", "6"));
   await soon(() => skipped(a.session)).toEqual(["data"]);
+  expect(await a.client.verify({ repair: true })).toMatchObject({ ok: true });
   expect(tracesIn(home, [mark("peer")])).toEqual([]);
 
   const c = await guest(new TestHome(), a.invite);

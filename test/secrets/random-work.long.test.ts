@@ -63,6 +63,7 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
       const others = all.flatMap((other) => (other.secrets === secrets ? [] : other.secrets));
       expect(tracesIn(home, others)).toEqual([]);
       expect((await client.gc()).problems).toEqual([]);
+      expect((await client.verify({ rebuild: seed % 2 === 1 })).problems).toEqual([]);
     }
   },
 );

@@ -8,16 +8,14 @@ import type { TestHome } from "../support/home.ts";
 export function tracesIn({ home }: TestHome, texts: string[]) {
   const copy = join(tempDir(), "home");
   cpSync(home, copy, { recursive: true, filter: (path) => !path.includes("cookies") });
-  const has = (bytes: Buffer) => texts.some((text) => bytes.includes(text));
+  const found = (place: string, bytes?: Buffer) =>
+    texts.filter((text) => bytes?.includes(text)).map((text) => `${place}: ${text}`);
   const files = readdirSync(copy, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name));
-  const traces = files.filter((file) => has(readFileSync(file))).map((file) => relative(copy, file));
+  const traces = files.flatMap((file) => found(relative(copy, file), readFileSync(file)));
   const store = new Store(join(copy, "store.db"));
-  for (const hash of store.objects.hashes()) {
-    const { content } = store.objects.sound(hash);
-    if (content && has(content)) traces.push(`object ${hash}`);
-  }
+  for (const hash of store.objects.hashes()) traces.push(...found(`object ${hash}`, store.objects.sound(hash).content));
   store.close();
   return traces;
 }
