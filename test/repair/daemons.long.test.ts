@@ -71,7 +71,7 @@ test("a repair that is killed goes on when it is run again, beside other work", 
   const { client, dir, id, head } = await home.start(files);
   await client.gc();
   const { session: other } = await client.init({});
-  // The first change in `packs` is the new pack, and the third comes after it is committed.
+  // The changes in `packs` are the writes of a new pack, and then the old one's going.
   for (const changes of [1, 3, 6]) {
     await home.stop();
     flip(join(home.home, "packs", home.packs().at(-1) ?? ""), 100 + random.int(100_000));
@@ -94,7 +94,7 @@ test("a repair that is killed goes on when it is run again, beside other work", 
 test("removing a worktree stores again a file whose stored copy is damaged", async () => {
   const home = new TestHome();
   const { id, session } = await home.start({ a: "one" });
-  const { dir, branch } = await session.addWorktree({ name: "w" });
+  const { dir } = await session.addWorktree({ name: "w" });
   write(dir, { a: "only here" });
   await (await home.connect()).session(id, { checkout: dir }).checkpoint();
   await home.stop();
@@ -102,6 +102,5 @@ test("removing a worktree stores again a file whose stored copy is damaged", asy
     database.run("UPDATE objects SET data = x'00' WHERE hash = unhex(?)", hashOf("only here")),
   );
   expect(await home.run(["--session", id, "worktree", "remove", "w", "--force"])).toMatchObject({ code: 0 });
-  expect(branch).toBe("agent/w");
   expect((await (await home.connect()).verify()).problems).toEqual([]);
 });

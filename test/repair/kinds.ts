@@ -15,6 +15,7 @@ import {
   type Specimen,
   specimenMaker,
   TEXT,
+  zero,
 } from "./specimen.ts";
 
 type Damage = (home: string, specimen: Specimen) => void;
@@ -145,6 +146,13 @@ export const OTHERS: Case[] = [
   ["an op's text is altered in the index", OP_TEXT, NONE, "index", "derived"],
   ["an op is altered in both places", both(DOCUMENT, OP_TEXT), PEER, "op", "peer"],
   ["the last ops are lost in both places", both(DOCUMENT, sql("DELETE FROM ops WHERE seq > 6")), PEER, "index", "peer"],
+  [
+    "every copy of every op is lost",
+    sql("DELETE FROM ops; DELETE FROM branches; DELETE FROM document_chunks"),
+    PEER,
+    "document",
+    "peer",
+  ],
   ["an op's row is deleted", sql("DELETE FROM ops WHERE seq = 3"), NONE, "index", "derived"],
   [
     "the index is empty, and a body is lost",
@@ -207,6 +215,7 @@ export const OTHERS: Case[] = [
   ["a session's row is deleted", sql("DELETE FROM sessions"), NONE, "index", "derived"],
   ["a SQLite index is corrupt", inPage("ops_by_id"), NONE, "database", ""],
   ["the first page of the objects is corrupt", inPage("objects"), NONE, "database", ""],
+  ["the first ten pages are zeroed", (home) => zero(join(home, "store.db"), 10 * 2048), NONE, "database", ""],
   ["the page of the sessions is corrupt", inPage("sessions"), NONE, "database", ""],
 ];
 

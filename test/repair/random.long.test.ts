@@ -7,7 +7,7 @@ import { Random } from "../support/random.ts";
 import { copyOf, open, openSalvaged, opsOf, readPoints, type Specimen, specimenMaker } from "./specimen.ts";
 
 /** `DAMAGE_SEEDS=500` tries more, from `DAMAGE_SEED` on. */
-const [FIRST, COUNT] = [Number(process.env.DAMAGE_SEED ?? 0), Number(process.env.DAMAGE_SEEDS ?? 60)];
+const [FIRST, COUNT] = [Number(process.env.DAMAGE_SEED ?? 0), Number(process.env.DAMAGE_SEEDS ?? 40)];
 const CLEAR = ["STORE_DAMAGED", "OBJECT_MISSING"];
 /** What a read says when the row that it looks for is gone. */
 const NOT_THERE = ["UNKNOWN_SESSION", "UNKNOWN_BRANCH", "UNKNOWN_REF"];

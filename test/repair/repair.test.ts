@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as use from "@respool/engine";
 import { hashOf } from "@respool/model";
@@ -12,7 +12,7 @@ import { tempDir, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
 import { appendMessages, openStore, startLog } from "../support/store.ts";
 import { QUICK, testKinds } from "./kinds.ts";
-import { BIG, copyOf, flip, open, opsOf, readPoints, TEXT } from "./specimen.ts";
+import { BIG, copyOf, flip, open, opsOf, readPoints, TEXT, zero } from "./specimen.ts";
 
 const made = testKinds(QUICK);
 const ZERO = "UPDATE objects SET data = zeroblob(length(data))";
@@ -114,8 +114,8 @@ test("a store that no longer opens is left alone, until a repair salvages it and
   const home = new TestHome({});
   copyOf(made.specimen, {}, home.home);
   const file = join(home.home, "store.db");
-  const damaged = readFileSync(file).fill(0, 0, 2048);
-  writeFileSync(file, damaged);
+  zero(file, 2048);
+  const damaged = readFileSync(file);
   expect(await home.json(["verify"])).toMatchObject({ ok: false, problems: [{ kind: "database" }] });
 
   const { stdout, code } = await home.run(["verify", "--repair"]);

@@ -78,6 +78,10 @@ export function flip(file: string, at: number, bits = 0x10) {
   writeFileSync(file, bytes);
 }
 
+export function zero(file: string, length: number) {
+  writeFileSync(file, readFileSync(file).fill(0, 0, length));
+}
+
 export async function open(home: string, atEnd: (close: () => Promise<void>) => void = onTestFinished) {
   const engine = await use.openEngine({ home });
   let closing: Promise<void> | undefined;

@@ -8,12 +8,14 @@ import { Aside, syncPath } from "./aside.ts";
 import { Rows } from "./rows.ts";
 import { listSessions, unlistedSessions } from "./session-rows.ts";
 import { Pages } from "./sqlite-pages.ts";
-import { type Row, rootsOf, rowsOf } from "./sqlite-rows.ts";
+import { allRowsOf, type Row, rootsOf, rowsOf } from "./sqlite-rows.ts";
 
 const SQLITE_MAGIC = "SQLite format 3\0";
 const USER_VERSION_AT = 60;
 /** With a row of `packs` lost, a loan would have that pack deleted as a leftover. Stats are only a cache. */
 const LEFT_BEHIND = new Set(["loans", "stats"]);
+/** Their rows are told by their shape and checked by their hashes, so they can be taken from pages that nothing leads to. */
+const SELF_CHECKING = new Set(["objects", "document_chunks"]);
 const ROWS_AT_ONCE = 5000;
 
 export interface Salvaged {
@@ -144,18 +146,26 @@ function fill(
   for (const table of tables.filter(({ name }) => !LEFT_BEHIND.has(name))) {
     const root = isAsMade ? table.root : Number(named.get(table.name) ?? 0);
     const rows = root > 0 ? rowsOf(pages, roots, root, table.hasRowids) : [undefined].values();
-    let [isWhole, isDone] = [true, false];
-    while (!isDone) {
-      database.transaction(() => {
-        for (let count = 0; count < ROWS_AT_ONCE && !isDone; count++) {
-          const { done, value: row } = rows.next();
-          if (done) isDone = true;
-          else if (row && insert(database, table, row)) result.rows++;
-          else isWhole = false;
-        }
-      }, false);
-    }
-    if (!isWhole) result.incomplete.push(table.name);
+    const { copied, isWhole } = copy(database, table, rows);
+    result.rows += copied;
+    if (isWhole) continue;
+    result.incomplete.push(table.name);
+    if (SELF_CHECKING.has(table.name)) result.rows += copy(database, table, allRowsOf(pages)).copied;
+  }
+  return result;
+}
+
+function copy(database: Database, table: Table, rows: Iterator<Row | undefined>): { copied: number; isWhole: boolean } {
+  const result = { copied: 0, isWhole: true };
+  for (let isDone = false; !isDone; ) {
+    database.transaction(() => {
+      for (let count = 0; count < ROWS_AT_ONCE && !isDone; count++) {
+        const { done, value: row } = rows.next();
+        if (done) isDone = true;
+        else if (row && insert(database, table, row)) result.copied++;
+        else result.isWhole = false;
+      }
+    }, false);
   }
   return result;
 }

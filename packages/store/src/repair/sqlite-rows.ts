@@ -35,7 +35,7 @@ export function* rowsOf(
   hasRowids: boolean,
 ): Generator<Row | undefined> {
   const [branch, leaf] = hasRowids ? [TABLE_BRANCH, TABLE_LEAF] : [INDEX_BRANCH, INDEX_LEAF];
-  const isVisited = new Uint8Array(pages.count + 1);
+  const isVisited = new Uint8Array(roots.length);
   function* visit(number: number): Generator<Row | undefined> {
     if (isVisited[number]) return;
     isVisited[number] = 1;
@@ -57,6 +57,13 @@ export function* rowsOf(
   }
   yield* visit(root);
   for (let page = roots.indexOf(root); page >= 0; page = roots.indexOf(root, page + 1)) yield* visit(page);
+}
+
+/** The rows of every page that ends some table's tree, whichever table that is, and is not known to be free. */
+export function* allRowsOf(pages: Pages): Generator<Row | undefined> {
+  const none = new Uint32Array();
+  for (let page = 2; page <= pages.count; page++)
+    if (pages.read(page)[0] === TABLE_LEAF) yield* rowsOf(pages, none, page, true);
 }
 
 function rowAt(pages: Pages, cell: Buffer, hasRowid: boolean): Row | undefined {

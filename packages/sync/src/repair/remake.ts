@@ -24,13 +24,15 @@ export async function remakeDocument(
     const bytes = new Uint8Array(Buffer.concat(sound.slice(0, count)));
     if (!start && count > 0 && (await thread.call("check", bytes))) start = bytes;
   }
-  const { heads, data } = await thread.call("remake", id, start, root);
+  // A root's first change follows from the first op. Without that it is left empty, for a peer to send.
+  const isUnknownRoot = !start && !root && documents.root(session) === id;
+  const { heads = [], data } = isUnknownRoot ? {} : await thread.call("remake", id, start, root);
   const old = Buffer.concat(pieces.map((piece) => (piece instanceof Uint8Array ? piece : Buffer.from(`${piece}`))));
   if (old.length > (start?.length ?? 0)) new Aside(database.path).write(`${id.replace(/\W/g, "")}.automerge`, old);
   store.transaction(() => {
     documents.put({ id, session, heads: heads.toSorted().join(" ") });
     new Rows(database, session).claimDocument(id, root !== undefined);
     documents.removePieces(id);
-    documents.addPiece(id, data);
+    if (data) documents.addPiece(id, data);
   });
 }

@@ -12,15 +12,14 @@ export async function fromTheirPaths(search: Search, dir: string): Promise<void>
 }
 
 /** Lost files and chunks under any name, and the nodes of folders that have not changed. */
-export function fromWholeFolder(search: Search, dir: string): Promise<void> {
+export function fromWholeFolder(search: Search, dir: string, maxFileSize: number): Promise<void> {
   const lacksNodes = search.has("node");
   const trees = (): Trees => (lacksNodes ? mendingTrees(search) : new Trees(new MemoryObjects()));
-  return rereadFolder(dir, (file) => offerFile(search, file), trees);
+  return rereadFolder(dir, (file) => offerFile(search, file, maxFileSize), trees);
 }
 
-async function offerFile(search: Search, file: string): Promise<Child | null> {
+async function offerFile(search: Search, file: string, maxFileSize = Number.POSITIVE_INFINITY): Promise<Child | null> {
   const { store, work } = search;
-  const maxFileSize = Number.POSITIVE_INFINITY;
   await work.advance();
   const entry = await rereadFile({ objects: sieveFor(search), maxFileSize, work }, file);
   // Only now is it known that all of a large file's chunks are wanted.

@@ -114,7 +114,7 @@ class Repairs {
 
   /** Tries each source, the cheapest first, and all again if one has brought something. Gives whether any did. */
   async #find(search: Search, fromStore: () => Promise<void>): Promise<boolean> {
-    const { store } = this.#engine;
+    const { store, config } = this.#engine;
     const from = async (source: Repaired["source"], where: string, look: () => Promise<void>): Promise<void> => {
       if (search.lost.size > 0) this.#work.begin(`Looking in ${where}`);
       const found = await search.exhaust(look);
@@ -128,7 +128,7 @@ class Repairs {
       await from("derived", "the changes that ops list", () => fromOps(search));
       for (const look of [fromTheirPaths, fromWholeFolder])
         for (const { dir } of store.folders.all())
-          await from("checkout", `the files in ${dir}`, () => look(search, dir));
+          await from("checkout", `the files in ${dir}`, () => look(search, dir, config.maxFileSize));
       for (const { session } of store.shares.all()) {
         const isDone = (): boolean => search.wantedBy(session).next().done === true;
         const peers = isDone() ? undefined : await this.#peersOf(session);
@@ -150,8 +150,22 @@ class Repairs {
     const { remade, journaled, dropped } = await mendDocuments(this.#engine, log, ledger, this.#work);
     if (remade > 0) (await this.#peersOf(log.id))?.reconnect();
     if (remade + journaled + dropped === 0) return;
+    if (!log.index.first()) return this.#startOver(log);
     const ops = journaled > 0 ? `, with ${counted(journaled, "op")} from its index` : "";
     this.#note("derived", `The Automerge documents of session ${log.id} were mended${ops}.`);
+  }
+
+  /** With no index to go by, a session gets its ops as it did when it was joined. */
+  async #startOver(log: Log): Promise<void> {
+    const { replica, store } = this.#engine;
+    if (store.shares.find(log.id)) {
+      const network = await replica.network();
+      await network.connect(log.id, this.#work);
+      await network.settle(log.id, this.#work).catch(() => this.#work.throwIfCancelled());
+    }
+    const advice = "Unless its documents still hold some, only a peer or an archive can bring them back.";
+    if (log.index.first()) this.#note("peer", `The ops of session ${log.id} came from its peers.`);
+    else this.#note("derived", `The index of session ${log.id} has lost every op. ${advice}`);
   }
 
   async #mendIndex(log: Log, ledger: Ledger): Promise<void> {
