@@ -138,7 +138,8 @@ test("a concurrent edit of a held file is the same conflict everywhere, and no m
   const [secret, edited] = [code(`key = "${token("merge")}"`, "6"), code("1", "bob")];
   write(a.dir, { "f.js": secret });
   write(b.dir, { "f.js": edited });
-  await agree(a, b);
+  // The home that could read both sides is the one that publishes the join.
+  await agree(b, a);
   const { entries } = await a.session.tree();
   expect(entries.flatMap((entry) => (entry.type === "file" ? [entry.hash] : [])).sort()).toEqual(
     [secret, edited].map(hashOf).sort(),
