@@ -6,6 +6,7 @@ import { COMMANDS } from "../../apps/cli/src/commands/index.ts";
 import { World } from "../cli/world.ts";
 import { say } from "../support/chat.ts";
 import { commitAll, git, snapshot, write } from "../support/files.ts";
+import { fakePrivateKey } from "../support/secrets.ts";
 import { reports, soon } from "../sync/machines.ts";
 import { rawPeer } from "../sync/raw-peer.ts";
 import { opText, stockClient } from "../sync/stock-client.ts";
@@ -77,7 +78,7 @@ test("no command prints recorded text live, and no hint runs it", async () => {
   const { dir, id, invite, first, asked, edit, aside, last, others } = await hostileProject();
   const [out, elsewhere] = [world.folder(), world.folder()];
   const rows = [piHeader, pi("a", null, "user", [text(TEXT)]), { type: TEXT, id: TEXT, parentId: TEXT }];
-  write(out, { [`${TEXT}.jsonl`]: jsonl(rows) });
+  write(out, { [`${TEXT}.jsonl`]: jsonl(rows), key: fakePrivateKey().pem });
   const failing = ["sh", "-c", "cat ./*EVIL*; exit 1"];
   const steps: [command: string, ...args: string[]][] = [
     ["status"],
@@ -145,6 +146,12 @@ test("no command prints recorded text live, and no hint runs it", async () => {
     ["worktree run", "tree", "--", "touch", `there${TEXT}`],
     ["worktree list"],
     ["worktree remove", "tree"],
+    ["run", "--", "cp", join(out, "key"), `${FILE}.pem`],
+    ["status"],
+    ["share"],
+    ["purge", "--dry-run", "--", `${FILE}.pem`],
+    ["purge", "--yes", "--", `${FILE}.pem`],
+    ["relocate", join(out, `gone${TEXT}`)],
     ["share", "--list"],
     ["sync"],
     ["join", invite.url, world.folder({ [FILE]: "mine" })],
