@@ -140,7 +140,7 @@ export class Sweep {
         const again = async () => {
           await this.#restore(first.state);
           const { isRefused: _, reply: __, ...outcome } = await this.#inject(fault, step, () => machine.start(), true);
-          await machine.start();
+          await this.#startAgain();
           // What a start could not take back waits for the next command there, or with no checkout for the next start.
           await machine.session.status().catch(() => machine.stop().then(() => machine.start()));
           await this.#check({ ...outcome, reply: first.reply });
@@ -162,9 +162,7 @@ export class Sweep {
         false,
         step.call === "sync" ? later : undefined,
       );
-      // A daemon that was stopping, or could not start, has ended.
-      if (!this.#machine.isRunning && this.#scene.endsDaemon) await this.#restore(this.#machine.read());
-      if (!this.#scene.act || this.#scene.endsDaemon) await this.#machine.start();
+      if (!this.#scene.act || this.#scene.endsDaemon) await this.#startAgain();
       await this.#check(outcome);
     });
     for (const crash of later.filter(({ state }) => this.#isNew(state)))
@@ -224,6 +222,12 @@ export class Sweep {
     edit(this.#machine, edited);
     await this.#machine.start();
     await this.#check({ reply, edited });
+  }
+
+  /** A daemon that has stopped, or could not start, would have ended its process, and so let go of the store's files. */
+  async #startAgain() {
+    if (!this.#machine.isRunning) await this.#machine.restore(this.#machine.read());
+    await this.#machine.start();
   }
 
   async #restore(state: DiskState) {
