@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { Database } from "../../../packages/store/src/database.ts";
 import { chat, say } from "../../support/chat.ts";
 import { shell, write } from "../../support/files.ts";
 import { Random } from "../../support/random.ts";
+import { contentsOf } from "../../upgrade/contents.ts";
 import { unpackStore } from "../../upgrade/stores.ts";
 import type { Machine } from "./machine.ts";
 import type { View } from "./view.ts";
@@ -76,7 +78,19 @@ async function sideBranch(machine: Machine) {
   await session.switch({ to: "main" });
 }
 
+/** The slowest come first, so that jobs end together. */
 export const SCENARIOS: Record<string, Scenario> = {
+  async migration(machine) {
+    await machine.stop();
+    write(machine.home, { "store.db": null, "store.db-wal": null, "store.db-shm": null });
+    const { contents } = unpackStore(1, machine.home);
+    // Reading the log back would be most of the steps, and the scenario `start` has those.
+    const database = new Database(join(machine.home, "store.db"));
+    database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    database.close();
+    return { check: async () => assert.deepEqual(await contentsOf(machine.client), contents, "its contents differ") };
+  },
+
   async gc(machine) {
     await begin(machine);
     // The pack and the rows each hold something to keep, and something to drop.
@@ -161,17 +175,6 @@ export const SCENARIOS: Record<string, Scenario> = {
       prepare: () => warmUp(machine).then(() => write(machine.dir, { [EDITED]: "new", "new/file": "new" })),
       act: () => machine.session.append({ role: "user", content: "two ".repeat(1500) }),
     };
-  },
-
-  async migration(machine) {
-    await machine.stop();
-    write(machine.home, { "store.db": null, "store.db-wal": null, "store.db-shm": null });
-    const { contents } = unpackStore(1, machine.home);
-    const check = async () => {
-      const { sessions } = await machine.client.sessions();
-      assert.deepEqual(sessions.map(({ id }) => id).sort(), contents.sessions.map(({ id }) => id).sort());
-    };
-    return { check };
   },
 
   async archive(machine) {
