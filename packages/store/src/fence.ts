@@ -52,7 +52,7 @@ export class Fence {
       rmSync(this.#file, { force: true });
       return;
     }
-    const message = `The store, ${this.#database.path}, is damaged, so nothing more is written to it: ${fault}.`;
+    const message = `The store, ${this.#database.path}, is damaged, so nothing more is written to it: ${fault}. A disk that gives I/O errors looks the same.`;
     const hint = "Run `respool verify --repair`, which copies all that can be read into a new file.";
     throw new RespoolError("STORE_DAMAGED", message, hint);
   }
