@@ -1,14 +1,7 @@
 import type { Work } from "@respool/store";
 import type { Engine } from "../engine.ts";
 import { inStorageTurn } from "../storage/turn.ts";
-import type { Verified } from "./verify/problems.ts";
-
-export interface VerifyRequest {
-  /** First derive everything again from the documents and objects. */
-  rebuild?: boolean;
-  /** Mend what is found, and check again. */
-  repair?: boolean;
-}
+import type { Verified, VerifyRequest } from "./verify/problems.ts";
 
 /** Checks every hash and cache. Unless it is asked to rebuild or repair, it changes nothing. */
 export async function verify(engine: Engine, work: Work, request: VerifyRequest): Promise<Verified> {

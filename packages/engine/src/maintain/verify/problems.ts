@@ -32,6 +32,13 @@ export interface Repaired {
   message: string;
 }
 
+export interface VerifyRequest {
+  /** First derive everything again from the documents and objects. */
+  rebuild?: boolean;
+  /** Mend what is found, and check again. */
+  repair?: boolean;
+}
+
 export interface Verified {
   ok: boolean;
   sessions: number;
