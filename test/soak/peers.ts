@@ -41,7 +41,7 @@ export function soakPeers(options: PeerOptions): Promise<PeerCounts> {
     const team = new Team(options, atEnd);
     await inTime("Joining", team.meet(atEnd));
     for (let kill = 0; kill < options.kills; kill++) await inTime("A round", team.killOne());
-    await team.writeHistory(options.history);
+    await inTime("The history", team.writeHistory(options.history), 5 * PATIENCE);
     const gauges = team.peers.map(({ name, site }) => [name, new Gauge(site.daemon)] as const);
     for (let quarter = 0; quarter < 4; quarter++) {
       for (let step = 0; step < options.steps / 4; step++) {
@@ -51,9 +51,9 @@ export function soakPeers(options: PeerOptions): Promise<PeerCounts> {
       await inTime("A measurement", Promise.all(gauges.map(([, gauge]) => gauge.endQuarter())));
       options.onQuarter?.(quarter + 1);
     }
-    await team.heal();
-    if (options.silence) await team.fallSilent();
-    const ops = await team.requireAgreement();
+    await inTime("Healing", team.heal(), 2 * PATIENCE);
+    if (options.silence) await inTime("The silence", team.fallSilent(), 2 * PATIENCE);
+    const ops = await inTime("The last check", team.requireAgreement(), 5 * PATIENCE);
     const { acknowledged, faults } = team;
     return { acknowledged, faults, ops, usage: gauges.map(([name, gauge]) => [name, gauge.usage]) };
   });
@@ -129,7 +129,7 @@ class Team {
     const [author] = this.peers as [Peer];
     await this.heal();
     await author.session.sync({ pause: true });
-    for (let count = 0; count < messages; count++) await inTime("A message", author.say());
+    for (let count = 0; count < messages; count++) await author.say();
     this.acknowledged.add("append", messages);
     await author.session.sync();
     await this.#converge();

@@ -112,9 +112,9 @@ export async function withCleanUp<T>(task: (atEnd: AtEnd) => Promise<T>): Promis
 }
 
 /** Fails if `work` hangs. */
-export function inTime<T>(what: string, work: Promise<T>): Promise<T> {
+export function inTime<T>(what: string, work: Promise<T>, patience = PATIENCE): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`${what} did not end within ${PATIENCE / 1000} s.`)), PATIENCE);
+    const timer = setTimeout(() => reject(new Error(`${what} did not end within ${patience / 1000} s.`)), patience);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
