@@ -55,7 +55,7 @@ async function chatAt(session: SessionClient, at: string) {
 async function filesAt(session: SessionClient, at: string, read: Map<string, string>) {
   const files = [];
   for (const entry of (await session.tree({ at })).entries) {
-    if (entry.type === "file" && !read.has(entry.hash))
+    if (entry.type === "file" && !entry.absent && !read.has(entry.hash))
       read.set(entry.hash, hashOf(await session.file(entry.path, { at })));
     const content =
       entry.type === "file" ? [entry.mode, read.get(entry.hash)] : entry.type === "symlink" && entry.target;

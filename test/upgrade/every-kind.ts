@@ -7,6 +7,7 @@ import { failure, say } from "../support/chat.ts";
 import { commitAll, write } from "../support/files.ts";
 import type { TestHome } from "../support/home.ts";
 import { Random } from "../support/random.ts";
+import { fakeSecrets } from "../support/secrets.ts";
 
 const lines = (count: number, word: string) => Array.from({ length: count }, (_, n) => `${word} ${n % 97}\n`).join("");
 
@@ -30,8 +31,10 @@ export async function recordEveryKind(home: TestHome, peer: TestHome) {
   await goBack(session, dir);
   await rewrite(session, dir);
   await review(session, dir);
+  await session.purge({ path: "mistake.txt" });
   await client.gc({ full: true });
   await conflict(session, dir, peer);
+  await keepSecrets(session);
   await listen(home, client);
   await fillSegment(client);
   await session.archive({ file: join(home.root, "shop.respool") });
@@ -109,6 +112,12 @@ async function conflict(session: SessionClient, dir: string, peer: TestHome) {
   await guest.sync();
   await session.sync();
   await peer.stop();
+}
+
+async function keepSecrets(session: SessionClient) {
+  await say(session, `Deploy with ${fakeSecrets()["github-token"]}.`);
+  await session.patch({ files: { ".env": { text: "NAME=shop\n" }, ".env.local": { text: "NAME=mine\n" } } });
+  await session.allow({ paths: [".env"] });
 }
 
 async function listen(home: TestHome, client: Client) {

@@ -7,6 +7,7 @@ import { Database } from "../../packages/store/src/database.ts";
 import { chat, say } from "../support/chat.ts";
 import { read, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
+import { fakeSecrets } from "../support/secrets.ts";
 import { type Contents, contentsOf, historyOf } from "./contents.ts";
 import { KEPT_FORMATS, unpackStore } from "./stores.ts";
 
@@ -84,6 +85,15 @@ describe.each(KEPT_FORMATS)("format %i", (format) => {
     };
     expect(await schemaOf(kept(format).home)).toEqual(await schemaOf(new TestHome()));
   });
+});
+
+test("format 2 keeps the value of a secret, and what is held back", async () => {
+  const { home, contents } = kept(2);
+  const session = (await home.connect()).session(shopIn(contents).id, { branch: "main" });
+  const token = fakeSecrets()["github-token"];
+  expect(JSON.stringify(await session.context())).not.toContain(token);
+  expect(JSON.stringify(await session.context({ secrets: true }))).toContain(`Deploy with ${token}.`);
+  expect((await session.share()).held).toMatchObject([{ path: ".env.local" }]);
 });
 
 test.each(["stopped", "was killed"])("a store of a newer Respool that %s is refused, untouched", async (ending) => {

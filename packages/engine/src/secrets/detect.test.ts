@@ -48,6 +48,7 @@ test.each([
 
 test.each([
   "API_KEY=$API_KEY",
+  "password = le16_to_cpup(value); first_pass = !try_it_2(); LAST_PASS = 0x0000001e,",
   "API_KEY=$(cat key1.txt) TOKEN=os.getenv(NAME1) SECRET=/run/secrets/a1b2c3d4e5",
   "API_KEY=your-key-here",
   "API_KEY=[redacted:api-key:0123456789ab]",

@@ -45,7 +45,8 @@ export function namedValues(text: string): SecretSpan[] {
   scan(SETTING, (value, match) => {
     const name = nameAt(text, match.index);
     const isBare = match[3] !== undefined;
-    if (HARMLESS_NAME.test(name) || isAcrossStrings(value) || (isBare && CODE.test(value))) return false;
+    if (HARMLESS_NAME.test(name) || isAcrossStrings(value)) return false;
+    if (isBare && (CODE.test(value) || isStatement(match, value))) return false;
     if (!PASSWORD_NAME.test(name)) return SECRET_NAME.test(name) && looksRandom(value) && kindNamed(name);
     return value.length >= 8 && !value.includes(" ") && /[\d!@#$%^&*]/.test(value) && "password";
   });
@@ -66,6 +67,11 @@ function nameAt(text: string, index: number): string {
 /** Whether the quotes around it may be the end of one JSON string and the start of the next. */
 function isAcrossStrings(value: string): boolean {
   return /^\s*[,:\]}]/.test(value);
+}
+
+/** Whether a bare value is a name in a program, as in `pass = read(…)`. A connection string has no spaces around its `=`. */
+function isStatement({ 0: whole, index, input }: RegExpExecArray, value: string): boolean {
+  return /\s=\s/.test(whole) && /^[!*&]?\w+$/.test(value) && /[(;,]/.test(input.charAt(index + whole.length));
 }
 
 function isLogin(base64: string): boolean {
