@@ -64,7 +64,7 @@ export class Machine {
     const env = { PATH: process.env.PATH, HOME: join(this.root, "user"), LD_PRELOAD: this.#library };
     const child = spawn(
       process.execPath,
-      ["--max-semi-space-size=64", "--import", "tsx", here("subject.ts"), this.home],
+      ["--expose-gc", "--max-semi-space-size=64", "--import", "tsx", here("subject.ts"), this.home],
       {
         env: { ...env, SWEEP_ROOT: this.root },
         stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],

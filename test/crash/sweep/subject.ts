@@ -1,4 +1,5 @@
 // The process under test. It starts and stops the daemon on request, which takes a tenth of the time of a new process.
+import { setImmediate } from "node:timers/promises";
 import { toRespoolError } from "@respool/model";
 import { type Daemon, startDaemon } from "../../../apps/daemon/src/daemon.ts";
 import { AutomergeThread } from "../../../packages/sync/src/automerge-thread.ts";
@@ -26,6 +27,14 @@ async function obey(order: "start" | "stop") {
 
 process.on("disconnect", () => process.exit());
 process.on("message", async (order: "start" | "stop") => {
-  process.send?.(await obey(order).catch((error: unknown) => ({ error: toRespoolError(error).toJSON() })));
+  const answer = await obey(order).catch((error: unknown) => ({ error: toRespoolError(error).toJSON() }));
+  // SQLite's driver closes a store only once its statements are collected. One that never opened whole deletes its log
+  // by name then, which must not be a later trial's.
+  for (let round = 0; "error" in answer && round < 2; round++) {
+    await setImmediate();
+    globalThis.gc?.();
+  }
+  await setImmediate();
+  process.send?.(answer);
 });
 process.send?.({});
