@@ -186,3 +186,35 @@ test("a peer keeps its copy and does not send it back, and a newcomer does not w
   const c = await guest(new TestHome(), a.invite);
   expect([c.joined.skipped, readdirSync(c.dir)]).toMatchObject([[{ path: "data" }], ["a.txt"]]);
 });
+
+test("a purge changes neither which session a folder uses, nor when each was active", async () => {
+  const { client, session, dir } = await home.start({ secret: mark("order") });
+  await home.start({}, dir);
+  write(dir, { secret: null });
+  const latest = await home.start({}, dir);
+  const listing = async () => (await client.sessions({ cwd: dir })).sessions.map(({ id, active }) => [id, active]);
+  const before = await listing();
+  expect((await session.purge({ path: "secret" })).sessions).toHaveLength(2);
+  expect(await listing()).toEqual(before);
+  expect((await client.session("current", { cwd: dir }).status()).session).toBe(latest.id);
+});
+
+test("a worktree is not removed while it has a purged file, whose only bytes those may be", async () => {
+  const { session, dir } = await home.start({ secret: mark("worktree"), "a.txt": "a" });
+  const worktree = await session.addWorktree({ name: "one" });
+  await session.purge({ path: "secret" });
+  write(dir, { secret: null });
+  expect(await failure(session.removeWorktree("one"))).toMatchObject({
+    code: "UNCAPTURED_FILES",
+    message: expect.stringMatching(/: secret\.$/),
+  });
+  expect([read(worktree.dir, "secret"), tracesIn(home, [mark("worktree")])]).toEqual([mark("worktree"), []]);
+  expect(await session.removeWorktree("one", { force: true })).toMatchObject({ deleted: ["secret"], left: false });
+});
+
+test("a read-only peer still syncs after a purge of its own", async () => {
+  const { session } = await home.start({ data: mark("watcher") });
+  const b = await guest(homes[1], await session.share({ readOnly: true }));
+  await b.session.purge({ path: "data" });
+  expect((await b.session.sync()).peers).toMatchObject([{ lacks: 0 }]);
+});

@@ -1,12 +1,14 @@
 import { EventEmitter } from "node:events";
-import { Queue, type Trees } from "@respool/model";
+import { CLAIMS_BRANCH, Queue, type Trees } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Log } from "./log.ts";
 import { deleteSession, sweepKeys } from "./removal.ts";
 import { HistoryCache } from "./stored-history.ts";
 import type { Work } from "./work.ts";
 
-const LAST_SEQ = "coalesce((SELECT max(seq) FROM ops WHERE ops.session = sessions.key), 0)";
+/** A claim is no activity: a purge writes one in every session that had the content. */
+const LAST_SEQ = `coalesce((SELECT seq FROM ops WHERE ops.session = sessions.key AND ops.branch != '${CLAIMS_BRANCH}'
+  ORDER BY seq DESC LIMIT 1), 0)`;
 
 /** The sessions of a store. Emits `grew` with each log that a commit has added to. */
 export class Sessions extends EventEmitter<{ grew: [Log] }> {

@@ -51,8 +51,8 @@ export function peerStatuses({ store, log, peers, dialers }: Exchange): PeerStat
   ];
 }
 
-/** What a replica writes with no work of anyone's. A peer that we may only read never gets them, and misses nothing. */
-const BOOKKEEPING = ["branch.joined", "git.moved"];
+/** What a replica writes with no work of anyone's, or says of its own store. A peer that we may only read never gets them, and misses nothing. */
+const BOOKKEEPING = ["branch.joined", "git.moved", "content.withheld", "content.purged"];
 
 /** How many of the log's ops are not in the past of what the peer holds. */
 function countLacked(log: Log, { holds, url, readOnly }: PeerRow): number {

@@ -1,3 +1,4 @@
+import { CLAIMS_BRANCH } from "@respool/model";
 import type { Log } from "@respool/store";
 import { z } from "zod";
 import type { Engine } from "../engine.ts";
@@ -51,10 +52,13 @@ export function summarizeSession({ store, leases }: Engine, log: Log, stamp: str
   };
 }
 
-/** The time of the last op that has one. A join has none. */
+/** The time of the last op that has one, and is no claim. A join has none. */
 export function lastActive({ history, index }: Log): number {
-  const times = index.before(Number.MAX_SAFE_INTEGER, 8).map(({ id }) => history.point(id).time);
-  return times.find((time) => time !== null) ?? 0;
+  for (let op = index.last(); op; [op] = index.before(op.seq, 1)) {
+    const { time, branch } = history.point(op.id);
+    if (time !== null && branch !== CLAIMS_BRANCH) return time;
+  }
+  return 0;
 }
 
 export function nameOf({ history, index }: Log): string | null {
