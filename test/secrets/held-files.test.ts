@@ -132,6 +132,41 @@ test("no request gets held content: not its chunks, a copy, an edited copy, or a
   expect(await fetchAs(a.invite, hashOf("a\n"))).toBe(200);
 });
 
+test("a held file stays held through a rename that is merged, picked or edited at once", async () => {
+  const password = noise("renamed", 24);
+  const env = (first: string, last: string) => code(first, `DB=${password}\n7\n${last}`);
+  const { session, dir } = await homes[0].start({ ".env": env("1", "8") });
+  const invite = await session.share({ holdBack: true });
+  const start = await say(session, "start");
+  await session.branch({ name: "side" });
+  await session.switch({ to: "side" });
+  write(dir, { ".env": null, "vars.txt": env("side", "8"), "plain.txt": "plain" });
+  const renamed = await say(session, "renamed");
+  await session.switch({ to: "main" });
+  const versions = [env("side", "8")];
+  for (const last of ["merge", "pick"]) {
+    await session.patch({ files: { ".env": { text: env("1", last) } } });
+    await (last === "merge" ? session.merge({ from: "side" }) : session.pick({ range: `${start}..${renamed}` }));
+    expect(read(dir, "vars.txt")).toBe(env("side", last));
+    versions.push(env("side", last));
+    await session.undo();
+  }
+  for (const version of versions) expect(await fetchAs(invite, hashOf(version))).toBe(410);
+  expect(await fetchAs(invite, hashOf("plain"))).toBe(200);
+});
+
+test("a file is held if it has a value that was taken out of a message", async () => {
+  const password = `${noise("known", 12)}7x`;
+  const source = `login("app", "${password}")\n`;
+  // There it is harmless, and that verdict must not be used here.
+  await host(homes[0], { "db.py": source });
+  const a = await host(homes[0], { "a.txt": "a\n" });
+  await say(a.session, `DB_PASSWORD=${password}`);
+  write(a.dir, { "db.py": source });
+  expect(paths((await a.session.checkpoint()).held ?? [])).toEqual(["db.py"]);
+  expect(await fetchAs(a.invite, hashOf(source))).toBe(410);
+});
+
 test("a concurrent edit of a held file is the same conflict everywhere, and no merge of it is sent", async () => {
   const [a, b] = await pair(two, { "f.js": code("1", "6") });
   await pause(a, b);

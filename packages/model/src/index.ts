@@ -47,6 +47,7 @@ export * from "./merge/join.ts";
 export * from "./merge/markers.ts";
 export { forgetMeetings } from "./merge/meeting.ts";
 export * from "./merge/merge-trees.ts";
+export * from "./merge/similarity.ts";
 export * from "./merge/versions.ts";
 export * from "./objects.ts";
 export * from "./queue.ts";

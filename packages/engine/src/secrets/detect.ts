@@ -12,7 +12,7 @@ export interface Found extends SecretSpan {
   value: string;
 }
 
-type Known = readonly Pick<Found, "kind" | "value">[];
+export type Known = readonly Pick<Found, "kind" | "value">[];
 
 /** Nothing shorter can be told from other words. */
 const MIN_LENGTH = 8;

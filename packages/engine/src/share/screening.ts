@@ -1,14 +1,19 @@
 import {
+  Candidates,
+  type Change,
   conflictOf,
   type Entry,
   type Hash,
+  hashOf,
+  type Named,
   type OpId,
   objectsOfEntry,
   objectsOfTree,
   readOp,
+  Similarity,
   type Trees,
 } from "@respool/model";
-import { type HeldRow, type Log, Work } from "@respool/store";
+import { type HeldRow, isLoss, type Log, Work } from "@respool/store";
 import { listHoldings } from "@respool/sync";
 import { LRUCache } from "lru-cache";
 import { OUTSIDE } from "../call.ts";
@@ -28,6 +33,8 @@ interface Sighting {
   hash: Hash;
   path: string;
   sources: readonly Hash[];
+  /** Whether it resembles a held file that its op replaces or removes, as after a rename and an edit. */
+  resemblesHeld?: () => boolean;
 }
 
 /**
@@ -37,7 +44,7 @@ interface Sighting {
 export class Screening implements Screener {
   readonly #engine: Engine;
   readonly #turns = new Turns();
-  /** By hash: why the content looks like a secret, or "". */
+  /** By hash, and by the values that were sought in it: why the content looks like a secret, or "". */
   readonly #verdicts = new LRUCache<Hash, string>({ maxSize: CACHED_VERDICTS, sizeCalculation: () => 1 });
   /** The number of each session's last op that was looked at. It only saves work: the holdings never rely on it. */
   readonly #screened = new WeakMap<Log, number>();
@@ -74,7 +81,7 @@ export class Screening implements Screener {
     const { trees } = this.#engine.store;
     const secrets = new Set<Hash>();
     for (const { hash, path } of sightingsIn(trees, tree)) {
-      if (secretByName(path) ?? (await this.#byContent(hash, work))) secrets.add(hash);
+      if (secretByName(path) ?? (await this.#byContent(log, hash, work))) secrets.add(hash);
       await work.advance();
     }
     function* harmless(): Generator<Hash> {
@@ -152,7 +159,7 @@ export class Screening implements Screener {
 
   async #judge(
     log: Log,
-    { hash, path, sources }: Sighting,
+    { hash, path, sources, resemblesHeld }: Sighting,
     work: Work,
   ): Promise<Pick<HeldRow, "reason" | "lasts"> | undefined> {
     const { held, claims } = log;
@@ -162,20 +169,23 @@ export class Screening implements Screener {
     // A peer can name any hash, and this content may be another session's.
     if (claims.on(hash)) return { reason: "a peer keeps the same content back", lasts: 1 };
     if (held.isAllowed(path) || this.#engine.store.objects.size(hash) === 0) return undefined;
-    if (!isTemplate(path) && sources.some((source) => held.find(source)?.lasts))
+    if (!isTemplate(path) && (sources.some((source) => held.find(source)?.lasts) || resemblesHeld?.()))
       return { reason: "it was made from a file that is held back", lasts: 1 };
-    const reason = await this.#byContent(hash, work);
+    const reason = await this.#byContent(log, hash, work);
     return reason ? { reason, lasts: 0 } : undefined;
   }
 
-  async #byContent(hash: Hash, work: Work): Promise<string> {
+  async #byContent(log: Log, hash: Hash, work: Work): Promise<string> {
     const { store, config } = this.#engine;
-    let verdict = this.#verdicts.get(hash);
+    // A value that was kept out of the session's messages must not reach its peers in a file.
+    const known = store.secrets.sought(log.id);
+    const key = known.length === 0 ? hash : hashOf(hash + known.map(({ placeholder }) => placeholder).join(""));
+    let verdict = this.#verdicts.get(key);
     if (verdict !== undefined) return verdict;
     // Loaded now, which keeps the detector out of the daemon's start.
     this.#search ??= (await import("./secret-content.ts")).secretInContent;
-    verdict = (await this.#search(store.objects, hash, config.secrets.allow, work)) ?? "";
-    this.#verdicts.set(hash, verdict);
+    verdict = (await this.#search(store.objects, hash, config.secrets.allow, work, known)) ?? "";
+    this.#verdicts.set(key, verdict);
     return verdict;
   }
 }
@@ -186,19 +196,47 @@ function* sightingsIn(trees: Trees, tree: Hash): Generator<Sighting> {
 }
 
 /** An invalid op has no effect, but peers can still fetch the files that it names. */
-function* sightingsAt({ history }: Log, id: OpId): Generator<Sighting> {
+function* sightingsAt(log: Log, id: OpId): Generator<Sighting> {
+  const { history } = log;
   const { trees } = history;
   const { kind, parents, problem } = history.point(id);
   if (kind === "message.appended") return;
   const reading = problem === null ? history.reading(id) : readOp(trees.objects, history.op(id));
   if ("invalid" in reading || reading.kind === "message.appended") return;
   if (reading.kind === "session.started" && parents.length === 0) yield* sightingsIn(trees, reading.body.tree);
-  for (const { path, before, after } of reading.body.changes ?? []) {
-    const earlier =
-      parents.length > 1 ? parents.map((parent) => trees.entry(history.point(parent).tree, path)) : [before];
+  const { changes = [] } = reading.body;
+  const merged = "from" in reading.body && typeof reading.body.from === "string" ? [reading.body.from] : [];
+  const others = [...(parents.length > 1 ? parents : []), ...merged].flatMap((one) => history.findPoint(one) ?? []);
+  const resembles = likenessToHeld(log, changes);
+  for (const { path, before, after } of changes) {
+    const earlier = [before, ...others.map(({ tree }) => trees.entry(tree, path))];
     const sources = [...earlier, ...(conflictOf(after)?.sides ?? [])].flatMap((entry: Entry | null) =>
       objectsOfEntry(entry),
     );
-    for (const hash of objectsOfEntry(after)) yield { hash, path, sources };
+    for (const hash of objectsOfEntry(after)) {
+      const resemblesHeld = (): boolean =>
+        after?.type === "file" && after.hash === hash && resembles({ path, file: after });
+      yield { hash, path, sources, resemblesHeld };
+    }
   }
+}
+
+/** Tells whether a file is like one, held by its name, that these changes replace or remove. One that cannot be read is. */
+function likenessToHeld({ history, held }: Log, changes: readonly Change[]): (named: Named) => boolean {
+  let candidates: Candidates | undefined;
+  return (named) => {
+    candidates ??= new Candidates(
+      changes.flatMap(({ path, before }): Named[] =>
+        before?.type === "file" && held.find(before.hash)?.lasts ? [{ path, file: before }] : [],
+      ),
+    );
+    try {
+      return (
+        candidates.all.length > 0 && new Similarity(history.trees.objects).closest(named, candidates) !== undefined
+      );
+    } catch (error) {
+      if (isLoss(error)) return true;
+      throw error;
+    }
+  };
 }

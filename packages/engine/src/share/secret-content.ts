@@ -1,22 +1,26 @@
 import { type Hash, isBinary } from "@respool/model";
 import { isLoss, type ObjectStore, type Work } from "@respool/store";
-import { findSecrets } from "../secrets/detect.ts";
+import { findSecrets, type Known } from "../secrets/detect.ts";
 
 /** How many characters are searched at once. */
 const WINDOW = 128 * 1024;
 /** Windows overlap by more than it takes to recognise any secret. */
 const OVERLAP = 8 * 1024;
 
-/** Why a file's content looks like a secret, if it does. Binary content is not searched. What cannot be read counts as one. */
+/**
+ * Why a file's content looks like a secret, or holds a `known` one, if it does. Binary content is not searched. What
+ * cannot be read counts as one.
+ */
 export async function secretInContent(
   objects: ObjectStore,
   hash: Hash,
   allowed: readonly RegExp[],
   work: Work,
+  known: Known = [],
 ): Promise<string | undefined> {
   try {
     for (const text of windowsOf(objects.stream(hash))) {
-      const [found] = findSecrets(text, allowed);
+      const [found] = findSecrets(text, allowed, known);
       if (found) return `it holds what looks like a secret (${found.kind})`;
       await work.advance(0, text.length);
     }
