@@ -8,11 +8,11 @@ import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { chat, say } from "../support/chat.ts";
 import { snapshot, tempDir, write } from "../support/files.ts";
 import { DAEMON } from "../support/home.ts";
+import { UNSHARE } from "../support/mounts.ts";
 import { Random } from "../support/random.ts";
 import { opIds, soon } from "../sync/machines.ts";
 
 const MB = 2 ** 20;
-const UNSHARE = process.getuid?.() === 0 ? ["--mount"] : ["--user", "--map-root-user", "--mount"];
 
 /** A home and its checkouts on a tmpfs of this size, which only processes in a mount namespace of their own can see. */
 async function smallDisk({ skip }: TestContext, megabytes: number) {

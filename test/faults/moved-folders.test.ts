@@ -94,6 +94,16 @@ test("a fresh clone in the folder's place is simply recorded, and so is the firs
   expect((await session.checkpoint()).changed).toHaveLength(4);
 });
 
+test.each([
+  ["its files", PROJECT],
+  ["an empty folder", {}],
+])("a folder that was made again from %s, and has grown since, is simply recorded", async (_, files) => {
+  const { dir, session } = await home.start(files);
+  fs.renameSync(dir, `${dir}-aside`);
+  write(dir, { ...files, a: "1", b: "1", c: "1", d: "1", e: "1" });
+  expect((await session.checkpoint()).changed).toHaveLength(5);
+});
+
 test("once a replacement is confirmed, a rewind there can be undone", async () => {
   const { client, dir, head, session } = await home.start(PROJECT);
   const project = snapshot(dir);

@@ -22,7 +22,7 @@ import { rollBack } from "./move/roll-back.ts";
 import { isStagedName } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
-import { identityOf, isSameFolder, isStranger, replaced, requireRoot } from "./root.ts";
+import { identityOf, isSameFolder, isStranger, lastingRoot, replaced, requireRoot } from "./root.ts";
 import type { Written } from "./worktree/fill.ts";
 import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
@@ -331,8 +331,10 @@ export class Folder {
     scan: boolean,
   ): Promise<{ tree: Hash; hasRemovals?: boolean }> {
     const { survey, stats } = this.#parts;
-    const root = requireRoot(this.dir);
-    const isTrusted = marks && !scan && isSameFolder(root, this.#rootSeen);
+    const found = requireRoot(this.dir);
+    const isSame = isSameFolder(found, this.#rootSeen);
+    const root = isSame ? found : lastingRoot(this.dir);
+    const isTrusted = marks && !scan && isSame;
     this.#rootSeen = root;
     const paths = new Set(isTrusted ? marks : [""]);
     if (isTrusted) {

@@ -1,7 +1,9 @@
-import type { Stats } from "node:fs";
+import { lchownSync, type Stats, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { contentAt, type Hash, RespoolError, sameContent, type Trees } from "@respool/model";
+import { contentAt, type Entry, type Hash, RespoolError, sameContent, type Trees } from "@respool/model";
 import { lstatOrNull, statOrNull } from "./disk.ts";
+
+const OVERLAYFS = 0x794c7630;
 
 let knowsBirths: boolean | undefined;
 
@@ -37,20 +39,52 @@ export function requireRoot(dir: string): Stats {
 }
 
 /**
+ * The same, with an identity that will last. On overlayfs, as in a container, the first write in a folder of a lower
+ * layer copies it up, with a new birth time. A `chown` that changes nothing brings that about now.
+ */
+export function lastingRoot(dir: string): Stats {
+  try {
+    if (statfsSync(dir).type === OVERLAYFS) lchownSync(dir, -1, -1);
+  } catch {
+    // A folder that cannot be written is not copied up either.
+  }
+  return requireRoot(dir);
+}
+
+/**
  * Whether most files of `found` are not in `known`. So a fresh clone is no stranger, and nor is an empty folder.
- * With `strict`, the same path with other content does not count as the same file.
+ * With `strict`, the same path with other content does not count as the same file. Without, a folder that has only
+ * grown is no stranger either: most files of `known` are there unchanged, or it had none.
  */
 export function isStranger(trees: Trees, known: Hash, found: Hash, strict: boolean): boolean {
   if (known === found) return false;
-  let lead = 0;
-  for (const [path, entry] of trees.entries(found)) {
+  if (strict) return isMostlyLacking(trees, found, known, isSameFile);
+  return (
+    isMostlyLacking(trees, found, known, (other) => other !== null) &&
+    isMostlyLacking(trees, known, found, isSameFile, 0)
+  );
+}
+
+/** Whether the files of `tree` that have no match in `other` outnumber the rest by `margin`. False if it has none. */
+function isMostlyLacking(
+  trees: Trees,
+  tree: Hash,
+  other: Hash,
+  matches: (theirs: Entry | null, ours: Entry) => boolean,
+  margin = 1,
+): boolean {
+  let [lacking, matching] = [0, 0];
+  for (const [path, entry] of trees.entries(tree)) {
     if (!contentAt(entry)) continue;
-    const was = trees.entry(known, path);
-    // The same bytes under another umask are the same file.
-    const isSame = was?.type === "file" && entry.type === "file" ? was.hash === entry.hash : sameContent(was, entry);
-    lead += (strict ? isSame : was !== null) ? -1 : 1;
+    if (matches(trees.entry(other, path), entry)) matching++;
+    else lacking++;
   }
-  return lead > 0;
+  return lacking > 0 && lacking - matching >= margin;
+}
+
+/** The same bytes under another umask are the same file. */
+function isSameFile(one: Entry | null, other: Entry): boolean {
+  return one?.type === "file" && other.type === "file" ? one.hash === other.hash : sameContent(one, other);
 }
 
 export function replaced(dir: string, why: string): RespoolError {
