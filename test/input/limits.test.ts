@@ -97,6 +97,15 @@ test("a frame may nest and hold values to the limits, and has no tags", () => {
     expect(() => decodeFrame(frame(tagged))).toThrow("plain values");
 });
 
+test("a frame may leave the lengths of its lists and maps open, within the same limits", () => {
+  const frame = (more: string) =>
+    Buffer.concat([Buffer.of(0xbf), ...["type", "leave", "more"].map(cbor.encode), Buffer.from(`${more}ff`, "hex")]);
+  expect(decodeFrame(frame("9f00bfff8100ff"))).toEqual({ type: "leave" });
+  for (const broken of ["9f00", "00ff", "9f81ffff", ""]) expect(() => decodeFrame(frame(broken))).toThrow("not CBOR");
+  expect(() => decodeFrame(frame("9f".repeat(LIMITS.nesting)))).toThrow("nests over 256");
+  expect(() => decodeFrame(frame(`9f${"00".repeat(LIMITS.frameValues)}ff`))).toThrow("holds over 300000 values");
+});
+
 test("Automerge's own changes, documents and bundles weigh what they hold", () => {
   let document = Automerge.from({ ops: [] as unknown[] });
   for (let at = 0; at < 20; at++)

@@ -3,6 +3,9 @@ import { LIMITS } from "@respool/model";
 const [BYTES, TEXT, LIST, MAP, TAG] = [2, 3, 4, 5, 6];
 /** Marks bytes as a `Uint8Array`. Other tags make the decoder share values, unpack tables or build objects. */
 const BYTES_TAG = 64;
+/** A list or map may leave its length open, and end with a mark. Encoders that stream write them so. */
+const [OPEN_LIST, OPEN_MAP, END] = [0x9f, 0xbf, 0xff];
+const [TOO_MANY, TOO_DEEP] = [`holds over ${LIMITS.frameValues} values`, `nests over ${LIMITS.nesting} deep`];
 
 /**
  * Why a frame must not be decoded, if there is a reason. The decoder sets no limit of its own, and one byte of CBOR can
@@ -15,8 +18,16 @@ export function faultOfCbor(data: Uint8Array): string | undefined {
   while (open.length > 0) {
     const left = open.pop() ?? 0;
     if (left === 0) continue;
+    const first = data[at++];
+    if (first === END && left === Number.POSITIVE_INFINITY) continue;
+    if (left === Number.POSITIVE_INFINITY && ++values > LIMITS.frameValues) return TOO_MANY;
     open.push(left - 1);
-    const first = data[at++] ?? 0xff;
+    if (first === undefined) return "is not CBOR";
+    if (first === OPEN_LIST || first === OPEN_MAP) {
+      if (open.length > LIMITS.nesting) return TOO_DEEP;
+      open.push(Number.POSITIVE_INFINITY);
+      continue;
+    }
     const [major, short] = [first >> 5, first & 31];
     if (short > 27) return "is not CBOR";
     let count = short < 24 ? short : 0;
@@ -27,8 +38,8 @@ export function faultOfCbor(data: Uint8Array): string | undefined {
     else if (major === LIST || major === MAP || major === TAG) {
       const inner = major === TAG ? 1 : major === MAP ? 2 * count : count;
       values += inner;
-      if (values > LIMITS.frameValues) return `holds over ${LIMITS.frameValues} values`;
-      if (open.length > LIMITS.nesting) return `nests over ${LIMITS.nesting} deep`;
+      if (values > LIMITS.frameValues) return TOO_MANY;
+      if (open.length > LIMITS.nesting) return TOO_DEEP;
       open.push(inner);
     }
   }
