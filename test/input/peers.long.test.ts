@@ -165,6 +165,42 @@ test.each([
   240_000,
 );
 
+test("a long log that outruns its content on a slow link waits for it, and nothing is set aside", async () => {
+  const a = await host(new TestHome());
+  const peer = await rawDaemon(a.invite);
+  const objects = new Map<string, object>(Array.from({ length: 400 }, (_, at) => whole(Buffer.from(`${at}`))));
+  const changes = [...objects.keys()].map((hash, at) => ({
+    path: `f${at}`,
+    before: null,
+    after: { type: "file", hash, size: `${at}`.length, mode: 0o644 },
+  }));
+  let [answered, isSlow] = [0, true];
+  const link = setInterval(() => {
+    const wants = peer.frames.filter(({ type }) => type === "respool.want");
+    for (const { id, hashes } of wants.slice(answered, isSlow ? answered + 1 : undefined)) {
+      peer.send({ type: "respool.objects", id, objects: serving(objects)(isSlow ? hashes.slice(0, 1) : hashes) });
+      answered++;
+    }
+  }, 500);
+  onTestFinished(() => clearInterval(link));
+
+  let text = opText(a.head, "file.patched", { changes });
+  let sent = send(peer, a.invite, changeOf([text], "aa"));
+  const count = LIMITS.waitingBytes / (8 * MiB);
+  for (let at = 0; at < count; at++) {
+    await sent;
+    text = opText(hashOf(text), "later.kind", { padding: "x".repeat(8 * MiB) });
+    sent = send(peer, a.invite, changeOf([text], hashOf(`${at}`).slice(0, 8)));
+  }
+  const patiently = { timeout: 60_000, interval: 200 };
+  await expect.poll(async () => (await a.session.status()).warnings.join(), patiently).toMatch(`${count + 1} `);
+  await expect.poll(() => answered, patiently).toBeGreaterThan(answered + 6);
+  isSlow = false;
+  await sent;
+  expect(await reports(a.session)).toBe("");
+  await expect.poll(async () => (await a.session.status()).head, patiently).toBe(hashOf(text));
+}, 240_000);
+
 test("a session whose first tree stands for billions of files is refused, from a peer and from an archive", async () => {
   const objects = new MemoryObjects();
   const nodes: Buffer[] = [];

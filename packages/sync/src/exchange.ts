@@ -71,6 +71,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       log,
       documents,
       pull: () => this.puller.poke(),
+      fetched: () => this.puller.progress?.done,
       holds: (heads) => this.holds(heads),
       report: (problem) => report("a peer", problem),
     });

@@ -5,6 +5,8 @@ import type { SessionDocuments } from "./session-documents.ts";
 
 /** How long ops that have just come get to find their objects, before any is set aside. */
 const GRACE = 1000;
+/** For how many such spells a download may stand still. */
+const STALLED = 10;
 /** Reading the log again takes at most about a tenth of the time. */
 const REST = 10;
 const LONGEST_REST = 600_000;
@@ -15,6 +17,8 @@ export interface WaitingRoomParts {
   documents: SessionDocuments;
   /** Starts fetching the objects that ops wait for. */
   pull(): void;
+  /** How many objects have come in the download that is under way, if one is. */
+  fetched(): number | undefined;
   /** Whether the log has all of these ops. */
   holds(heads: readonly OpId[]): boolean;
   report(problem: string): void;
@@ -40,11 +44,17 @@ export class WaitingRoom {
 
   /** Call after taking ops in. A peer that sends too many is heard no further until this has resolved. */
   async makeRoom(): Promise<void> {
-    const { store, log, pull, report } = this.#parts;
+    const { store, log, pull, fetched, report } = this.#parts;
     pull();
     if (!log.waiting.isOverLimit()) return;
-    await delay(GRACE, undefined, { ref: false });
-    if (this.#closed || !log.waiting.isOverLimit()) return;
+    // A long log can outrun its content on a slow link. Setting its start aside would only have it read again.
+    for (let [count, still] = [0, 0]; still < STALLED; still++) {
+      await delay(GRACE, undefined, { ref: false });
+      if (this.#closed || !log.waiting.isOverLimit()) return;
+      const now = fetched();
+      if (now === undefined) break;
+      if (now !== count) [count, still] = [now, 0];
+    }
     store.transaction(() => log.waiting.setAsideOldest(), false);
     this.#trims++;
     const limits = `${LIMITS.waitingOps} ops, or ${LIMITS.waitingBytes / 2 ** 20} MiB,`;
