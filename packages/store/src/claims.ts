@@ -63,10 +63,16 @@ export class Claims {
       this.#database.run("INSERT OR REPLACE INTO claims VALUES (?, unhex(?), ?)", this.#key, hash, said | adds);
       this.version++;
       this.#database.onRollback(() => this.version++);
-      const why = this.on(hash);
+      const why = hasArrived ? undefined : this.unmet(hash);
       if (hasArrived) this.#absences.arrived(hash);
-      else if (why && !this.#objects.has(hash) && !this.#wasHere(hash)) this.#absences.note(hash, why);
+      else if (why) this.#absences.note(hash, why);
     }
+  }
+
+  /** Like `on`, for content that the store lacks and the session is not known to have had. */
+  unmet(hash: Hash): Absence | undefined {
+    const why = this.on(hash);
+    return why && !this.#objects.has(hash) && !this.#wasHere(hash) ? why : undefined;
   }
 
   #said(hash: Hash): number {

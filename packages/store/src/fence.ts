@@ -29,7 +29,7 @@ export class Fence {
   constructor(database: Database) {
     this.#database = database;
     this.#file = fenceFileOf(database.path);
-    this.#isUp = existsSync(this.#file);
+    this.#isUp = existsSync(this.#file) || existsSync(salvagedFileOf(database.path));
     database.onDamage = () => this.raise();
     database.beforeWrite = () => this.requireDown();
   }

@@ -27,7 +27,11 @@ export const definition: Definition<[], VerifyBody> = {
     if (repair && reply.problems.some(({ kind }) => kind === "database")) {
       const message = await cli.cancellable(salvageStore());
       cli.reconnect();
-      reply = await ask(cli, { rebuild, repair });
+      reply = await ask(cli, { rebuild, repair }).catch(async (error: unknown) => {
+        // The next repair finds a sound file, and cannot tell what this one lost.
+        await cli.warn(message);
+        throw error;
+      });
       reply.repaired = [{ source: "store", message }, ...(reply.repaired ?? [])];
     }
     return { reply, lines: verifyLines(reply, { rebuild, repair }), exitCode: reply.ok ? 0 : 1 };

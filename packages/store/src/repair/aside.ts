@@ -1,7 +1,10 @@
 import {
   closeSync,
+  constants,
+  copyFileSync,
   existsSync,
   fsyncSync,
+  linkSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -43,9 +46,24 @@ export class Aside {
     return path;
   }
 
+  /** Keeps a file that also stays where it is. */
+  copy(file: string): void {
+    linkOrCopy(file, this.pathFor(basename(file)));
+    syncPath(this.dir);
+  }
+
   packs(): string[] {
     return packsIn(this.dir).map((name) => join(this.dir, name));
   }
+}
+
+export function linkOrCopy(file: string, copy: string): void {
+  try {
+    linkSync(file, copy);
+  } catch {
+    copyFileSync(file, copy, constants.COPYFILE_FICLONE);
+  }
+  syncPath(copy);
 }
 
 export function packsIn(dir: string): string[] {

@@ -23,9 +23,11 @@ export async function mendPack(store: Store, { name, path, state }: PackFault, w
   // A pack from before a purge would bring that content back, so it only serves as a source for what is lost.
   const mayHoldPurged = state === "unnamed" && database.get("SELECT 1 FROM absences WHERE why = 'purged' LIMIT 1");
   if (state === "unnamed" && !mayHoldPurged && hasSoundIndex(packs.dir, name)) {
+    // It may be of a store.db that was moved away, and gc knows nothing of what that one needs.
+    new Aside(database.path).copy(path);
     packs.adopt({ name, bytes: statSync(path).size, dense: 0 });
     store.transaction(() => {});
-    return `The pack ${name} is part of the store again. \`gc\` will drop whatever in it no session needs.`;
+    return `The pack ${name} is part of the store again. \`gc\` will drop whatever in it no session needs, so the folder damaged has it too.`;
   }
   const copied = existsSync(path) && !mayHoldPurged ? await copyOut(store, name, path, work) : 0;
   while (packs.isLent) {

@@ -76,14 +76,14 @@ export function attempt<T>(decoding: () => T): T | undefined {
   }
 }
 
-/** What the disk cannot read comes as zeros. */
-export function readAt(fd: number, position: number, length: number): Buffer {
+/** What the disk cannot read comes as zeros, unless `isStrict`. */
+export function readAt(fd: number, position: number, length: number, isStrict = false): Buffer {
   const bytes = Buffer.alloc(length);
   try {
     for (let filled = 0, read = 1; filled < length && read > 0; filled += read)
       read = readSync(fd, bytes, filled, length - filled, position + filled);
   } catch (error) {
-    if (systemCode(error) !== "EIO") throw error;
+    if (isStrict || systemCode(error) !== "EIO") throw error;
   }
   return bytes;
 }

@@ -1,12 +1,14 @@
-import { constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { RespoolError } from "@respool/model";
 import { Database, type Value } from "../database.ts";
 import { fenceFileOf, salvagedFileOf } from "../fence.ts";
 import { MIGRATIONS, prepareStore, STORE_FORMAT } from "../migrations.ts";
-import { Aside, syncPath } from "./aside.ts";
+import { Aside, linkOrCopy, syncPath } from "./aside.ts";
+import { attempt } from "./pack-records.ts";
+import { restoreClaims } from "./restore-claims.ts";
 import { Rows } from "./rows.ts";
-import { listSessions, unlistedSessions } from "./session-rows.ts";
+import { indexedSessions, listSessions, unlistedSessions } from "./session-rows.ts";
 import { Pages } from "./sqlite-pages.ts";
 import { allRowsOf, type Row, rootsOf, rowsOf } from "./sqlite-rows.ts";
 
@@ -15,16 +17,20 @@ const USER_VERSION_AT = 60;
 /** With a row of `packs` lost, a loan would have that pack deleted as a leftover. Stats are only a cache. */
 const LEFT_BEHIND = new Set(["loans", "stats"]);
 /** Their rows are told by their shape and checked by their hashes, so they can be taken from pages that nothing leads to. */
-const SELF_CHECKING = new Set(["objects", "document_chunks"]);
+const SELF_CHECKING = new Set(["objects", "document_chunks", "ops"]);
+const REPORT = "salvage.json";
 const ROWS_AT_ONCE = 5000;
 
 export interface Salvaged {
-  /** The folder that holds the damaged file, as it was. */
+  /** The folder that holds the damaged file, as it was, and this report. */
   kept: string;
   rows: number;
   /** The tables of which some rows could not be read. */
   incomplete: string[];
 }
+
+/** The page at which each table starts. */
+type Starts = Map<string, number>;
 
 interface Table {
   name: string;
@@ -40,13 +46,13 @@ interface Table {
  */
 export function salvage(path: string): Salvaged {
   const [building, built] = [`${path}.new`, salvagedFileOf(path)];
-  const kept = new Aside(path).pathFor(`store-${new Date().toISOString().replace(/\W|\d{3}Z/g, "")}`);
-  // A run that was killed after this point had kept the old file, and may have taken its log away.
-  const result = existsSync(built)
-    ? { kept: dirname(kept), rows: 0, incomplete: [] }
-    : { kept, ...copyRows(path, building) };
-  if (!existsSync(built)) {
-    keepAside(path, kept);
+  const aside = new Aside(path);
+  const kept = aside.pathFor(`store-${new Date().toISOString().replace(/\W|Z/g, "")}`);
+  // A run that was killed with its copy finished may have taken the old file's log away, so that copy is the better one.
+  const isResumed = existsSync(built);
+  const result = isResumed ? lastReport(aside) : { kept, ...copyRows(path, building) };
+  keepAside(path, kept, result);
+  if (!isResumed) {
     writeFileSync(fenceFileOf(path), "", { mode: 0o600 });
     renameSync(building, built);
     syncPath(dirname(path));
@@ -59,17 +65,19 @@ export function salvage(path: string): Salvaged {
   return result;
 }
 
-function keepAside(path: string, dir: string): void {
+function lastReport({ dir }: Aside): Salvaged {
+  const names = readdirSync(dir).filter((name) => name.startsWith("store-"));
+  const read = (name: string): Salvaged => JSON.parse(readFileSync(join(dir, name, REPORT), "utf8")) as Salvaged;
+  const reports = names.sort().flatMap((name) => attempt(() => read(name)) ?? []);
+  return reports.at(-1) ?? { kept: dir, rows: 0, incomplete: [] };
+}
+
+function keepAside(path: string, dir: string, report: Salvaged): void {
   mkdirSync(dir, { mode: 0o700 });
-  for (const file of [path, `${path}-wal`].filter((name) => existsSync(name))) {
-    const copy = join(dir, basename(file));
-    try {
-      linkSync(file, copy);
-    } catch {
-      copyFileSync(file, copy, constants.COPYFILE_FICLONE);
-    }
-    syncPath(copy);
-  }
+  for (const file of [path, `${path}-wal`].filter((name) => existsSync(name)))
+    linkOrCopy(file, join(dir, basename(file)));
+  writeFileSync(join(dir, REPORT), `${JSON.stringify(report)}\n`, { mode: 0o600 });
+  syncPath(join(dir, REPORT));
   for (const folder of [dir, dirname(dir)]) syncPath(folder);
 }
 
@@ -84,9 +92,10 @@ function copyRows(from: string, to: string): Omit<Salvaged, "kept"> {
     const database = new Database(to);
     try {
       prepareStore(database, MIGRATIONS.slice(0, format));
-      const result = withoutTriggers(database, () => fill(database, pages, roots, named));
-      database.transaction(() => tieUp(database));
+      const starts = startsOf(format, named);
+      const result = withoutTriggers(database, () => fill(database, pages, roots, starts));
       prepareStore(database);
+      database.transaction(() => tieUp(database, new Set(result.incomplete)));
       database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
       return result;
     } finally {
@@ -101,14 +110,44 @@ function copyRows(from: string, to: string): Omit<Salvaged, "kept"> {
   }
 }
 
-/** Where the old file says that each table starts. */
-function namedRoots(pages: Pages, roots: Uint32Array): Map<Value | undefined, Value | undefined> {
-  const rows = [...rowsOf(pages, roots, 1, true)];
-  return new Map(rows.filter((row) => row?.values[0] === "table").map((row) => [row?.values[1], row?.values[3]]));
+/** Where the old file says that each table starts. The pages of that list are told by their rows if nothing leads to them. */
+function namedRoots(pages: Pages, roots: Uint32Array): Starts {
+  const named: Starts = new Map();
+  const take = (rows: Iterable<Row | undefined>): void => {
+    for (const row of rows) {
+      const [type, name, table, root] = row?.values.length === 5 ? row.values : [];
+      if (type === "table" && name === table && typeof root === "number" && !named.has(`${name}`))
+        named.set(`${name}`, root);
+    }
+  };
+  const listed = [...rowsOf(pages, roots, 1, true)];
+  take(listed);
+  if (listed.includes(undefined)) take(allRowsOf(pages));
+  return named;
+}
+
+/**
+ * The same steps put each table at the same page, and so does the rewrite that ends a purge. If the old file mostly
+ * agrees with either, that stands in for what it no longer says, or says wrongly.
+ */
+function startsOf(format: number, named: Starts): Starts {
+  const model = new Database(":memory:");
+  try {
+    const layout = (): Starts => new Map(tablesOf(model).map(({ name, root }) => [name, root]));
+    const agreeing = (starts: Starts): number => [...starts].filter(([name, root]) => named.get(name) === root).length;
+    prepareStore(model, MIGRATIONS.slice(0, format));
+    const made = layout();
+    model.exec("VACUUM");
+    const rewritten = layout();
+    const best = agreeing(rewritten) > agreeing(made) ? rewritten : made;
+    return 2 * agreeing(best) >= [...best.keys()].filter((name) => named.has(name)).length ? best : named;
+  } finally {
+    model.close();
+  }
 }
 
 /** The header's format, unless the file has tables of a later one. */
-function formatOf(path: string, pages: Pages, named: ReadonlyMap<unknown, unknown>): number {
+function formatOf(path: string, pages: Pages, named: Starts): number {
   const header = pages.read(1);
   const stated =
     header.toString("latin1", 0, SQLITE_MAGIC.length) === SQLITE_MAGIC ? header.readInt32BE(USER_VERSION_AT) : 0;
@@ -117,7 +156,7 @@ function formatOf(path: string, pages: Pages, named: ReadonlyMap<unknown, unknow
     throw new RespoolError("UPGRADE_NEEDED", message, "Install a newer Respool. The store was left untouched.");
   }
   const makesNamed = (step: string): boolean =>
-    [...step.matchAll(/CREATE TABLE (\w+)/g)].some(([, name]) => named.has(name));
+    [...step.matchAll(/CREATE TABLE (\w+)/g)].some(([, name = ""]) => named.has(name));
   return Math.max(stated, MIGRATIONS.findLastIndex(makesNamed) + 1) || STORE_FORMAT;
 }
 
@@ -132,19 +171,10 @@ function withoutTriggers<T>(database: Database, work: () => T): T {
   return result;
 }
 
-function fill(
-  database: Database,
-  pages: Pages,
-  roots: Uint32Array,
-  named: ReadonlyMap<unknown, unknown>,
-): Omit<Salvaged, "kept"> {
-  const tables = tablesOf(database);
-  // The same steps put each table at the same page, which is all there is to go by if the first page is destroyed.
-  const agreeing = tables.filter(({ name, root }) => named.get(name) === root);
-  const isAsMade = 2 * agreeing.length >= tables.filter(({ name }) => named.has(name)).length;
+function fill(database: Database, pages: Pages, roots: Uint32Array, starts: Starts): Omit<Salvaged, "kept"> {
   const result = { rows: 0, incomplete: [] as string[] };
-  for (const table of tables.filter(({ name }) => !LEFT_BEHIND.has(name))) {
-    const root = isAsMade ? table.root : Number(named.get(table.name) ?? 0);
+  for (const table of tablesOf(database).filter(({ name }) => !LEFT_BEHIND.has(name))) {
+    const root = starts.get(table.name) ?? 0;
     const rows = root > 0 ? rowsOf(pages, roots, root, table.hasRowids) : [undefined].values();
     const { copied, isWhole } = copy(database, table, rows);
     result.rows += copied;
@@ -203,8 +233,12 @@ function insert(database: Database, { name, columns }: Table, { rowid, values }:
 }
 
 /** Mends what a daemon needs in order to start. No number that a surviving row names may be given out again. */
-function tieUp(database: Database): void {
+function tieUp(database: Database, incomplete: ReadonlySet<string>): void {
   listSessions(database, unlistedSessions(database));
+  if (incomplete.has("sessions")) listSessions(database, indexedSessions(database));
+  if (incomplete.has("absences") || incomplete.has("claims")) restoreClaims(database, incomplete.has("absences"));
+  // Every file is then looked at again, and so is what was made from one that is held back.
+  if (incomplete.has("held")) database.run("DELETE FROM listed");
   for (const id of database.column<string>("SELECT id FROM sessions")) new Rows(database, id).mendJson(false);
   database.exec(`
     INSERT OR IGNORE INTO session_keys SELECT max(session), NULL, 0 FROM ops HAVING max(session) BETWEEN 1 AND 1e9;

@@ -21,6 +21,12 @@ export function unlistedSessions(database: Database): string[] {
     WHERE typeof(id) = 'text' AND id NOT IN (SELECT id FROM sessions JOIN session_keys USING (id, key)) GROUP BY id HAVING count(*) > 1`);
 }
 
+/** The sessions that only the index still knows. Where rows of `sessions` are lost, that is enough, unless it was removed. */
+export function indexedSessions(database: Database): string[] {
+  return database.column(`SELECT id FROM (${FIRST_OPS}) WHERE id NOT IN (SELECT id FROM sessions)
+    AND key NOT IN (SELECT key FROM sessions UNION ALL SELECT key FROM session_keys WHERE id IS NULL)`);
+}
+
 /** Writes those rows again, under the key that each session's index has. Call in a transaction. */
 export function listSessions(database: Database, ids: readonly string[]): void {
   const keys = `SELECT key FROM (${FIRST_OPS}) WHERE id = ?1 AND key NOT IN (SELECT key FROM session_keys WHERE id IS NULL EXCEPT SELECT key FROM sessions)

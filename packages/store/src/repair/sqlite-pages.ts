@@ -54,9 +54,12 @@ export class Pages {
     if (this.#log !== undefined) closeSync(this.#log);
   }
 
-  /** Takes frames for as long as their running checksum holds. Gives the number of pages at the last commit. */
+  /**
+   * Takes frames for as long as their running checksum holds. Gives the number of pages at the last commit. An I/O error
+   * is thrown, since zeros would pass for the end of the log.
+   */
   #readLog(log: number): number {
-    const header = readAt(log, 0, LOG_HEADER);
+    const header = readAt(log, 0, LOG_HEADER, true);
     if (header.readUInt32BE() >>> 1 !== LOG_MAGIC >>> 1) return 0;
     const wordAt = (bytes: Buffer, at: number): number =>
       header.readUInt32BE() & 1 ? bytes.readUInt32BE(at) : bytes.readUInt32LE(at);
@@ -64,7 +67,7 @@ export class Pages {
     const uncommitted: [page: number, at: number][] = [];
     const { size } = fstatSync(log);
     for (let at = LOG_HEADER; at + FRAME_HEADER + PAGE_SIZE <= size; at += FRAME_HEADER + PAGE_SIZE) {
-      const frame = readAt(log, at, FRAME_HEADER + PAGE_SIZE);
+      const frame = readAt(log, at, FRAME_HEADER + PAGE_SIZE, true);
       for (let word = 0; word < frame.length; word += word === 0 ? FRAME_HEADER : 8) {
         first = (first + wordAt(frame, word) + second) >>> 0;
         second = (second + wordAt(frame, word + 4) + first) >>> 0;

@@ -44,7 +44,9 @@ export function* rowsOf(
     // A free page still holds rows that were deleted.
     if ((type !== branch && type !== leaf) || (entry.type === FREE_PAGE && entry.parent === 0)) return yield undefined;
     const pointers = start + (type === branch ? 12 : 8);
-    const end = Math.min(pointers + 2 * page.readUInt16BE(start + 3), PAGE_SIZE);
+    const count = countCells(page, start, pointers);
+    if (count === undefined) yield undefined;
+    const end = Math.min(pointers + 2 * (count ?? page.readUInt16BE(start + 3)), PAGE_SIZE);
     for (let pointer = pointers; pointer < end; pointer += 2) {
       const cell = page.readUInt16BE(pointer);
       if (cell < pointers || cell + 4 > PAGE_SIZE) yield undefined;
@@ -66,6 +68,38 @@ export function* allRowsOf(pages: Pages): Generator<Row | undefined> {
     if (pages.read(page)[0] === TABLE_LEAF) yield* rowsOf(pages, none, page, true);
 }
 
+/**
+ * How many cells it takes to account for every byte of a page's content, which a damaged header may understate.
+ * `undefined` if no number does, so that rows may be missing.
+ */
+function countCells(page: Buffer, start: number, pointers: number): number | undefined {
+  try {
+    const [type, stated] = [page.readUInt8(start), page.readUInt16BE(start + 3)];
+    let left = PAGE_SIZE - page.readUInt16BE(start + 5) - page.readUInt8(start + 7);
+    for (let free = page.readUInt16BE(start + 1), last = 0; free > last; [last, free] = [free, page.readUInt16BE(free)])
+      left -= page.readUInt16BE(free + 2);
+    const cells = new Set<number>();
+    while (cells.size < stated || left > 0) {
+      const cell = page.readUInt16BE(pointers + 2 * cells.size);
+      if (cell < pointers || cells.has(cell)) return undefined;
+      cells.add(cell);
+      left -= sizeOf(page.subarray(cell), type);
+    }
+    return left === 0 ? cells.size : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function sizeOf(cell: Buffer, type: number): number {
+  const cursor = { at: type === TABLE_BRANCH || type === INDEX_BRANCH ? 4 : 0 };
+  const length = varint(cell, cursor);
+  if (type === TABLE_BRANCH) return cursor.at;
+  if (type === TABLE_LEAF) varint(cell, cursor);
+  const local = localPartOf(length, type === TABLE_LEAF);
+  return Math.max(4, cursor.at + local + (local < length ? 4 : 0));
+}
+
 function rowAt(pages: Pages, cell: Buffer, hasRowid: boolean): Row | undefined {
   try {
     const cursor = { at: 0 };
@@ -78,13 +112,19 @@ function rowAt(pages: Pages, cell: Buffer, hasRowid: boolean): Row | undefined {
   }
 }
 
-/** What does not fit in its cell goes on in a chain of pages. The sums are those of SQLite's file format. */
-function payloadOf(pages: Pages, cell: Buffer, length: number, isInTable: boolean): Buffer {
+/** How much of a record lies in its cell. The sums are those of SQLite's file format. */
+function localPartOf(length: number, isInTable: boolean): number {
   const most = isInTable ? PAGE_SIZE - 35 : Math.floor(((PAGE_SIZE - 12) * 64) / 255) - 23;
-  if (length <= most) return cell.subarray(0, length);
+  if (length <= most) return length;
   const least = Math.floor(((PAGE_SIZE - 12) * 32) / 255) - 23;
   const fitted = least + ((length - least) % (PAGE_SIZE - 4));
-  const local = fitted <= most ? fitted : least;
+  return fitted <= most ? fitted : least;
+}
+
+/** What does not fit in its cell goes on in a chain of pages. */
+function payloadOf(pages: Pages, cell: Buffer, length: number, isInTable: boolean): Buffer {
+  const local = localPartOf(length, isInTable);
+  if (local === length) return cell.subarray(0, length);
   const pieces = [cell.subarray(0, local)];
   for (let left = length - local, next = cell.readUInt32BE(local); left > 0; left -= PAGE_SIZE - 4) {
     if (next === 0 || next > pages.count) throw new RangeError("the chain is broken");
