@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { chat, failure, paths, say } from "../support/chat.ts";
 import { read, snapshot, write } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
-import { filesIn, machine, meet, pair, soon } from "../sync/machines.ts";
+import { filesIn, host, machine, meet, pair, soon } from "../sync/machines.ts";
 
 const PROJECT = { "README.md": "shop", "src/cart.ts": "1", "src/price.ts": "1", "src/tax.ts": "1" };
 const STRANGER = { "README.md": "thesis", "one.tex": "1", "two.tex": "2" };
@@ -222,4 +222,13 @@ describe("a shared folder", () => {
     expect([filesIn(b.dir), await chat(b.session)]).toEqual([theirs, []]);
     expect((await a.client.relocate({ dir: `${a.dir}-moved` })).sessions).toEqual([a.id]);
   });
+});
+
+test("a folder that has taken another project's place can join a session", async () => {
+  const [{ dir, id }, { invite }] = [await home.start(PROJECT), await host(homes[1], STRANGER)];
+  fs.renameSync(dir, `${dir}-moved`);
+  write(dir, STRANGER);
+  const client = await home.connect();
+  expect(await client.join({ url: invite.url, dir })).toMatchObject({ conflicts: [] });
+  expect(await client.relocate({ dir: `${dir}-moved` })).toMatchObject({ sessions: [id] });
 });

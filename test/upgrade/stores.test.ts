@@ -30,6 +30,16 @@ function inStore<T>(home: TestHome, use: (database: Database) => T) {
   }
 }
 
+/** The kept store's checkout was in a temporary folder, so this gives it a new one with the same files. */
+async function withCheckout(format: number) {
+  const { home, contents } = kept(format);
+  const [{ id }, dir] = [shopIn(contents), home.folder()];
+  await (await kept(format).home.connect()).session(id, { branch: "main" }).materialize({ at: "HEAD", dir });
+  const moveCheckout = "UPDATE folders SET dir = ? WHERE id IN (SELECT folder FROM checkouts WHERE session = ?)";
+  inStore(home, (database) => database.run(moveCheckout, dir, id));
+  return { home, dir, session: (await home.connect()).session(id, { branch: "main", author: "agent" }) };
+}
+
 test("a store of each format is kept, and the newest has every kind of op", () => {
   expect(KEPT_FORMATS, "Run `npm run keep:store`").toEqual(Array.from({ length: STORE_FORMAT }, (_, n) => n + 1));
   const points = kept(STORE_FORMAT).contents.sessions.flatMap(({ points }) => points);
@@ -48,15 +58,9 @@ describe.each(KEPT_FORMATS)("format %i", (format) => {
   });
 
   test("its checkout goes on, and rewinds to a point from before the upgrade", async () => {
-    const { home, contents } = kept(format);
-    const { id } = shopIn(contents);
-    const [dir, old] = [home.folder(), home.folder()];
-    const copy = (await kept(format).home.connect()).session(id, { branch: "main" });
-    await copy.materialize({ at: "HEAD", dir });
-    await copy.materialize({ at: "shortened", dir: old });
-    const moveCheckout = "UPDATE folders SET dir = ? WHERE id IN (SELECT folder FROM checkouts WHERE session = ?)";
-    inStore(home, (database) => database.run(moveCheckout, dir, id));
-    const session = (await home.connect()).session(id, { branch: "main", author: "agent" });
+    const { home, dir, session } = await withCheckout(format);
+    const old = home.folder();
+    await session.materialize({ at: "shortened", dir: old });
     expect(await session.status()).toMatchObject({ changed: [], conflicts: [{ path: "notes.md" }] });
 
     write(dir, { "notes.md": "resolved\n" });
@@ -88,8 +92,7 @@ describe.each(KEPT_FORMATS)("format %i", (format) => {
 });
 
 test("format 2 keeps the value of a secret, and what is held back", async () => {
-  const { home, contents } = kept(2);
-  const session = (await home.connect()).session(shopIn(contents).id, { branch: "main" });
+  const { session } = await withCheckout(2);
   const token = fakeSecrets()["github-token"];
   expect(JSON.stringify(await session.context())).not.toContain(token);
   expect(JSON.stringify(await session.context({ secrets: true }))).toContain(`Deploy with ${token}.`);

@@ -82,7 +82,7 @@ function choose(engine: Engine, request: { dir: string; from?: string }): { fold
 }
 
 /** Frees a path from a checkout whose folder is no longer the one there. It stays listed, and can be relocated. */
-async function setAsideIfReplaced(engine: Engine, call: Call, dir: string): Promise<string[]> {
+export async function setAsideIfReplaced(engine: Engine, call: Call, dir: string): Promise<string[]> {
   const { folders } = engine.store;
   return engine.folders.use(dir, async (open) => {
     const folder = folders.at(dir);

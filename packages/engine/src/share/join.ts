@@ -20,6 +20,7 @@ import { diskAfter, tryToFollow } from "../move/follow.ts";
 import { retrying } from "../move/retrying.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts";
 import { advanceFolder, skippedIn } from "../record/capture.ts";
+import { setAsideIfReplaced } from "../record/relocate.ts";
 import { requireRecordable } from "../record/start.ts";
 import { Scope } from "../scope.ts";
 import { enrol } from "./enrol.ts";
@@ -54,6 +55,11 @@ export async function join(
   } catch (error) {
     throw writeFailed(dir, error);
   }
+
+  // As with `init`, the caller named this very folder. But a replaced checkout of this session must not be merged in.
+  const earlier = engine.store.folders.at(dir);
+  if (earlier && !engine.store.folders.checkout(invitation.session, earlier.id))
+    await setAsideIfReplaced(engine, call, dir);
 
   const log = await folders.use(dir, (folder) => enrol(engine, call, folder, invitation, isOurs));
   await following.attend(log);
