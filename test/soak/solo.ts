@@ -25,6 +25,8 @@ export class Solo implements Load {
   #now: State = { chat: [], files: {} };
   /** Where the request in flight leads. */
   #next: State | undefined;
+  /** Whether a path is there both before and after that request, as it was sent. Later edits do not change this. */
+  #kept: (path: string) => boolean = () => true;
   /** Where an undo leads, while that takes no merging. */
   #undone: State | undefined;
   #names = 0;
@@ -57,7 +59,7 @@ export class Solo implements Load {
     // A file that the move adds or removes looks the same whether the user removed it or the move did.
     // In a subfolder, what is staged there would decide whether the user finds that folder empty.
     const mayRemove = (path: string): boolean =>
-      !path.includes("/") && path in this.#now.files && path in (this.#next ?? this.#now).files;
+      !path.includes("/") && path in this.#now.files && (!this.#next || this.#kept(path));
     if (this.#random.chance(60)) this.#apply(this.#user.edit(mayRemove));
   }
 
@@ -135,7 +137,9 @@ export class Solo implements Load {
 
   async #act(send: Send, name: string, next: State, request: () => Promise<{ op: string | null }>): Promise<void> {
     const { op } = await send(name, () => {
+      const { files } = this.#now;
       this.#next = next;
+      this.#kept = (path) => path in files && path in next.files;
       return request();
     });
     this.#points.push({ op: op as string, ...next });
