@@ -100,6 +100,7 @@ test("a path that cannot be written is skipped, stays in the tree, and is writte
   shell(b.dir, "chmod 755 locked");
   await b.session.sync();
   expect(await skipped(b.session)).toEqual(["pipe"]);
+  expect((await b.session.sync()).skipped).toMatchObject([{ path: "pipe" }]);
   write(b.dir, { pipe: null });
   await soon(() => filesIn(b.dir)).toEqual(filesIn(a.dir));
   expect(read(a.dir, "pipe")).toBe("a file");

@@ -62,7 +62,8 @@ export class Checks {
       reply = await scene.act?.();
     const now = await look(machine);
     const beside = Object.keys(now.files).filter((path) => edited.includes(path.split(".conflict-")[0] ?? ""));
-    const exempt = [...edited, ...beside, ...(denied.length > 0 ? (reply?.skipped ?? []).map(({ path }) => path) : [])];
+    const reported = denied.length > 0 ? (reply?.skipped ?? []).map(({ path }) => path) : [];
+    const exempt = [...edited, ...beside, ...reported];
     const [fromOld, fromNew] = [this.#differ(now, this.#before, exempt), this.#differ(now, this.#after, exempt)];
     assert(!fromOld || !fromNew, `at neither point. From the old: ${fromOld}. From the new: ${fromNew}`);
     if (reply) assert(!fromNew, `acknowledged, but ${fromNew}`);
@@ -79,7 +80,7 @@ export class Checks {
     }
 
     await scene.check?.(now);
-    await this.#requireCapture(now);
+    await this.#requireCapture(now, reported);
     const isPlain = exempt.length + denied.length === 0;
     // An action that changes nothing in sight, as gc does, is always run again.
     if (!fromOld && scene.act) {
@@ -113,10 +114,14 @@ export class Checks {
     assert(!wrong, `acknowledged, but in its tree ${wrong}`);
   }
 
-  async #requireCapture({ chat, files }: View) {
+  async #requireCapture({ chat, files }: View, reported: string[]) {
     if (!chat) return;
-    await this.#machine.session.checkpoint();
-    const wrong = difference(await treeOf(this.#machine), without(files, [IGNORED]));
+    const { skipped } = await this.#machine.session.checkpoint();
+    // A peer's change that could not be written stays in the tree. Only a sync tries it again.
+    const unwritten = skipped.map(({ path }) => path).filter((path) => reported.includes(path));
+    const kept = Object.entries(this.#after.tree ?? {}).filter(([path]) => unwritten.includes(path));
+    const expected = { ...without(files, [IGNORED, ...unwritten]), ...Object.fromEntries(kept) };
+    const wrong = difference(await treeOf(this.#machine), expected);
     assert(!wrong, `in the next checkpoint, ${wrong}`);
   }
 }

@@ -117,7 +117,7 @@ export const SCENARIOS: Record<string, Scenario> = {
     await say(machine.session, "concurrent");
     return {
       prepare: () => warmUp(machine),
-      act: async () => ({ op: (await machine.session.sync()).head }),
+      act: () => machine.session.sync().then(({ head, skipped }) => ({ op: head, skipped })),
       holdStill: () => machine.session.sync({ pause: true }),
       mayOutliveFailure: true,
     };

@@ -6,6 +6,7 @@ import { askingWhichSession } from "../moves/questions.ts";
 import { bold, joined, line, type Text } from "../terminal/text.ts";
 import { conflictLines } from "../views/conflicts.ts";
 import { heldWarnings } from "../views/held.ts";
+import { skippedWarnings } from "../views/paths.ts";
 import { opId, shortName } from "../views/words.ts";
 
 export const definition: Definition<[], { pause?: boolean; forget?: string }> = {
@@ -29,7 +30,7 @@ export const definition: Definition<[], { pause?: boolean; forget?: string }> = 
     const reply = await askingWhichSession(cli, () =>
       cli.withSession((session, options) => session.sync({ pause }, options)),
     );
-    await cli.warn(...heldWarnings(reply.held), ...reply.warnings);
+    await cli.warn(...skippedWarnings(reply.skipped), ...heldWarnings(reply.held), ...reply.warnings);
     return { reply, lines: [heading(reply, pause), ...conflictLines(reply.conflicts)] };
   },
 };

@@ -76,6 +76,9 @@ export const syncReply = z.object({
   paused: z.boolean(),
   peers: z.array(peerStatus),
   held,
+  skipped: z
+    .array(skippedPath)
+    .describe("What `status` lists as skipped, if a path could not be written. Otherwise empty."),
   warnings: z.array(z.string()),
 });
 

@@ -1,10 +1,12 @@
+import type { Skipped } from "@respool/checkout";
 import { listed, type OpId, RespoolError } from "@respool/model";
 import type { PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
-import { follow } from "../move/follow.ts";
+import { follow, hasUnwritten } from "../move/follow.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts";
 import { warningsOf } from "../read/warnings.ts";
 import { afterCapture } from "../record/after-capture.ts";
+import { skippedIn } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { type HeldPath, heldNow } from "./held.ts";
 import { holdOn, PAUSED_BY_HAND } from "./hold.ts";
@@ -16,6 +18,7 @@ export interface Synced {
   paused: boolean;
   peers: PeerStatus[];
   held: HeldPath[];
+  skipped: Skipped[];
   warnings: string[];
 }
 
@@ -34,17 +37,19 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
   await network?.connect(log.id, call.work);
   await network?.settle(log.id, call.work);
 
-  await scope.exclusive(async (folder) => {
+  const skipped = await scope.exclusive(async (folder) => {
     if (folder) await follow(scope, folder, call, { unwritten: true });
     const peers = store.shares.peers(log.id);
     const onlyReads = peers.length > 0 && peers.every(({ url, readOnly }) => url !== null && readOnly);
     if (!onlyReads) store.transaction(() => log.publish(scope.tip.id));
+    const { checkout, head } = scope;
+    return checkout && hasUnwritten(scope) ? skippedIn(scope, folder, { disk: checkout.seen, tree: head.tree }) : [];
   });
   await engine.screening.catchUp(log);
   // Peers also get the join, and what was captured on the way to it.
   await network?.settle(log.id, call.work);
 
-  const result = await describe(scope);
+  const result = await describe(scope, skipped);
   requireDelivered(result);
   return result;
 }
@@ -72,7 +77,7 @@ export async function forgetPeer({ engine, log }: Scope, id: string): Promise<{ 
   return { id, shared: await changeSharing(engine, log, () => shares.removePeer(log.id, id)) };
 }
 
-async function describe(scope: Scope): Promise<Synced> {
+async function describe(scope: Scope, skipped: Skipped[] = []): Promise<Synced> {
   const { engine, log, head } = scope;
   const share = engine.store.shares.find(log.id);
   const peers = share ? await (await engine.replica.network()).peers(log.id) : [];
@@ -88,6 +93,7 @@ async function describe(scope: Scope): Promise<Synced> {
     paused: Boolean(share?.paused),
     peers,
     held: await heldNow(scope),
+    skipped,
     warnings,
   };
 }

@@ -37,7 +37,8 @@ export class PackOutput {
   #unsynced = 0;
   #syncs = Promise.resolve();
 
-  constructor({ dir, prefix }: PackList) {
+  constructor({ dir, prefix, refusal }: PackList) {
+    if (refusal) throw new Error(refusal);
     this.#dir = dir;
     this.#name = `${prefix}${randomBytes(4).toString("hex")}.pack`;
     try {

@@ -15,6 +15,8 @@ export interface PackList {
   names: string[];
   /** What the name of a new pack must start with. */
   prefix: string;
+  /** Why none may be written: the loan could not be noted, so a crash would leave its packs for ever. */
+  refusal?: string;
 }
 
 /** Finds objects in several packs, each opened when it is first needed. */

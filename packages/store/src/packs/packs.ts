@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { systemCode } from "@respool/model";
+import { messageOf, systemCode } from "@respool/model";
 import type { Database } from "../database.ts";
 import type { NewPack } from "./pack-output.ts";
 import { type PackList, PackSet } from "./pack-set.ts";
@@ -32,10 +32,10 @@ export class Packs extends PackSet {
   /** Lets other threads read the packs and write new ones. If `work` fails, those not adopted are deleted. */
   async lend<T>(work: (list: PackList) => Promise<T>): Promise<T> {
     const prefix = `${randomBytes(8).toString("hex")}-`;
-    this.#attempt(() => this.#noteLoan(prefix));
+    const refusal = this.#attempt(() => this.#noteLoan(prefix));
     this.#loans.add(prefix);
     try {
-      return await work({ dir: this.dir, names: [...this.names], prefix });
+      return await work({ dir: this.dir, names: [...this.names], prefix, refusal });
     } catch (error) {
       await this.#delete(new Set([prefix]));
       throw error;
@@ -98,12 +98,13 @@ export class Packs extends PackSet {
     this.#database.run("INSERT OR IGNORE INTO loans VALUES (?)", prefix);
   }
 
-  /** These notes only save space, so a full disk must not stop the daemon's start, or work that reads. */
-  #attempt(write: () => void): void {
+  /** These notes only save space, so a full disk must not stop the daemon's start, or work that reads. Gives why it failed. */
+  #attempt(write: () => void): string | undefined {
     try {
       this.#database.transaction(write);
-    } catch {
-      // The next commit reports a store that has failed.
+      return undefined;
+    } catch (error) {
+      return messageOf(error).replace(/\.$/, "");
     }
   }
 
