@@ -57,9 +57,13 @@ export class Checks {
     const { edited = [], denied = [] } = outcome;
     let { reply } = outcome;
     await scene.holdStill?.();
-    // Any command in a checkout first takes back an unfinished move. A folder that is none yet needs the same command.
-    if (outcome.isRefused && !(await machine.session.status().catch(() => undefined)) && scene.mayOutliveFailure)
-      reply = await scene.act?.();
+    // Any command in a checkout first takes back an unfinished move. A folder that is none yet needs the same command,
+    // and so does one that a join has left with paths that it was denied, and lists as skipped.
+    if (outcome.isRefused) {
+      const status = await machine.session.status().catch(() => undefined);
+      const isUnfinished = !status || (denied.length > 0 && status.skipped.length > 0);
+      if (isUnfinished && scene.mayOutliveFailure) reply = await scene.act?.();
+    }
     const now = await look(machine);
     const beside = Object.keys(now.files).filter((path) => edited.includes(path.split(".conflict-")[0] ?? ""));
     const reported = denied.length > 0 ? (reply?.skipped ?? []).map(({ path }) => path) : [];
