@@ -53,6 +53,7 @@ function lucks(seed: number): Record<string, Luck> {
 export class PowerCuts {
   readonly #home: TestHome;
   readonly #look: Look;
+  readonly #spare = tempDir();
   readonly #trace = join(tempDir(), "trace");
   /** What a daemon showed, by the disk that it started on. */
   readonly #seen = new Map<string, State>();
@@ -150,7 +151,7 @@ export class PowerCuts {
   /** The timeline with a traced daemon's life added, which ends with a kill. */
   async #run(before: Timeline, steps: Step[]) {
     const timeline = before.upTo(before.events.length);
-    timeline.cached().write(timeline.root);
+    timeline.cached().write(timeline.root, this.#spare);
     const client = await this.#home.connect({ under: traced(this.#trace) });
     for (const step of steps) await step(client);
     // The kill may come before the last reply is in the trace, so that one is spare.
@@ -173,11 +174,11 @@ export class PowerCuts {
     const key = hashOf(`${first} ${listing(disk, /^home\/(cookies|daemon\.)/)}`);
     const known = this.#seen.get(key);
     if (known) return known;
-    disk.write(this.#home.root);
+    disk.write(this.#home.root, this.#spare);
     const client = await this.#home.connect();
     await first?.(client);
     const shown = await this.#look(client);
-    expect(await client.verify()).toMatchObject({ ok: true });
+    expect((await client.verify()).problems).toEqual([]);
     await this.#home.kill();
     // An unfinished archive stays under this name, until the next one replaces it.
     const state = { shown, files: snapshot(this.#home.root, (path) => /^(home|user)$|\.respool-partial$/.test(path)) };

@@ -84,19 +84,26 @@ export class Disk {
     }
   }
 
-  /** Makes the real folder `root` like this one. Its subfolders keep their inodes, as a checkout would through a cut. */
-  write(root: string) {
-    for (const name of fs.readdirSync(root)) {
-      const stays = this.find(name) !== undefined && fs.lstatSync(join(root, name)).isDirectory();
-      for (const path of stays ? fs.readdirSync(join(root, name)).map((child) => join(name, child)) : [name])
-        fs.rmSync(join(root, path), { recursive: true });
-    }
+  /** Makes the real folder `root` like this one. Folders keep their inodes, as through a cut, by waiting in `spare`. */
+  write(root: string, spare: string) {
+    const spareOf = (path: string) => join(spare, encodeURIComponent(path));
+    const empty = (folder: string) => {
+      for (const child of fs.readdirSync(join(root, folder), { withFileTypes: true })) {
+        const path = join(folder, child.name);
+        if (child.isDirectory()) {
+          empty(path);
+          fs.renameSync(join(root, path), spareOf(path));
+        } else fs.rmSync(join(root, path));
+      }
+    };
+    empty("");
     for (const [path, { type, mode, data }] of this.entries()) {
       const file = join(root, path);
       if (type === "symlink") fs.symlinkSync(data, file);
       else {
-        if (type === "folder") fs.mkdirSync(file, { recursive: true });
-        else fs.writeFileSync(file, data);
+        if (type === "file") fs.writeFileSync(file, data);
+        else if (fs.existsSync(spareOf(path))) fs.renameSync(spareOf(path), file);
+        else fs.mkdirSync(file);
         fs.chmodSync(file, mode);
       }
     }

@@ -19,7 +19,7 @@ import { lstatOrNull, nothingMoved, readFailed, rollBackFailed } from "./disk.ts
 import { LeftAlone } from "./left-alone.ts";
 import { type Plan, planMove, type Skipped } from "./move/plan.ts";
 import { rollBack } from "./move/roll-back.ts";
-import { isStagedName } from "./move/stage.ts";
+import { isStagedName, unstage } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
 import { identityOf, isSameFolder, isStranger, lastingRoot, replaced, requireRoot } from "./root.ts";
@@ -369,7 +369,11 @@ export class Folder {
 
   async #rollBack(intent: Intent): Promise<void> {
     try {
-      if (!this.isFamiliar()) throw replaced(this.dir, "in which a move has yet to be taken back");
+      if (!this.isFamiliar()) {
+        // Staged names are this move's alone, in whichever folder they are.
+        unstage(this.dir, intent);
+        throw replaced(this.dir, "in which a move has yet to be taken back");
+      }
       const attempt = async (): Promise<void> => {
         // While the move's last commit might show after a restart, its files must stay.
         this.#store.database.settle();

@@ -18,6 +18,9 @@ const DAMAGE =
 const SQLITE_IOERR_WRITE = 778;
 const WRITTEN_TABLE = /\b(?:INTO|DELETE\s+FROM|(?<!DO\s)UPDATE(?:\s+OR\s+\w+)?)\s+(\w+)/i;
 
+/** Held, since collecting a connection would close it. */
+const neverClosed = new Set<Connection>();
+
 /** Grows whenever a table may have changed. */
 export interface Version {
   count: number;
@@ -145,7 +148,17 @@ export class Database {
     this.#outcomes?.push({ rolledBack });
   }
 
+  /**
+   * Closing copies SQLite's log back and deletes it. Where its shared memory could not be set up, as on a full disk, it
+   * can take the log for empty, and delete every commit in it. So a connection that cannot read stays open.
+   */
   close(): void {
+    try {
+      this.#connection.exec("PRAGMA user_version");
+    } catch (error) {
+      const isUnread = resultCode(error) !== SQLITE_BUSY && failureOf(this.path, error).code === "STORE_FAILED";
+      if (isUnread) return void neverClosed.add(this.#connection);
+    }
     this.#connection.close();
   }
 

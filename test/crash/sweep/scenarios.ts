@@ -198,7 +198,8 @@ export const SCENARIOS: Record<string, Scenario> = {
     shell(machine.dir, "rm -r * .gitignore");
     await machine.client.gc();
     return {
-      act: async () => ({ op: (await machine.client.restore({ file, dir: machine.dir })).head }),
+      act: () =>
+        machine.client.restore({ file, dir: machine.dir }).then(({ head, skipped }) => ({ op: head, skipped })),
       mayOutliveFailure: true,
     };
   },

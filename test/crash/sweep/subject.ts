@@ -28,8 +28,8 @@ async function obey(order: "start" | "stop") {
 process.on("disconnect", () => process.exit());
 process.on("message", async (order: "start" | "stop") => {
   const answer = await obey(order).catch((error: unknown) => ({ error: toRespoolError(error).toJSON() }));
-  // SQLite's driver closes a store only once its statements are collected. One that never opened whole deletes its log
-  // by name then, which must not be a later trial's.
+  // SQLite's driver closes a store only once its statements are collected. A real daemon may get that far before it
+  // ends, and what the close then does must happen in this trial, while its fault lasts.
   for (let round = 0; "error" in answer && round < 2; round++) {
     await setImmediate();
     globalThis.gc?.();

@@ -30,7 +30,7 @@ export const definition: Definition<[], { pause?: boolean; forget?: string }> = 
     const reply = await askingWhichSession(cli, () =>
       cli.withSession((session, options) => session.sync({ pause }, options)),
     );
-    await cli.warn(...skippedWarnings(reply.skipped), ...heldWarnings(reply.held), ...reply.warnings);
+    await cli.warn(...skippedWarnings(reply.skipped ?? []), ...heldWarnings(reply.held), ...reply.warnings);
     return { reply, lines: [heading(reply, pause), ...conflictLines(reply.conflicts)] };
   },
 };

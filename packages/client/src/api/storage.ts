@@ -1,6 +1,6 @@
 import { byteCount } from "@respool/model";
 import { z } from "zod";
-import { author, budgetWarnings, flag, hostPath, opId, treePath, where } from "./common.ts";
+import { author, budgetWarnings, flag, hostPath, opId, skippedPath, treePath, where } from "./common.ts";
 import { sessionSummary } from "./sessions.ts";
 
 const FORCE = "Remove it even if it is shared, is recording an agent, or has worktrees.";
@@ -63,6 +63,9 @@ export const restoreReply = z.object({
   dir: z.string().nullable(),
   others: z.array(z.string()).describe("The session's other folders, which follow whatever it gained."),
   differing: z.int().describe("How many paths in a folder with files of its own differ from the archived ones."),
+  skipped: z
+    .array(skippedPath)
+    .describe("What `status` lists as skipped, if a path could not be written. Otherwise empty."),
   warnings: budgetWarnings,
 });
 

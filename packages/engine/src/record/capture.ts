@@ -143,6 +143,12 @@ export function advanceFolder(
   if (changed) engine.store.folders.addCapture(folder.id, log?.id ?? null, { seq: folder.captured, tree, ...credit });
 }
 
+/** What `status` would list as skipped, if the last move left something of the head unwritten. Otherwise nothing. */
+export function skippedIfUnwritten(scope: Scope, folder: Folder | null): Skipped[] {
+  const [disk, { tree }] = [scope.checkout?.seen, scope.head];
+  return disk === undefined || disk === tree ? [] : skippedIn(scope, folder, { disk, tree });
+}
+
 /** What the checkout does not capture, and what its session holds that could not be written there. */
 export function skippedIn(
   { engine }: Scope,

@@ -2,11 +2,11 @@ import type { Skipped } from "@respool/checkout";
 import { listed, type OpId, RespoolError } from "@respool/model";
 import type { PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
-import { follow, hasUnwritten } from "../move/follow.ts";
+import { follow } from "../move/follow.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts";
 import { warningsOf } from "../read/warnings.ts";
 import { afterCapture } from "../record/after-capture.ts";
-import { skippedIn } from "../record/capture.ts";
+import { skippedIfUnwritten } from "../record/capture.ts";
 import type { Scope } from "../scope.ts";
 import { type HeldPath, heldNow } from "./held.ts";
 import { holdOn, PAUSED_BY_HAND } from "./hold.ts";
@@ -42,8 +42,7 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
     const peers = store.shares.peers(log.id);
     const onlyReads = peers.length > 0 && peers.every(({ url, readOnly }) => url !== null && readOnly);
     if (!onlyReads) store.transaction(() => log.publish(scope.tip.id));
-    const { checkout, head } = scope;
-    return checkout && hasUnwritten(scope) ? skippedIn(scope, folder, { disk: checkout.seen, tree: head.tree }) : [];
+    return skippedIfUnwritten(scope, folder);
   });
   await engine.screening.catchUp(log);
   // Peers also get the join, and what was captured on the way to it.

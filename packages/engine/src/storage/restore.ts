@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
-import { type Folder, writeFailed } from "@respool/checkout";
+import { type Folder, type Skipped, writeFailed } from "@respool/checkout";
 import { diffTrees, EMPTY_TREE, faultOfFirstTree, listed, type OpId, RespoolError } from "@respool/model";
 import { CHUNKED, type Log, type Store, syncName, type Work } from "@respool/store";
 import { objectsOfOps } from "@respool/sync";
@@ -9,7 +9,7 @@ import { realPath } from "../host-paths.ts";
 import { DEFAULT_BRANCH, folderShared } from "../locate.ts";
 import { retrying } from "../move/retrying.ts";
 import { nameOf } from "../read/sessions.ts";
-import { advanceFolder } from "../record/capture.ts";
+import { advanceFolder, skippedIfUnwritten } from "../record/capture.ts";
 import { requireRecordable } from "../record/start.ts";
 import { isLive, Scope } from "../scope.ts";
 import { attach } from "../share/join.ts";
@@ -34,6 +34,8 @@ export interface Restored {
   others: string[];
   /** The folder had files, which were left as they are. This many paths differ from the archived ones. */
   differing: number;
+  /** What `status` lists as skipped, if a path could not be written. */
+  skipped: Skipped[];
 }
 
 /**
@@ -70,6 +72,7 @@ export async function restoreSession(
     const log = store.sessions.get(session);
     const branch = isLive(log, manifest.branch) ? manifest.branch : DEFAULT_BRANCH;
     let [scope, differing] = [new Scope(engine, log, branch, null), 0];
+    let skipped: Skipped[] = [];
     if (dir !== null) {
       try {
         mkdirSync(dir, { recursive: true });
@@ -81,12 +84,24 @@ export async function restoreSession(
         requireFree();
         scope = new Scope(engine, log, branch, folder);
         differing = await retrying(() => checkOut(scope, folder, call));
+        skipped = skippedIfUnwritten(scope, folder);
       });
       if (store.shares.find(session)) await engine.following.attend(log);
     }
     const { id: head } = scope.head;
     const others = foldersOf(engine, log).flatMap((folder) => (folder.dir === dir ? [] : [folder.dir]));
-    return { session, name: nameOf(log), branch: scope.branch, head, created: !known, added, dir, others, differing };
+    return {
+      session,
+      name: nameOf(log),
+      branch: scope.branch,
+      head,
+      created: !known,
+      added,
+      dir,
+      others,
+      differing,
+      skipped,
+    };
   });
 }
 

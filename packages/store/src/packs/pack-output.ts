@@ -111,7 +111,7 @@ export class PackOutput {
 }
 
 /** Windows cannot sync a folder, and its file systems journal names. */
-async function syncFolder(dir: string): Promise<void> {
+export async function syncFolder(dir: string): Promise<void> {
   if (process.platform === "win32") return;
   const folder = await open(dir, "r");
   try {

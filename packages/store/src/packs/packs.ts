@@ -3,7 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, systemCode } from "@respool/model";
 import type { Database } from "../database.ts";
-import type { NewPack } from "./pack-output.ts";
+import { type NewPack, syncFolder } from "./pack-output.ts";
 import { type PackList, PackSet } from "./pack-set.ts";
 
 export interface PackRow extends NewPack {
@@ -119,6 +119,8 @@ export class Packs extends PackSet {
       if (name.endsWith(".pack") && loans.has(loanOf(name)) && !this.names.includes(name))
         await rm(join(this.dir, name)).catch(fail);
     }
+    // Otherwise a power cut could bring a pack back after its loan is forgotten.
+    await syncFolder(this.dir).catch(fail);
     return isDone;
   }
 }

@@ -1,6 +1,7 @@
 import type { RestoreReply } from "@respool/client";
 import type { Definition } from "../../command.ts";
 import { dim, green, line, type Text } from "../../terminal/text.ts";
+import { skippedWarnings } from "../../views/paths.ts";
 import { sessionName } from "../../views/sessions.ts";
 import { counted, opId, short } from "../../views/words.ts";
 
@@ -21,7 +22,7 @@ export const definition: Definition<[file: string, dir?: string]> = {
   async run(cli, [file, dir]) {
     const body = { file: cli.path(file), dir: dir === undefined ? undefined : cli.path(dir), author: cli.author };
     const reply = await cli.withClient((client, options) => client.restore(body, options));
-    await cli.warn(...(reply.warnings ?? []));
+    await cli.warn(...skippedWarnings(reply.skipped ?? []), ...(reply.warnings ?? []));
     return { reply, lines: restoredLines(reply) };
   },
 };
