@@ -12,8 +12,8 @@ const USAGE = `Usage: npm run soak -- [--only kills|peers] [--seed N] [--kills N
 
 kills  Kills a daemon under load, by default 1,000 times, and checks every folder and acknowledged op after each.
 peers  Runs three daemons through cut and stalled connections: first with --peer-kills kills (30). Then
-       --history messages (22,000) fill their caches, and each takes --steps steps (6,000) while memory is measured.
-       With less of either, caches that are still filling pass for growth. --leak makes each keep that much a request.
+       --history messages (1) are written, and each takes --steps steps (14,000) while memory is measured.
+       With fewer steps, caches that are still filling pass for growth. --leak makes each keep that much a request.
 
 The seed (1) fixes the choices, but not the timing. It stops at the first fault, and needs Linux.`;
 
@@ -36,9 +36,9 @@ await runMain(USAGE, async () => {
   const [seed, kills] = [countOption("seed", values.seed) ?? 1, countOption("kills", values.kills) ?? 1000];
   const peers = {
     seed,
-    steps: countOption("steps", values.steps) ?? 6000,
+    steps: countOption("steps", values.steps) ?? 14_000,
     kills: countOption("peer-kills", values["peer-kills"]) ?? 30,
-    history: countOption("history", values.history) ?? 22_000,
+    history: countOption("history", values.history) ?? 1,
     leak: countOption("leak", values.leak),
     silence: true,
     onQuarter: (quarters: number): void => console.error(`${quarters} of 4 quarters`),
