@@ -152,9 +152,9 @@ export class Database {
    * Closing copies SQLite's log back and deletes it. Where its shared memory could not be set up, as on a full disk, it
    * can take the log for empty, and delete every commit in it. So a connection that cannot read stays open.
    */
-  close(): void {
+  close({ hasLog } = { hasLog: true }): void {
     try {
-      this.#connection.exec("PRAGMA user_version");
+      if (hasLog) this.#connection.exec("PRAGMA user_version");
     } catch (error) {
       const isUnread = resultCode(error) !== SQLITE_BUSY && failureOf(this.path, error).code === "STORE_FAILED";
       if (isUnread) return void neverClosed.add(this.#connection);
@@ -244,9 +244,9 @@ export function tryLock(path: string): { release(): void } | undefined {
   try {
     // A journal on disk would need room there.
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return { release: () => database.close() };
+    return { release: () => database.close({ hasLog: false }) };
   } catch (error) {
-    database.close();
+    database.close({ hasLog: false });
     if (error instanceof Error && resultCode(error.cause) === SQLITE_BUSY) return undefined;
     throw error;
   }
