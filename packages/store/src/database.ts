@@ -1,21 +1,12 @@
-import { getSystemErrorMap } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { messageOf, REPAIR_HINT, RespoolError } from "@respool/model";
+import { messageOf } from "@respool/model";
+import { failureOf, isBusy, isCutShort } from "./database-failures.ts";
 
 export type Value = string | number | Uint8Array | null;
 
 type Connection = InstanceType<typeof DatabaseSync>;
 type Statement = ReturnType<Connection["prepare"]>;
 
-const SQLITE_BUSY = 5;
-const SQLITE_IOERR = 10;
-const SQLITE_CORRUPT = 11;
-const SQLITE_FULL = 13;
-const SQLITE_CANTOPEN = 14;
-const SQLITE_NOTADB = 26;
-const DAMAGE =
-  /not a database|malformed (?!JSON)|is malformed|unsupported file format|no such (table|column|index)|has no column|already exists|duplicate column/;
-const SQLITE_IOERR_WRITE = 778;
 const WRITTEN_TABLE = /\b(?:INTO|DELETE\s+FROM|(?<!DO\s)UPDATE(?:\s+OR\s+\w+)?)\s+(\w+)/i;
 
 /** Held, since collecting a connection would close it. */
@@ -152,11 +143,11 @@ export class Database {
    * Closing copies SQLite's log back and deletes it. Where its shared memory could not be set up, as on a full disk, it
    * can take the log for empty, and delete every commit in it. So a connection that cannot read stays open.
    */
-  close({ hasLog } = { hasLog: true }): void {
+  close(): void {
     try {
-      if (hasLog) this.#connection.exec("PRAGMA user_version");
+      this.#connection.exec("PRAGMA user_version");
     } catch (error) {
-      const isUnread = resultCode(error) !== SQLITE_BUSY && failureOf(this.path, error).code === "STORE_FAILED";
+      const isUnread = !isBusy(error) && failureOf(this.path, error).code === "STORE_FAILED";
       if (isUnread) return void neverClosed.add(this.#connection);
     }
     this.#connection.close();
@@ -170,12 +161,10 @@ export class Database {
 
   /** SQLite forgets a commit that has failed, but leaves it in the log. If it is whole there, the next start takes it. */
   #disown(error: unknown): void {
-    const cause = error instanceof Error ? error.cause : undefined;
-    const isCutShort = resultCode(cause) === SQLITE_FULL || fieldOf(cause, "sqliteExtendedCode") === SQLITE_IOERR_WRITE;
-    this.#isInDoubt = !isCutShort;
+    this.#isInDoubt = !isCutShort(error instanceof Error ? error.cause : undefined);
     try {
-      if (isCutShort) this.#overwrite();
-      else this.settle();
+      if (this.#isInDoubt) this.settle();
+      else this.#overwrite();
     } catch {
       // The caller hears of the first failure.
     }
@@ -213,41 +202,17 @@ export class Database {
   }
 }
 
-function failureOf(path: string, cause: unknown): RespoolError {
-  const [failed, code] = [`The store, ${path}, failed: ${messageOf(cause)}`, resultCode(cause)];
-  // The driver gives no code when it fails to prepare a statement, or to read its rows.
-  if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB || DAMAGE.test(failed)) {
-    const doubt = failed.includes("is malformed") ? " SQLite also says this of an I/O error while reading." : "";
-    return new RespoolError("STORE_DAMAGED", `${failed}.${doubt}`, REPAIR_HINT, { cause });
-  }
-  // After any other failure, the number is left from an earlier one.
-  const errno = code === SQLITE_IOERR || code === SQLITE_CANTOPEN ? fieldOf(cause, "systemErrno") : undefined;
-  const system = errno && process.platform !== "win32" ? getSystemErrorMap().get(-errno) : undefined;
-  const hint = /is full|ENOSPC/.test(`${failed}${system}`)
-    ? "Make room on the home's disk, as with `respool sessions remove` and `respool gc`, then try again."
-    : "Check that the home's disk has room and is writable, then try again.";
-  return new RespoolError("STORE_FAILED", `${failed}${system ? ` (${system.join(": ")})` : ""}.`, hint, { cause });
-}
-
-function fieldOf(error: unknown, name: string): number | undefined {
-  return error instanceof Error && name in error ? Number(Reflect.get(error, name)) : undefined;
-}
-
-function resultCode(error: unknown): number | undefined {
-  const code = fieldOf(error, "errcode");
-  return code && code & 0xff;
-}
-
 /** Takes a lock that the system drops when this process ends, however it ends. `undefined` if another holds it. */
 export function tryLock(path: string): { release(): void } | undefined {
-  const database = new Database(path);
+  let connection: Connection | undefined;
   try {
+    connection = new DatabaseSync(path);
     // A journal on disk would need room there.
-    database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return { release: () => database.close({ hasLog: false }) };
-  } catch (error) {
-    database.close({ hasLog: false });
-    if (error instanceof Error && resultCode(error.cause) === SQLITE_BUSY) return undefined;
-    throw error;
+    connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return { release: connection.close.bind(connection) };
+  } catch (cause) {
+    connection?.close();
+    if (isBusy(cause)) return undefined;
+    throw failureOf(path, cause);
   }
 }

@@ -1,16 +1,38 @@
 import { closeSync, fsyncSync, openSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { messageOf, RespoolError, systemCode } from "@respool/model";
+import { systemCode } from "@respool/model";
+import { failureOf } from "./database-failures.ts";
 
+/** Windows cannot sync a folder, and its file systems journal names. It syncs a file only if that is open for writing. */
+const IS_WINDOWS = process.platform === "win32";
 /** A folder that cannot be opened, or whose file system has no such sync, is not ours to sync. */
 const UNSYNCABLE = new Set(["EACCES", "EPERM", "EINVAL", "ENOTSUP", "EROFS"]);
 
-/** Makes the name `path` durable, with those of the folders above it. Windows journals names itself. */
+/** Makes a file's bytes, or the names in a folder, durable. */
+export function syncPath(path: string): void {
+  if (IS_WINDOWS && statSync(path).isDirectory()) return;
+  const fd = openSync(path, IS_WINDOWS ? "r+" : "r");
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Makes the names in a folder durable, without holding up the thread. */
+export async function syncFolder(dir: string): Promise<void> {
+  if (IS_WINDOWS) return;
+  const folder = await open(dir, "r");
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Makes the name `path` durable, with those of the folders above it. */
 export function syncName(path: string): void {
-  if (process.platform === "win32") return;
+  if (IS_WINDOWS) return;
   for (let inner = resolve(path); inner !== dirname(inner); inner = dirname(inner)) {
     try {
-      sync(dirname(inner), "r");
+      syncPath(dirname(inner));
     } catch (error) {
       if (!UNSYNCABLE.has(systemCode(error) ?? "")) throw error;
     }
@@ -25,19 +47,9 @@ export function settleStore(path: string): void {
   const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   try {
     const hasLog = sizeOf(`${path}-wal`) > 0;
-    if (hasLog) sync(`${path}-wal`, "r+");
+    if (hasLog) syncPath(`${path}-wal`);
     if (hasLog || sizeOf(path) === 0) syncName(path);
   } catch (cause) {
-    const hint = "Check that the home's disk has room and is writable, then try again.";
-    throw new RespoolError("STORE_FAILED", `The store, ${path}, failed: ${messageOf(cause)}.`, hint, { cause });
-  }
-}
-
-function sync(path: string, flags: string): void {
-  const fd = openSync(path, flags);
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
+    throw failureOf(path, cause);
   }
 }

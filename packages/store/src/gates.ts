@@ -1,6 +1,7 @@
 import type { Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 export interface ApprovalRow {
   session: string;
@@ -75,7 +76,7 @@ export class Gates {
 
   guards(project: string): Guard[] {
     const rows = this.#database.column<string>("SELECT guard FROM guards WHERE project = ? ORDER BY name", project);
-    return rows.map((row) => JSON.parse(row) as Guard);
+    return rows.map((row) => storedJson<Guard>(row, "a guard"));
   }
 
   /** Replaces a guard of the same name. */
@@ -106,7 +107,7 @@ export class Gates {
   result(guard: string, tree: Hash): GuardResult | undefined {
     const sql = "SELECT result FROM guard_results WHERE guard = ? AND tree = ?";
     const [row] = this.#database.column<string>(sql, guard, tree);
-    return row === undefined ? undefined : (JSON.parse(row) as GuardResult);
+    return row === undefined ? undefined : storedJson<GuardResult>(row, "a guard's result");
   }
 
   putResult(guard: string, tree: Hash, result: GuardResult): void {

@@ -1,6 +1,6 @@
 export { tryLock } from "./database.ts";
 export type { DocumentRow } from "./documents.ts";
-export { syncName } from "./durable.ts";
+export { syncFolder, syncName } from "./durable.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
 export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";
@@ -15,6 +15,7 @@ export { MAX_WHOLE_OBJECT, mostPartsOf } from "./object-writer.ts";
 export type { PackList } from "./packs/pack-set.ts";
 export type { Packed } from "./packs/pack-writer.ts";
 export type { Mark, RecordingRow } from "./recordings.ts";
+export { storedJson } from "./row-sums.ts";
 export type { Place, Places, Secret, SecretCount, Secrets } from "./secrets.ts";
 export type { InviteRow, PeerRow, Report, ShareRow } from "./shares.ts";
 export type { LargePath, Size } from "./sizes.ts";

@@ -1,6 +1,7 @@
 import type { GitState, Hash, OpId } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 /** One of an agent's own conversations, and how far a session has recorded it. */
 export interface RecordingRow {
@@ -132,7 +133,7 @@ export class Recordings {
   marks(recording: number): Mark[] {
     const sql = "SELECT seq, mark FROM marks WHERE recording = ? ORDER BY seq";
     const rows = this.#database.all<{ seq: number; mark: string }>(sql, recording);
-    return rows.map(({ seq, mark }) => ({ ...(JSON.parse(mark) as Mark), seq }));
+    return rows.map(({ seq, mark }) => ({ ...storedJson<Mark>(mark, "an agent's event"), seq }));
   }
 
   addMark(recording: number, mark: Omit<Mark, "seq">): Mark {

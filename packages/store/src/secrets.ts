@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import type { OpId } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 /** Each costs one more search of every text that the session records. */
 const MOST_SOUGHT = 100;
@@ -76,7 +77,7 @@ export class Secrets {
     if (!this.hasAny(session)) return undefined;
     const sql = "SELECT places FROM redactions WHERE session = ? AND op = ?";
     const [places] = this.#database.column<string>(sql, session, op);
-    return places === undefined ? undefined : (JSON.parse(places) as Places);
+    return places === undefined ? undefined : storedJson<Places>(places, "a message's secrets");
   }
 
   add(session: string, op: OpId, places: Places, secrets: Iterable<Secret>): void {
@@ -104,6 +105,10 @@ export class Secrets {
   #select(condition: string, ...values: string[]): Secret[] {
     const sql = `SELECT placeholder, kind, value, isSought FROM secrets WHERE ${condition}`;
     const rows = this.#database.all<Omit<Secret, "isSought"> & { isSought: number }>(sql, ...values);
-    return rows.map((row) => ({ ...row, value: JSON.parse(row.value) as string, isSought: row.isSought === 1 }));
+    return rows.map((row) => ({
+      ...row,
+      value: storedJson<string>(row.value, "a secret"),
+      isSought: row.isSought === 1,
+    }));
   }
 }

@@ -1,6 +1,7 @@
 import type { Hash } from "@respool/model";
 import type { Database } from "./database.ts";
 import { Memo } from "./memo.ts";
+import { storedJson } from "./row-sums.ts";
 
 /** A checkout that Respool made for one agent, and may delete. */
 export interface WorktreeRow {
@@ -66,6 +67,6 @@ export class Worktrees {
   #select(clause: string, ...values: string[]): WorktreeRow[] {
     const sql = `SELECT * FROM worktrees ${clause}`;
     const rows = this.#database.all<Omit<WorktreeRow, "settings"> & { settings: string }>(sql, ...values);
-    return rows.map((row) => ({ ...row, settings: JSON.parse(row.settings) as WorktreeRow["settings"] }));
+    return rows.map((row) => ({ ...row, settings: storedJson<WorktreeRow["settings"]>(row.settings, "a worktree") }));
   }
 }

@@ -3,7 +3,7 @@ import { open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { writeFailed } from "@respool/checkout";
 import { type Hash, type Op, type OpId, REPAIR_HINT, RespoolError, systemCode, Trees } from "@respool/model";
-import type { Work } from "@respool/store";
+import { syncFolder, type Work } from "@respool/store";
 import type { Call } from "../call.ts";
 import { contains, realPath } from "../host-paths.ts";
 import { folderAround } from "../locate.ts";
@@ -118,13 +118,6 @@ async function writeDurably(
     await rm(partial, { force: true }).catch(() => {});
     throw error instanceof RespoolError || !systemCode(error) ? error : writeFailed(path, error);
   }
-}
-
-/** Windows cannot open a folder, and makes a rename durable by itself. */
-async function syncFolder(dir: string): Promise<void> {
-  if (process.platform === "win32") return;
-  const folder = await open(dir, "r");
-  await folder.sync().finally(() => folder.close());
 }
 
 /** The session as it is now. What is added meanwhile is left out. */

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, fdatasync, fsync, mkdirSync, openSync, writeSync } from "node:fs";
-import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { type Hash, systemCode } from "@respool/model";
+import { syncFolder } from "../durable.ts";
 import { PACK_MAGIC, type PackEntry, packIndex, RECORD_HEADER } from "./pack-file.ts";
 import type { PackList } from "./pack-set.ts";
 
@@ -107,16 +107,5 @@ export class PackOutput {
     this.#syncs = this.#syncs.then(() => promisify(fdatasync)(this.#fd));
     // `finish` reports a failure.
     this.#syncs.catch(() => {});
-  }
-}
-
-/** Windows cannot sync a folder, and its file systems journal names. */
-export async function syncFolder(dir: string): Promise<void> {
-  if (process.platform === "win32") return;
-  const folder = await open(dir, "r");
-  try {
-    await folder.sync();
-  } finally {
-    await folder.close();
   }
 }

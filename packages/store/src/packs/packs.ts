@@ -3,7 +3,8 @@ import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, systemCode } from "@respool/model";
 import type { Database } from "../database.ts";
-import { type NewPack, syncFolder } from "./pack-output.ts";
+import { syncFolder } from "../durable.ts";
+import type { NewPack } from "./pack-output.ts";
 import { type PackList, PackSet } from "./pack-set.ts";
 
 export interface PackRow extends NewPack {

@@ -1,18 +1,15 @@
 import {
-  closeSync,
   constants,
   copyFileSync,
   existsSync,
-  fsyncSync,
   linkSync,
   mkdirSync,
-  openSync,
   readdirSync,
   renameSync,
-  statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { syncPath } from "../durable.ts";
 
 /** The folder `damaged` beside a store, where a repair leaves whatever it takes out. Respool deletes nothing in it. */
 export class Aside {
@@ -68,16 +65,4 @@ export function linkOrCopy(file: string, copy: string): void {
 
 export function packsIn(dir: string): string[] {
   return existsSync(dir) ? readdirSync(dir).filter((name) => name.endsWith(".pack")) : [];
-}
-
-/** Windows cannot sync a folder, and syncs a file only if it is open for writing. */
-export function syncPath(path: string): void {
-  const isWindows = process.platform === "win32";
-  if (isWindows && statSync(path).isDirectory()) return;
-  const fd = openSync(path, isWindows ? "r+" : "r");
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
 }

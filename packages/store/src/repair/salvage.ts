@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, dirname, join } from "node:path";
 import { RespoolError } from "@respool/model";
 import { Database, type Value } from "../database.ts";
+import { syncPath } from "../durable.ts";
 import { fenceFileOf, salvagedFileOf } from "../fence.ts";
 import { MIGRATIONS, prepareStore, STORE_FORMAT } from "../migrations.ts";
-import { Aside, linkOrCopy, syncPath } from "./aside.ts";
+import { Aside, linkOrCopy } from "./aside.ts";
 import { attempt } from "./pack-records.ts";
 import { restoreClaims } from "./restore-claims.ts";
 import { Rows } from "./rows.ts";
