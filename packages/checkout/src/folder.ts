@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
-import type { Stats } from "node:fs";
 import { sep } from "node:path";
 import { type Change, compareText, type GitState, type Hash, nameOf, parentPath, systemCode } from "@respool/model";
-import { type FolderRow, type Store, Work } from "@respool/store";
+import { type FolderRow, type Store, storedJson, Work } from "@respool/store";
 import { audit } from "./capture/audit.ts";
 import type { Barrier } from "./capture/barrier.ts";
 import { HardLinks } from "./capture/hard-links.ts";
@@ -16,13 +15,14 @@ import { isSettled, StatCache } from "./capture/stat-cache.ts";
 import { Survey } from "./capture/survey.ts";
 import { Watcher } from "./capture/watcher.ts";
 import { lstatOrNull, nothingMoved, readFailed, rollBackFailed } from "./disk.ts";
+import { KnownRoots } from "./known-roots.ts";
 import { LeftAlone } from "./left-alone.ts";
 import { type Plan, planMove, type Skipped } from "./move/plan.ts";
 import { rollBack } from "./move/roll-back.ts";
 import { isStagedName, unstage } from "./move/stage.ts";
 import { FileChanged, type Intent } from "./move/step.ts";
 import { writeSteps } from "./move/write.ts";
-import { identityOf, isSameFolder, isStranger, lastingRoot, replaced, requireRoot } from "./root.ts";
+import { isStranger, replaced } from "./root.ts";
 import type { Written } from "./worktree/fill.ts";
 import { type Inventory, takeInventory } from "./worktree/inventory.ts";
 
@@ -44,6 +44,7 @@ export interface FolderOptions {
 export class Folder {
   readonly id: string;
   readonly dir: string;
+  readonly roots: KnownRoots;
   readonly #store: Store;
   readonly #maxFileSize: number;
   readonly #parts: ScanParts;
@@ -52,9 +53,6 @@ export class Folder {
   #bulkAfter: number;
   /** Paths that were found to differ, and are looked at again until a capture records them. */
   #uncaptured = new Set<string>();
-  #rootSeen: Stats | undefined;
-  /** The identities of the folders on disk that have been taken for this one. */
-  readonly #roots: Set<string>;
   /** False while the store is known to hold no intent for this folder. */
   #mayBeMoving = true;
   /** Why the last moves left paths unwritten. */
@@ -65,7 +63,7 @@ export class Folder {
     this.dir = row.dir;
     this.#store = store;
     this.#row = row;
-    this.#roots = new Set(store.folders.roots(row.id));
+    this.roots = new KnownRoots(store, row.id, row.dir);
     this.#maxFileSize = maxFileSize;
     this.#bulkAfter = bulkAfter;
     const watcher = new Watcher(barrier);
@@ -134,24 +132,10 @@ export class Folder {
     }
   }
 
-  /** Whether what stands at `dir` has been taken for this folder before, or nothing has been. */
-  isFamiliar(root = requireRoot(this.dir)): boolean {
-    return this.#roots.size === 0 || this.#roots.has(identityOf(root));
-  }
-
-  /** Takes what stands at `dir` for this folder, whatever it holds. Call in a transaction. */
-  accept(root = requireRoot(this.dir)): void {
-    const identity = identityOf(root);
-    if (this.#roots.has(identity)) return;
-    this.#store.folders.addRoot(this.id, identity);
-    this.#roots.add(identity);
-    this.#store.database.onRollback(() => this.#roots.delete(identity));
-  }
-
   /** Records that the disk holds `tree`, as `observe` found or a move made it. Call in a transaction. */
   advance(tree: Hash): void {
     const before = this.#row;
-    if (this.#rootSeen) this.accept(this.#rootSeen);
+    this.roots.acceptSeen();
     this.#parts.leftAlone.save();
     this.#store.database.afterCommit(() => {
       this.#noise.captured(this.#uncaptured);
@@ -172,7 +156,7 @@ export class Folder {
     const { survey, stats, seals, trees } = this.#parts;
     survey.isWorktree = true;
     this.#store.database.onRollback(() => stats.forget());
-    this.accept();
+    this.roots.accept();
     this.advance(tree);
     const settled = written.filter((file) => isSettled(file.stats, hiddenUntil));
     for (const file of settled) stats.note(file.path, file.stats, file.hash);
@@ -222,18 +206,18 @@ export class Folder {
       });
     }
 
-    this.#requireRootSeen();
+    this.roots.requireSeen();
     const steps = plan.steps.map(({ path, before, after }) => ({ path, before, after }));
     const intent: Intent = { id: randomBytes(8).toString("hex"), steps };
     this.#mayBeMoving = true;
     store.transaction(() => {
-      if (this.#rootSeen) this.accept(this.#rootSeen);
+      this.roots.acceptSeen();
       begin();
       store.folders.setIntent(this.id, JSON.stringify(intent));
     });
     try {
       await writeSteps({ root: this.dir, objects: store.objects, work }, intent.id, plan.steps);
-      this.#requireRootSeen();
+      this.roots.requireSeen();
       const ruled = steps.filter(({ path }) => shapesRules(nameOf(path))).map(({ path }) => parentPath(path));
       const held = [...new Set(ruled)].flatMap((folder) => [...survey.exposed(folder)]);
       return store.transaction(() => {
@@ -256,7 +240,7 @@ export class Folder {
     const intent = this.#store.folders.intent(this.id);
     this.#mayBeMoving = intent !== undefined;
     if (intent === undefined) return;
-    await this.#rollBack(JSON.parse(intent) as Intent);
+    await this.#rollBack(storedJson<Intent>(intent, "an unfinished move"));
     this.#store.transaction(() => this.#store.folders.setIntent(this.id, null));
   }
 
@@ -331,11 +315,8 @@ export class Folder {
     scan: boolean,
   ): Promise<{ tree: Hash; hasRemovals?: boolean }> {
     const { survey, stats } = this.#parts;
-    const found = requireRoot(this.dir);
-    const isSame = isSameFolder(found, this.#rootSeen);
-    const root = isSame ? found : lastingRoot(this.dir);
+    const { root, isSame } = this.roots.look();
     const isTrusted = marks && !scan && isSame;
-    this.#rootSeen = root;
     const paths = new Set(isTrusted ? marks : [""]);
     if (isTrusted) {
       for (const path of this.#uncaptured) paths.add(path);
@@ -347,7 +328,7 @@ export class Folder {
     const unsaved = stats.unsaved;
     const tree = await pass.run(paths, root);
     // Once the folder has been moved away, all that was still to be read seems deleted.
-    if (tree !== this.tree) this.#requireRootSeen();
+    if (tree !== this.tree) this.roots.requireSeen();
     this.#uncaptured = pass.differing;
     if (stats.unsaved - unsaved > SAVE_STATS_AFTER) await stats.saveGently(work);
     return { tree, hasRemovals: pass.hasRemovals };
@@ -355,21 +336,16 @@ export class Folder {
 
   /** A folder that has taken this one's place is judged by its files. For a shared one, by their content too. */
   #unlessStranger(tree: Hash): Hash {
-    if (this.isFamiliar(this.#rootSeen)) return tree;
+    if (this.roots.isSeenFamiliar()) return tree;
     if (!isStranger(this.#store.trees, this.tree, tree, this.#store.shares.in(this.id) !== undefined)) return tree;
     // The scan has let go of held paths that only the other folder lacks.
     this.#parts.leftAlone = new LeftAlone(this.#store, this.id);
     throw replaced(this.dir, "and most of its files are others");
   }
 
-  #requireRootSeen(): void {
-    if (!isSameFolder(requireRoot(this.dir), this.#rootSeen))
-      throw replaced(this.dir, "for it was replaced a moment ago");
-  }
-
   async #rollBack(intent: Intent): Promise<void> {
     try {
-      if (!this.isFamiliar()) {
+      if (!this.roots.isFamiliar()) {
         // Staged names are this move's alone, in whichever folder they are.
         unstage(this.dir, intent);
         throw replaced(this.dir, "in which a move has yet to be taken back");

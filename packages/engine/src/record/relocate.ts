@@ -86,7 +86,7 @@ export async function setAsideIfReplaced(engine: Engine, call: Call, dir: string
   const { folders } = engine.store;
   return engine.folders.use(dir, async (open) => {
     const folder = folders.at(dir);
-    if (!folder || !(await isReplaced(() => open.isFamiliar() || open.observe(call.work)))) return [];
+    if (!folder || !(await isReplaced(() => open.roots.isFamiliar() || open.observe(call.work)))) return [];
     let aside = `${dir} (replaced)`;
     for (let count = 2; folders.at(aside) || existsSync(aside); count++) aside = `${dir} (replaced ${count})`;
     setDir(engine, folder, aside);
@@ -122,10 +122,10 @@ function setDir(engine: Engine, folder: FolderRow, dir: string): void {
 function accept(engine: Engine, call: Call, dir: string): Promise<string[]> {
   const { store } = engine;
   return engine.folders.use(dir, async (folder) => {
-    const differs = await isReplaced(() => folder.isFamiliar() || folder.observe(call.work));
+    const differs = await isReplaced(() => folder.roots.isFamiliar() || folder.observe(call.work));
     const share = store.shares.in(folder.id);
     store.transaction(() => {
-      folder.accept();
+      folder.roots.accept();
       if (differs && share) store.shares.put({ ...share, paused: holdOn(share) ?? "its folder was replaced" });
     });
     await folder.recover();
