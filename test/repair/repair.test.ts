@@ -42,6 +42,24 @@ test("verify names the path and the points that a lost file affects, and says wh
   expect(await verify({ repair: true })).toMatchObject({ ok: true, repaired: [{ source: "checkout" }] });
 });
 
+test("a lost note of what is purged is found, and derived again", async () => {
+  const [{ engine, verify }, dir, call] = [await open(tempDir()), tempDir(), { author: "a", work: new Work() }];
+  write(dir, { "private.txt": "not to be kept" });
+  const { session } = await use.start(engine, call, { dir });
+  await use.purge(use.locate(engine, session, {}, "write"), call, { path: "private.txt" });
+  engine.store.database.run("DELETE FROM claims");
+  const problem = { kind: "index", message: expect.stringContaining("withheld or purged") };
+  expect(await verify()).toMatchObject({ ok: false, problems: [problem] });
+  expect(await verify({ repair: true })).toMatchObject({ ok: true, absent: 1 });
+  expect(engine.store.sessions.get(session).claims.on(hashOf("not to be kept"))).toBeDefined();
+});
+
+test("a damaged row that only this home has is reported as damage", async () => {
+  const { engine } = await open(tempDir());
+  engine.store.database.run("INSERT INTO guards VALUES ('project', 'tests', '{\"cut')");
+  expect(() => engine.store.gates.guards("project")).toThrow("The store's record of a guard is damaged.");
+});
+
 test("many losses make a report of bounded size, and purged content is no damage and is not read back in", async () => {
   const [{ engine, verify }, dir] = [await open(tempDir()), tempDir()];
   const { objects, database } = engine.store;

@@ -2,6 +2,7 @@ import {
   bodyObjectOf,
   type Cell,
   type Chat,
+  claimOf,
   entryKey,
   foldOp,
   type History,
@@ -45,7 +46,7 @@ export async function verifyPoints(store: Store, log: Log, work: Work): Promise<
       const [op, point] = [log.history.op(id), log.history.point(id)];
       const { heads = [], version = OP_VERSION } = branches.get(point.branch) ?? {};
       branches.set(point.branch, { heads: headsAfter(log.history, heads, point), version: Math.max(version, op.v) });
-      return verifyPoint(log, rows, trees, op);
+      return verifyPoint(log, rows, trees, op) ?? verifyClaim(log, op);
     });
     if (what) return { what, from: id };
   }
@@ -69,6 +70,12 @@ function verifyBranches(log: Log, derived: ReadonlyMap<string, Omit<Branch, "nam
   const differs = (name: string): boolean => JSON.stringify(stored.get(name)) !== JSON.stringify(derived.get(name));
   const wrong = [...derived.keys(), ...stored.keys()].find(differs);
   return wrong === undefined ? undefined : `the heads cached for branch ${wrong} are wrong`;
+}
+
+function verifyClaim({ claims }: Log, op: Op): string | undefined {
+  const claim = claimOf(op);
+  const isNoted = !claim || claim.hashes.every((hash) => claims.has(claim.kind, hash));
+  return isNoted ? undefined : `it lacks what op ${op.id} says is withheld or purged`;
 }
 
 function verifyDrafts(log: Log, rows: Rows, trees: Trees): string | undefined {
