@@ -71,6 +71,21 @@ const builds: UserConfig[] = [
   },
   // Its types are Pi's, which is no dependency, so it has no declarations.
   { ...common, entry: { pi: "apps/pi/src/main.ts" }, dts: false },
+  // The timeline, with all its libraries, so that it works offline.
+  {
+    ...common,
+    entry: "apps/web/src/main.tsx",
+    tsconfig: "apps/web/tsconfig.json",
+    outDir: "dist/web",
+    platform: "browser",
+    target: ["chrome123", "firefox121", "safari17.5"],
+    dts: false,
+    minify: true,
+    define: { "process.env.NODE_ENV": '"production"' },
+    deps: { alwaysBundle: () => true, onlyBundle: false },
+    copy: "apps/web/public/*",
+    plugins: [bundledLicences("licences.txt")],
+  },
 ];
 
 export default defineConfig(builds);

@@ -31,7 +31,9 @@ Try next
   # stop the daemon
   ${program} stop
 
-The daemon keeps running in the background. To have \`respool\` on your PATH, run \`npm link\` in ${resolve(ROOT)}.`);
+The daemon keeps running in the background. To have \`respool\` on your PATH, run \`npm link\` in ${resolve(ROOT)}.
+`);
+  runOrExit([process.execPath, CLI, "-C", folder, "ui", "--no-open"], { cwd, stdio: "inherit" });
 }
 
 /**

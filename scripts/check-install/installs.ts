@@ -32,7 +32,10 @@ export function checkGlobalInstall(scratch: Scratch, source: string): void {
 }
 
 function checkDemo(run: Run, respool: string): void {
-  assert.match(run([respool, "demo"]), /Rewound/);
+  const printed = run([respool, "demo"]);
+  assert.match(printed, /Rewound/);
+  const script = new URL("main.js", printed.split("\n").at(-1)).href;
+  assert.equal(run([process.execPath, "-e", "fetch(process.argv[1]).then((r) => console.log(r.ok))", script]), "true");
   assert.equal(JSON.parse(run([respool, "verify", "--json"])).ok, true);
   assert.ok(JSON.parse(run([respool, "stop", "--json"])).pid, "The demo left no daemon running.");
 }

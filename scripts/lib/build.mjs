@@ -42,7 +42,9 @@ export function markBuilt(sources) {
  * @returns {string}
  */
 function stampFor(sources) {
-  const outputs = readdirSync(join(ROOT, "dist")).filter((name) => !name.startsWith("."));
+  const outputs = readdirSync(join(ROOT, "dist"), { recursive: true, encoding: "utf8" }).filter(
+    (name) => !name.startsWith("."),
+  );
   return [sources, ...outputs.sort()].join("\n");
 }
 

@@ -17,6 +17,8 @@ test("the demo shows real damage and its rewind, and the commands that it sugges
   const dir = `${/works in (\S+)\.\n/.exec(stdout)?.[1]}`;
   expect(read(dir, "prices.csv")).toContain("kettle");
 
+  expect(stdout).toMatch(/\nhttp:\S+\/ui\/#\/s\/\w+\?code=\S+\n$/);
+
   const suggested = (name: string) => {
     const line = stdout.split("\n").find((text) => text.includes("cli.cjs") && text.endsWith(` ${name}`));
     const { PATH, HOME } = home.env;

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Client } from "@respool/client";
 import { hashOf, LIMITS } from "@respool/model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { say } from "../support/chat.ts";
@@ -33,11 +34,22 @@ function call(route: string, headers: Record<string, string>, query = "") {
     ":id": a.id,
     ":hash": hashOf(PAGE),
     ":invite": a.invite.id,
+    ":file?": "main.js",
     "*": "page.html",
   };
-  const target = route.replace(/^WS/, "GET").replace(/:\w+|\*/g, (name) => values[name] ?? "HEAD") + query;
+  const target = route.replace(/^WS/, "GET").replace(/:\w+\??|\*/g, (name) => values[name] ?? "HEAD") + query;
   const body = /^(POST|PUT)/.test(route) ? "{}" : undefined;
   return rawHttp(daemon.url, target, { ...(route.startsWith("WS") && UPGRADE), ...headers }, body);
+}
+
+const isOpen = (route: string) => / \/(health|ui\/:file\?)$/.test(route);
+const newCode = async () => (await a.client.ui()).url.split("code=")[1];
+const logIn = (code: string) => new Client({ url: daemon.url, token: code }).logIn();
+
+async function spentCode() {
+  const code = await newCode();
+  await logIn(code);
+  return code;
 }
 
 /** All that a request could change. */
@@ -67,6 +79,7 @@ test("every route refuses a missing, wrong, revoked, read-only or foreign token,
   const table: [who: string, token: string | undefined, otherwise: number, reaches: Record<string, number>][] = [
     ["no token", undefined, 401, {}],
     ["a wrong token", `${daemon.token.slice(0, -1)}!`, 401, {}],
+    ["a link's code that is spent", await spentCode(), 401, {}],
     ["a revoked invite", tokenOf(revoked), 401, {}],
     ["a read-only invite", tokenOf(readOnly), 403, { ...forInvites, ...ownObjects }],
     ["a read-write invite", tokenOf(a.invite), 403, { ...forInvites, ...ownObjects }],
@@ -76,14 +89,43 @@ test("every route refuses a missing, wrong, revoked, read-only or foreign token,
   for (const [who, token, otherwise, reaches] of table) {
     for (const route of [...routes, "GET /no/such/route", "OPTIONS /v1/sessions"]) {
       const { status, text } = await call(route, token === undefined ? {} : bearer(token));
-      expect(status, `${route} with ${who}: ${text}`).toBe(
-        route.endsWith(" /health") ? 200 : (reaches[route] ?? otherwise),
-      );
+      expect(status, `${route} with ${who}: ${text}`).toBe(isOpen(route) ? 200 : (reaches[route] ?? otherwise));
       expect(text).not.toContain(token ?? daemon.token);
     }
   }
   expect(await state()).toEqual(before);
   expect(JSON.parse((await call("GET /v1/invite", bearer(tokenOf(foreign)))).text).session).toBe(foreign.session);
+});
+
+test("a link's code reaches only the login, and a page's token nothing that takes a command or a folder", async () => {
+  const code = await newCode();
+  for (const route of routes.filter((one) => !isOpen(one) && one !== "POST /v1/login"))
+    expect((await call(route, bearer(code))).status, route).toBe(401);
+  const page = bearer((await logIn(code)).token);
+  const reached: string[] = [];
+  // The event stream never ends, and a real body would act.
+  for (const route of routes.filter((one) => !isOpen(one) && !/^HEAD|events$/.test(one))) {
+    const { status } = await call(route, page, "?unknown");
+    if (status !== 403) reached.push(route.replace("/v1/sessions/:id/", ""));
+  }
+  expect(reached.sort().join(", ")).toBe(
+    "GET /v1/sessions, GET /v1/storage, GET blame, GET branches, GET context, GET diff, GET files/*, GET folder, " +
+      "GET objects/:hash, GET ops, GET point, GET stats, GET status, GET timeline, POST approve, POST branches, " +
+      "POST compact, POST discard, POST drop, POST merge, POST patches, POST redo, POST resolve, POST revert, " +
+      "POST review, POST rewind, POST switch, POST undo",
+  );
+  expect((await call("GET /v1/sessions/:id/context", page)).status).toBe(200);
+  expect((await call("GET /v1/sessions/:id/context", page, "?secrets")).status).toBe(403);
+});
+
+test("the page's own files are all that it serves, under a policy that allows nothing else", async () => {
+  const { status, headers } = await rawHttp(daemon.url, "GET /ui/", {});
+  expect([status, headers["content-security-policy"]]).toEqual([
+    200,
+    expect.stringMatching(/^default-src 'none'; script-src 'self';/),
+  ]);
+  for (const name of ["..%2Fdaemon.js", "%2E%2E", "none.js", "licences.txt", "main.js%00.js", `${"a".repeat(300)}.js`])
+    expect((await rawHttp(daemon.url, `GET /ui/${name}`, {})).status, name).toBe(404);
 });
 
 test("a token in the URL counts only on an invite's own two routes", async () => {

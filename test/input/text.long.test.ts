@@ -82,6 +82,7 @@ test("no command prints recorded text live, and no hint runs it", async () => {
   const failing = ["sh", "-c", "cat ./*EVIL*; exit 1"];
   const steps: [command: string, ...args: string[]][] = [
     ["status"],
+    ["ui", "--no-open", first],
     ["log", "--all"],
     ["log", "--all", "--graph"],
     ...[first, asked, edit, `${edit}~0`, "HEAD~1", ...others, TEXT].map((ref): [string, string] => ["show", ref]),

@@ -3,12 +3,15 @@ import { createServer, useDoor } from "@respool/server";
 import type { FastifyInstance } from "fastify";
 import { checkAccess } from "./access.ts";
 import { Calls } from "./calls.ts";
+import { Logins } from "./logins.ts";
 import { useOpenApi } from "./openapi.ts";
+import { usePage } from "./page.ts";
 import { Router } from "./router.ts";
 import { auditRoutes } from "./routes/audit.ts";
 import { branchRoutes } from "./routes/branches.ts";
 import { daemonRoutes } from "./routes/daemon.ts";
 import { eventRoutes } from "./routes/events.ts";
+import { loginRoutes } from "./routes/logins.ts";
 import { moveRoutes } from "./routes/move.ts";
 import { readRoutes } from "./routes/read.ts";
 import { recordRoutes } from "./routes/record.ts";
@@ -19,6 +22,7 @@ import { sessionRoutes } from "./routes/sessions.ts";
 import { shareRoutes, syncRoute } from "./routes/share.ts";
 import { storageRoutes } from "./routes/storage.ts";
 import { taskRoutes } from "./routes/tasks.ts";
+import { timelineRoutes } from "./routes/timeline.ts";
 import { transcriptRoutes } from "./routes/transcripts.ts";
 import { worktreeRoutes } from "./routes/worktrees.ts";
 
@@ -46,11 +50,13 @@ export async function buildApp({
   foreground,
 }: AppOptions): Promise<FastifyInstance> {
   const app = createServer({ level: "warn" });
+  usePage(app);
   useOpenApi(app);
+  const logins = new Logins(token);
   const { allowedHosts, allowedOrigins } = engine.config;
   useDoor(app, { hosts: [host, ...allowedHosts], origins: allowedOrigins }, (request) => {
     requireHome();
-    return checkAccess(engine.store, token, request);
+    return checkAccess(engine.store, token, logins, request);
   });
 
   const calls = new Calls(engine.store);
@@ -58,12 +64,14 @@ export async function buildApp({
   const router = new Router(app, engine, calls);
   await syncRoute(app, router);
   daemonRoutes(router, stop, foreground);
+  loginRoutes(router, logins);
   for (const routes of [
     sessionRoutes,
     recordRoutes,
     recordingRoutes,
     moveRoutes,
     readRoutes,
+    timelineRoutes,
     auditRoutes,
     eventRoutes,
     shareRoutes,

@@ -83,6 +83,16 @@ export class Client {
     return this.#connection.json("POST", "/v1/gc", { ...options, body });
   }
 
+  /** Makes a link to the timeline, which logs in once. */
+  ui(body: api.LinkBody = {}, options?: CallOptions): Promise<api.LinkReply> {
+    return this.#connection.json("POST", "/v1/links", { ...options, body });
+  }
+
+  /** Spends a link's code, which must be this client's token, on a token for the page. */
+  logIn(options?: CallOptions): Promise<api.LoginReply> {
+    return this.#connection.json("POST", "/v1/login", { ...options, body: {} });
+  }
+
   doctor(options?: CallOptions): Promise<api.DoctorReply> {
     return this.#connection.json("GET", "/v1/doctor", options);
   }

@@ -164,7 +164,7 @@ export class SessionClient {
   }
 
   /** Where the conversation's tokens go. */
-  stats(query: api.AtQuery = {}, options?: CallOptions): Promise<api.StatsReply> {
+  stats(query: api.StatsQuery = {}, options?: CallOptions): Promise<api.StatsReply> {
     return this.#call("GET", "stats", query, options);
   }
 
@@ -268,6 +268,16 @@ export class SessionClient {
     return this.#call("GET", "ops", query, options);
   }
 
+  /** A stretch of all ops, oldest first, each with what has become of it. */
+  timeline(query: api.TimelineQuery = {}, options?: CallOptions): Promise<api.TimelineReply> {
+    return this.#call("GET", "timeline", query, options);
+  }
+
+  /** A point's place in the timeline, and in its turn. */
+  point(query: api.PointQuery = {}, options?: CallOptions): Promise<api.PointReply> {
+    return this.#call("GET", "point", query, options);
+  }
+
   show(ref: string, options?: CallOptions & { secrets?: boolean }): Promise<api.ShowReply> {
     return this.#call("GET", `ops/${encodeURIComponent(ref)}`, { secrets: options?.secrets }, options);
   }
@@ -306,6 +316,11 @@ export class SessionClient {
   /** One page of a point's entries. */
   tree(query: api.TreeQuery = {}, options?: CallOptions): Promise<api.TreeReply> {
     return this.#call("GET", "tree", query, options);
+  }
+
+  /** One page of a folder's children at a point, or the one entry if `path` is no folder. */
+  folder(query: api.FolderQuery = {}, options?: CallOptions): Promise<api.FolderReply> {
+    return this.#call("GET", "folder", query, options);
   }
 
   /** One file's bytes at a point. A symlink gives its target. */

@@ -37,6 +37,7 @@ export * from "./log/op-text.ts";
 export * from "./log/prompt.ts";
 export * from "./log/refs.ts";
 export * from "./log/shown.ts";
+export * from "./log/standing.ts";
 export * from "./log/story.ts";
 export * from "./log/undo-stack.ts";
 export * from "./merge/besides.ts";

@@ -5,7 +5,7 @@ import { Strangers } from "./strangers.ts";
 import { Throttle } from "./throttle.ts";
 
 /** Who a request is from. `anyone` has shown no token, on a route that needs none. */
-export type Caller = "owner" | "anyone" | { invite: string; isHandshake: boolean };
+export type Caller = "owner" | "page" | "anyone" | { invite: string; isHandshake: boolean };
 
 /**
  * Checks every request before its body is read: where it comes from, who sends it, and how often they are refused.

@@ -2,4 +2,4 @@ export { createServer } from "./create-server.ts";
 export { type Caller, useDoor } from "./door.ts";
 export { inert } from "./inert.ts";
 export { SYNC_PATH, useSyncRoute } from "./sync-route.ts";
-export { bearerToken, newToken, sameToken, unauthorized } from "./tokens.ts";
+export { bearerToken, newToken, sameToken, TOKEN_PREFIX, unauthorized } from "./tokens.ts";

@@ -2,9 +2,11 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { RespoolError } from "@respool/model";
 import type { FastifyRequest } from "fastify";
 
-/** The prefix lets the secret detector know it wherever it stands. */
+/** Lets the secret detector know a token wherever it stands. */
+export const TOKEN_PREFIX = "respool_";
+
 export function newToken(): string {
-  return `respool_${randomBytes(24).toString("base64url")}`;
+  return TOKEN_PREFIX + randomBytes(24).toString("base64url");
 }
 
 export function bearerToken(request: FastifyRequest): string | undefined {

@@ -21,6 +21,7 @@ import { Held } from "./held.ts";
 import { Holdings } from "./holdings.ts";
 import { Memo } from "./memo.ts";
 import { OpIndex } from "./op-index.ts";
+import { Ranks } from "./ranks.ts";
 import { storedJson } from "./row-sums.ts";
 import { DERIVED_TABLES } from "./schema.ts";
 import { type HistoryCache, StoredHistory } from "./stored-history.ts";
@@ -50,6 +51,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
   readonly id: string;
   readonly history: StoredHistory;
   readonly index: OpIndex;
+  readonly ranks: Ranks;
   readonly holdings: Holdings;
   readonly waiting: Waiting;
   readonly claims: Claims;
@@ -75,6 +77,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.id = session.id;
     this.history = new StoredHistory(database, trees, cache, session.key);
     this.index = new OpIndex(database, session.key);
+    this.ranks = new Ranks(database, session.key);
     this.holdings = new Holdings(database, session.key);
     this.waiting = new Waiting(database, session.key);
     this.claims = new Claims(database, session.key, trees.objects);
@@ -278,6 +281,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     // Nobody has looked for the objects of an op that was set aside.
     const shown = this.waiting.hasSetAside ? new Set(this.index.all()) : undefined;
     this.rebuilds++;
+    this.ranks.forget();
     for (const table of DERIVED_TABLES) this.#database.run(`DELETE FROM ${table} WHERE session = ?`, this.#key);
     this.#cache.clear();
     this.receive(texts, (op) => waiting.get(op.id) ?? (shown?.has(op.id) === false ? UNCHECKED : lacks(op)));

@@ -68,6 +68,13 @@ export class OpIndex {
     }
   }
 
+  /** The authors of the newest `ops` ops, the most recent first. */
+  recentAuthors(ops: number): string[] {
+    const newest = "SELECT author, seq FROM ops WHERE session = ? AND seq > 0 ORDER BY seq DESC LIMIT ?";
+    const sql = `SELECT author FROM (${newest}) WHERE author NOT NULL GROUP BY author ORDER BY max(seq) DESC`;
+    return this.#database.column(sql, this.#key, ops);
+  }
+
   withPrefix(prefix: string): OpId[] {
     const sql = "SELECT lower(hex(id)) FROM ops WHERE session = ? AND id BETWEEN unhex(?) AND unhex(?) LIMIT 4";
     return this.#database.column(sql, this.#key, prefix.padEnd(64, "0"), prefix.padEnd(64, "f"));

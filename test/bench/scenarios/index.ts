@@ -17,6 +17,7 @@ import { restart } from "./restart.ts";
 import { rewind } from "./rewind.ts";
 import { sameSize } from "./same-size.ts";
 import { largeFile, storeSize } from "./store-size.ts";
+import { timeline } from "./timeline.ts";
 import { worktree } from "./worktree.ts";
 
 /** In the order they run. Each also runs by itself. */
@@ -36,6 +37,7 @@ export const SCENARIOS: Scenario[] = [
   worktree,
   history,
   million,
+  timeline,
   longSync,
   hook,
   message,

@@ -4,6 +4,7 @@ import { suggestionLines } from "../demo/next-steps.ts";
 import { rewindScene } from "../demo/rewind-scene.ts";
 import type { Scene, SceneReport } from "../demo/scene.ts";
 import { bold, type Text } from "../terminal/text.ts";
+import { linkLines, timelineLink } from "../timeline-link.ts";
 
 const SCENES: Scene[] = [rewindScene, mergeScene];
 
@@ -13,7 +14,7 @@ export const definition: Definition = {
     "Plays a scripted agent's session in a new scratch folder, rewinds it over HTTP, and shows chat and files " +
     "before and after. Then two agents with a daemon each edit one file offline, and sync.\n\n" +
     "Your daemon and its two scratch folders stay, so that you can go on from there. The second daemon is stopped " +
-    "and removed, and nothing is left shared.",
+    "and removed, and nothing is left shared. It ends with a link to the timeline.",
   examples: [["respool demo", "it needs no model, no key and no terminal"]],
   async run(cli) {
     const say = (...lines: Text[]): Promise<void> => (cli.json ? Promise.resolve() : cli.out.print(lines));
@@ -25,6 +26,10 @@ export const definition: Definition = {
     }
     const { url } = await cli.client();
     const next = reports.flatMap((report) => report.next);
-    return { reply: { url, scenes: reports.map((report) => report.facts) }, lines: suggestionLines(next, url) };
+    const link = await timelineLink(cli, reports[0]?.facts.session);
+    return {
+      reply: { url, timeline: link.url, scenes: reports.map((report) => report.facts) },
+      lines: [...suggestionLines(next, url), "", ...linkLines("See it all on the timeline.", link)],
+    };
   },
 };

@@ -26,6 +26,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     run: () => import("./run.ts"),
   },
   "Look back": {
+    ui: () => import("./ui.ts"),
     status: () => import("./status.ts"),
     log: () => import("./log.ts"),
     show: () => import("./show.ts"),

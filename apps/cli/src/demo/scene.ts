@@ -15,7 +15,7 @@ export interface Suggestion {
 
 export interface SceneReport {
   /** What happened, for `--json`. */
-  facts: object;
+  facts: { session: string } & Record<string, unknown>;
   next: Suggestion[];
 }
 

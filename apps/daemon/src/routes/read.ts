@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import * as api from "@respool/client/api";
-import { type Bytes, context, diff, file, heldObject, log, object, show, tree } from "@respool/engine";
+import { type Bytes, context, diff, file, folder, heldObject, log, object, show, tree } from "@respool/engine";
 import { inert } from "@respool/server";
 import type { FastifyReply } from "fastify";
 import { inviteFor } from "../access.ts";
@@ -64,6 +64,17 @@ export function readRoutes(router: Router): void {
       reply: api.treeReply,
     },
     (scope, { input }) => tree(scope, input),
+  );
+  router.addToSession(
+    {
+      ...reading,
+      name: "folder",
+      path: "folder",
+      summary: "A folder's children at a point, folders first, or the one entry if the path is no folder",
+      input: api.folderQuery,
+      reply: api.folderReply,
+    },
+    (scope, { input }) => folder(scope, input),
   );
   router.addToSession(
     {

@@ -95,7 +95,7 @@ export function rewriteRoutes(router: Router): void {
       path: "stats",
       access: "read",
       summary: "Where a conversation's tokens go",
-      input: api.atQuery,
+      input: api.statsQuery,
       reply: api.statsReply,
     },
     (scope, { input }) => stats(scope, input),

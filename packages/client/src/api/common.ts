@@ -1,4 +1,4 @@
-import { ERROR_STATUS, type ErrorCode, hashSchema, LIMITS, nameSchema } from "@respool/model";
+import { ERROR_STATUS, type ErrorCode, hashSchema, LIMITS, nameSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
 
 export const opId = hashSchema.describe("A full op id.");
@@ -78,6 +78,14 @@ export const conflictedPath = z.object({
   deletedBy: z.int().optional().describe("The number of the side that deleted the file, if one did."),
 });
 
+const messageLines = z
+  .object({
+    count: z.int(),
+    first: z.array(z.object({ op: opId, role: roleSchema, author: z.string(), preview: z.string() })),
+  })
+  .describe("How many messages, and the start of the first hundred.");
+export const chatLines = z.object({ added: messageLines, removed: messageLines });
+
 export const failureReply = z.object({
   error: z.object({
     code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
@@ -91,3 +99,4 @@ export type ChangedPath = z.infer<typeof changedPath>;
 export type SkippedPath = z.infer<typeof skippedPath>;
 export type HeldPath = z.infer<typeof heldPath>;
 export type ConflictedPath = z.infer<typeof conflictedPath>;
+export type ChatLines = z.infer<typeof chatLines>;

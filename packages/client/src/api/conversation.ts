@@ -1,6 +1,6 @@
 import { nameSchema, outcomeSchema, partSchema, roleSchema } from "@respool/model";
 import { z } from "zod";
-import { author, changedPath, conflictedPath, opId, ref, skippedPath, where } from "./common.ts";
+import { author, changedPath, conflictedPath, count, opId, ref, skippedPath, where } from "./common.ts";
 
 const ifHead = opId.optional().describe("Refuse with 409 unless this is the head.");
 const range = ref.describe("`A..B` is the messages after A, up to and including B. One ref is one message.");
@@ -44,6 +44,7 @@ export const switchReply = z.object({ head: opId, branch: z.string(), ...moved }
 export const mergeBody = z.strictObject({
   ...where,
   from: ref.describe("The branch, or any point, to bring in."),
+  head: ref.optional().describe("Refuse with 409 if `from` has work after this."),
   summary: words.optional().describe("One message to take the place of its messages."),
   squash: z.boolean().optional().describe("Without `summary`, have one written: by the summariser, or as a digest."),
   only: partSchema.optional(),
@@ -107,9 +108,15 @@ export const compactReply = dropReply.extend({
 export const pinBody = z.strictObject({ ...where, ref, author });
 export const pinReply = z.object({ op: opId, message: opId });
 
+export const statsQuery = z.strictObject({
+  ...where,
+  at: ref.optional(),
+  last: count(1, 1e9).describe("Count only the newest n messages."),
+});
 export const statsReply = z.object({
   at: opId,
   tokens: z.int(),
+  earlier: z.int().optional().describe("About how many older messages `last` left out."),
   kinds: z.array(z.object({ name: z.string(), tokens: z.int() })).describe("Largest first."),
   messages: z.array(
     z.object({ op: opId, role: roleSchema, turn: z.int(), tokens: z.int(), pinned: z.boolean(), preview: z.string() }),
@@ -165,6 +172,7 @@ export type CompactBody = z.input<typeof compactBody>;
 export type CompactReply = z.infer<typeof compactReply>;
 export type PinBody = z.input<typeof pinBody>;
 export type PinReply = z.infer<typeof pinReply>;
+export type StatsQuery = z.infer<typeof statsQuery>;
 export type StatsReply = z.infer<typeof statsReply>;
 export type Task = z.infer<typeof task>;
 export type StartTaskBody = z.input<typeof startTaskBody>;

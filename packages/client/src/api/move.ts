@@ -3,6 +3,7 @@ import { z } from "zod";
 import {
   author,
   changedPath,
+  chatLines,
   conflictedPath,
   hostPath,
   opId,
@@ -41,6 +42,7 @@ export const rewindReply = z.object({
   to: opId,
   authors: z.array(z.string()).describe("Whose work it takes back."),
   conflicts: z.array(conflictedPath),
+  chat: chatLines.optional().describe("After a dry run, the messages that would come and go."),
   ...moved,
 });
 

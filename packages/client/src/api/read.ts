@@ -9,7 +9,20 @@ import {
   roleSchema,
 } from "@respool/model";
 import { z } from "zod";
-import { absent, changedPath, count, cursor, flag, next, opId, ref, treePath, WITH_SECRETS, where } from "./common.ts";
+import {
+  absent,
+  changedPath,
+  chatLines,
+  count,
+  cursor,
+  flag,
+  next,
+  opId,
+  ref,
+  treePath,
+  WITH_SECRETS,
+  where,
+} from "./common.ts";
 
 export const opSummary = z.object({
   id: opId,
@@ -68,12 +81,17 @@ export const diffQuery = z.strictObject({
   from: ref.optional().describe("Defaults to `HEAD`. May be a range, `A..B`."),
   to: ref.optional().describe("Defaults to the files as they are now."),
   stat: flag.describe("Only count; leave `diff` empty."),
+  path: treePath.optional().describe("Only this file, or those in this folder."),
+  limit: count(0, 1e9).describe("Only the first n changed paths."),
+  chat: flag.describe("Also compare the conversations."),
 });
 export const diffReply = z.object({
   from: opId,
   to: opId.nullable(),
   diff: z.string(),
   files: z.array(changedPath.extend({ insertions: z.int(), deletions: z.int(), binary: z.boolean(), absent })),
+  omitted: z.int().optional().describe("How many changed paths `limit` left out."),
+  chat: chatLines.optional(),
 });
 
 export const contextQuery = z.strictObject({
@@ -115,6 +133,9 @@ export const treeReply = z.object({
   next,
 });
 
+export const folderQuery = treeQuery.extend({ path: treePath.optional().describe("Defaults to the top.") });
+export const folderReply = treeReply.omit({ tree: true });
+
 export const eventsQuery = z.strictObject({
   ...where,
   after: opId
@@ -137,3 +158,5 @@ export type AtQuery = z.infer<typeof atQuery>;
 export type TreeQuery = z.infer<typeof treeQuery>;
 export type TreeReply = z.infer<typeof treeReply>;
 export type EventsQuery = z.infer<typeof eventsQuery>;
+export type FolderQuery = z.infer<typeof folderQuery>;
+export type FolderReply = z.infer<typeof folderReply>;

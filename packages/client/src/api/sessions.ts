@@ -53,7 +53,9 @@ export const sessionSummary = z.object({
   active: z.number().describe("When it was last written to, in milliseconds since 1970."),
   messages: z.int().describe("How many entries the conversation on `main` has."),
   checkouts: z.array(z.object({ dir: z.string(), branch: z.string() })),
+  authors: z.array(z.string()).describe("Who wrote its last 500 ops, the most recent first."),
   running: z.array(z.string()).describe("The authors that hold a lease."),
+  shared: z.boolean(),
   size: z
     .object({
       total: z.int().describe("The stored bytes that it needs."),

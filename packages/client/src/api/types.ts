@@ -1,5 +1,5 @@
 export type { BlameQuery, BlameReply, BriefQuery, BriefReply, GitExportBody, GitExportReply } from "./audit.ts";
-export type { ChangedPath, ConflictedPath, HeldPath, SkippedPath, Where } from "./common.ts";
+export type { ChangedPath, ChatLines, ConflictedPath, HeldPath, SkippedPath, Where } from "./common.ts";
 export type {
   BranchBody,
   BranchesReply,
@@ -19,6 +19,7 @@ export type {
   RebaseBody,
   RewriteReply,
   StartTaskBody,
+  StatsQuery,
   StatsReply,
   SwitchBody,
   SwitchReply,
@@ -38,6 +39,7 @@ export type {
   VerifyBody,
   VerifyReply,
 } from "./daemon.ts";
+export type { LinkBody, LinkReply, LoginReply } from "./logins.ts";
 export type {
   MaterializeBody,
   MaterializeReply,
@@ -55,6 +57,8 @@ export type {
   DiffQuery,
   DiffReply,
   EventsQuery,
+  FolderQuery,
+  FolderReply,
   NeutralMessage,
   OpSummary,
   OpsQuery,
@@ -131,5 +135,6 @@ export type {
   StorageQuery,
   StorageReply,
 } from "./storage.ts";
+export type { PointQuery, PointReply, TimelineOp, TimelineQuery, TimelineReply } from "./timeline.ts";
 export type { ExportQuery, ImportBody, ImportReply } from "./transcripts.ts";
 export type { AddWorktreeBody, AddWorktreeReply, RemoveWorktreeReply, WorktreesReply } from "./worktrees.ts";

@@ -19,7 +19,7 @@ import { type Move, move } from "../move/move.ts";
 import { conflictedPaths } from "../read/conflicts.ts";
 import { messagesAt } from "../read/context.ts";
 import type { Present } from "../record/capture.ts";
-import { requireApproval } from "../review/approval.ts";
+import { requireApproval, requireNoWorkSince } from "../review/approval.ts";
 import { captureBranch } from "../review/source.ts";
 import { leftOut, type Rewritten } from "../rewrite/rewritten.ts";
 import { isLive, type Scope } from "../scope.ts";
@@ -28,6 +28,8 @@ import { summarise, summaryMessage } from "../summary/summarise.ts";
 
 export interface MergeRequest {
   from: string;
+  /** The point of `from` that was reviewed. */
+  head?: string;
   summary?: string;
   squash?: boolean;
   only?: Part;
@@ -97,6 +99,7 @@ export async function merge(scope: Scope, call: Call, request: MergeRequest): Pr
       }
       const source = pinned ?? scope.resolve(from);
       pinned = source;
+      if (request.head !== undefined) requireNoWorkSince(scope, from, scope.resolve(request.head), source);
       return (present) => decide(source, present);
     }),
   );

@@ -12,6 +12,7 @@ import {
   stateEffect,
 } from "@respool/model";
 import type { Call } from "../call.ts";
+import { type ChatLines, chatLines } from "../read/chat-lines.ts";
 import { type ConflictedPath, conflictedPaths } from "../read/conflicts.ts";
 import { othersUnderOwnSummaries } from "../revert/own-messages.ts";
 import { ownWork } from "../revert/own-work.ts";
@@ -38,6 +39,8 @@ export interface Rewound extends Moved {
   authors: string[];
   conflicts: ConflictedPath[];
   warnings: string[];
+  /** Only after a dry run. */
+  chat?: ChatLines;
 }
 
 /** Moves chat and files to a point together. Unsaved work is captured first, so this can be undone. */
@@ -85,7 +88,7 @@ export function rewind(scope: Scope, call: Call, request: RewindRequest): Promis
         changes,
         chat,
         commit: (moved) => result(scope.add(call.author, action()).id, moved),
-        preview: request.dryRun ? (moved) => result(null, moved) : undefined,
+        preview: request.dryRun ? (moved) => ({ ...result(null, moved), chat: chatLines(history, chat) }) : undefined,
       };
     };
   });

@@ -1,7 +1,7 @@
 import { BODY_SCHEMAS, listed, type Point, RespoolError, textOf } from "@respool/model";
 import type { Scope } from "../scope.ts";
 import { messageShownBy } from "./summary.ts";
-import { treePath } from "./tree-path.ts";
+import { isWithin, treePath } from "./tree-path.ts";
 
 export interface LogFilters {
   by?: string;
@@ -43,7 +43,7 @@ function changing({ log: { history } }: Scope, wanted: string): Test {
     if (kind === "message.appended") return false;
     const { body } = history.reading(id);
     const changes = ("changes" in body && body.changes) || [];
-    return changes.some(({ path }) => wanted === "" || path === wanted || path.startsWith(`${wanted}/`));
+    return changes.some(({ path }) => isWithin(path, wanted));
   };
 }
 

@@ -1,4 +1,4 @@
-import { hashSchema, INTO_MERGES, type OpId, type Point, type Step, Story } from "@respool/model";
+import { hashSchema, INTO_MERGES, type OpId, type Point, Story, stillCounts } from "@respool/model";
 import { z } from "zod";
 import type { Call } from "../call.ts";
 import type { Scope } from "../scope.ts";
@@ -79,13 +79,4 @@ function walkStory(scope: Scope, intoMerges: boolean, cursor?: string): Walk {
     for (let step = story.next(); step; step = story.next()) if (stillCounts(step)) yield step.point;
   }
   return { points: points(), cursor: () => writeCursor(story.bookmark()) };
-}
-
-/** A partial rewind takes back only the messages, or only the file changes. */
-function stillCounts({ point, chat, files }: Step): boolean {
-  return point.kind === "message.appended" || point.kind.startsWith("context.")
-    ? chat
-    : point.kind === "file.patched"
-      ? files
-      : chat || files;
 }

@@ -1,6 +1,7 @@
 import { CLAIMS_BRANCH } from "@respool/model";
 import type { Log } from "@respool/store";
 import { z } from "zod";
+import { OUTSIDE } from "../call.ts";
 import type { Engine } from "../engine.ts";
 import { DEFAULT_BRANCH, folderAround } from "../locate.ts";
 import { type MeasuredSize, sizeOf, stampOf } from "../storage/sizes.ts";
@@ -8,6 +9,7 @@ import { countMessages } from "./context.ts";
 import { readCursor, writeCursor } from "./cursor.ts";
 
 const DEFAULT_LIMIT = 100;
+const RECENT_OPS = 500;
 
 export interface SessionSummary {
   id: string;
@@ -16,7 +18,9 @@ export interface SessionSummary {
   active: number;
   messages: number;
   checkouts: { dir: string; branch: string }[];
+  authors: string[];
   running: string[];
+  shared: boolean;
   size: MeasuredSize | null;
 }
 
@@ -47,7 +51,9 @@ export function summarizeSession({ store, leases }: Engine, log: Log, stamp: str
     checkouts: folders
       .checkoutsOf(log.id)
       .map(({ folder, branch }) => ({ dir: folders.find(folder)?.dir ?? "", branch })),
+    authors: index.recentAuthors(RECENT_OPS).filter((author) => author !== OUTSIDE.author),
     running: [...new Set(leases.all().flatMap(({ session, author }) => (session === log.id ? [author] : [])))],
+    shared: store.shares.find(log.id) !== undefined,
     size: sizeOf(store, log.id, stamp),
   };
 }

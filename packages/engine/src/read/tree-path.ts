@@ -16,3 +16,8 @@ export function treePath({ at }: Scope, given: string): string {
     throw new RespoolError("BAD_PATH", `${given} is outside the checkout.`, "Give a path from the checkout's top.");
   return path === "." ? "" : path;
 }
+
+/** Whether `path` is `wanted`, or lies in that folder. */
+export function isWithin(path: string, wanted: string): boolean {
+  return wanted === "" || path === wanted || path.startsWith(`${wanted}/`);
+}

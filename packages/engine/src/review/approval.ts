@@ -27,15 +27,8 @@ export async function approve(
   const target = targetFor(scope, source);
   const seen = expected === undefined ? undefined : scope.resolve(expected);
   const tip = await captureBranch(scope, call, source);
+  if (seen) requireNoWorkSince(scope, source, seen, tip);
   const head = lastWork(scope, tip);
-  if (seen && lastWork(scope, seen) !== head) {
-    const message = `The head of ${source} is ${tip.id.slice(0, 12)}, not ${seen.id.slice(0, 12)}.`;
-    throw new RespoolError(
-      "HEAD_MOVED",
-      message,
-      `Run ${toPaste("respool review", [source])} again. Nothing was approved.`,
-    );
-  }
   const authors = authorsOf(scope.log.history, target.tip, tip);
   if (authors.includes(call.author)) {
     const message = `${call.author} cannot approve ${source}: its work is by ${listed(authors)}.`;
@@ -46,6 +39,17 @@ export async function approve(
     const { id } = scope.add(call.author, { kind: "review.approved", body: { source, head: tip.id } });
     return settle(call, { op: id, branch: source, head: tip.id });
   });
+}
+
+/** Refuses to act on a branch that has work which its reviewer has not seen. */
+export function requireNoWorkSince(scope: Scope, branch: string, seen: Point, tip: Point): void {
+  if (lastWork(scope, seen) === lastWork(scope, tip)) return;
+  const message = `The head of ${branch} is ${tip.id.slice(0, 12)}, not ${seen.id.slice(0, 12)}.`;
+  throw new RespoolError(
+    "HEAD_MOVED",
+    message,
+    `Run ${toPaste("respool review", [branch])} again. Nothing was changed.`,
+  );
 }
 
 /** Where `source` stands for a merge into the scope's branch. */

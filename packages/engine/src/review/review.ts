@@ -57,7 +57,7 @@ export async function review(
     head: source.id,
     authors: authorsOf(history, target.head, source),
     prompts,
-    ...(await patchBetween(scope, call, base, source.tree, stat)),
+    ...(await patchBetween(scope, call, base, source.tree, { stat })),
     guards,
     conflicts: conflictedPaths(trees, merged),
     approval: approvalOf(target, source),

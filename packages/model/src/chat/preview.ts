@@ -1,12 +1,22 @@
 import type { Block } from "./message.ts";
 
 const PREVIEW_LENGTH = 200;
+/** The inputs that best say what a call was for, in the names that agents give them. */
+const TELLING = ["command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url", "description"];
 
 /** The start of a message, on one line. Thinking shows only when there is nothing else. */
 export function previewOf(content: readonly Block[]): string {
   const spoken = content.filter((block) => block.type !== "thinking");
   const text = (spoken.length > 0 ? spoken : content).map((block) => textOf(block).slice(0, 4 * PREVIEW_LENGTH));
   return text.join(" ").replace(/\s+/g, " ").trim().slice(0, PREVIEW_LENGTH).toWellFormed();
+}
+
+/** What a tool call is about, on one line: its command or path, say, or else its first input. */
+export function subjectOf(input: unknown): string {
+  const fields = typeof input === "object" && input !== null && !Array.isArray(input) ? Object.entries(input) : [];
+  const named = TELLING.flatMap((name) => fields.filter(([field]) => field === name));
+  const [, value = input] = named[0] ?? fields[0] ?? [];
+  return previewOf([{ type: "text", text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") }]);
 }
 
 /** A block as plain text. */

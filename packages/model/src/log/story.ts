@@ -133,6 +133,15 @@ export class Story {
   }
 }
 
+/** A partial rewind takes back only the messages, or only the file changes. */
+export function stillCounts({ point, chat, files }: Step): boolean {
+  return point.kind === "message.appended" || point.kind.startsWith("context.")
+    ? chat
+    : point.kind === "file.patched"
+      ? files
+      : chat || files;
+}
+
 /** A generation at and below which the stories of all these points are the same. It reads only back to where they meet. */
 export function sharedFloor(history: History, ids: readonly OpId[], lineage?: Lineage): number {
   const stories = ids.map((id) => new Story(history, id, lineage));
