@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { openEngine } from "@respool/engine";
 import { expect, test } from "vitest";
 import { tempDir } from "../support/files.ts";
@@ -35,7 +36,7 @@ test("scrubbing by click, keys and slider shows the conversation and the files a
 
   await press("ArrowUp");
   await isAt(first.answer);
-  await textIn(chosen).toMatch(/bash\(make.*rate\.ts/s);
+  await textIn(chosen).toMatch(/bash make.*rate\.ts/s);
   await press("ArrowUp");
   await isAt(first.prompt);
   await textIn(files.locator(".code")).toContain("rate = 0");
@@ -125,6 +126,7 @@ test("a second agent's work comes in live, and a point that was chosen stays", a
 
 test("a long session is scrubbed and scrolled without ever being loaded whole", async () => {
   const home = new TestHome();
+  mkdirSync(home.home);
   const engine = await openEngine({ home: home.home });
   const { id, early } = await recordLongSession(engine, tempDir(), 3000).finally(() => engine.close());
   const client = await home.connect();

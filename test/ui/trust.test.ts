@@ -51,7 +51,7 @@ test("hostile markup in messages, names and files stays text, and loads nothing"
       .locator("a:not([href^='#'])")
       .evaluateAll((all) => all.map((one) => `${one.href} ${one.rel}`));
     for (const link of links) expect(link).toMatch(/^http:\/\/127.0.0.1:\d+\/\S* noopener noreferrer/);
-    expect(await page.locator("#page").innerText()).not.toMatch(/\u202e|\p{Cc}\[/u);
+    expect(await page.locator("#page").innerText()).not.toMatch(/\u202e|[^\P{Cc}\n\t]/u);
   };
   await textIn(chat).toContain("An image that cannot be shown");
   await chat.locator(".tool > button").click();

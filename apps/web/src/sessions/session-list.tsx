@@ -27,8 +27,12 @@ export function SessionList(): ReactNode {
     refetchInterval: POLL,
     placeholderData: keepPreviousData,
   });
-  // Asking is what brings the sessions' sizes up to date.
-  const storage = useQuery({ queryKey: ["storage"], queryFn: () => client.storage() });
+  // Asking is what measures the sessions. That reads much of the store, so only a new session brings it on again.
+  const storage = useQuery({
+    queryKey: ["storage"],
+    queryFn: () => client.storage(),
+    refetchInterval: list.data?.sessions.some(({ size }) => size === null) && POLL,
+  });
   useEffect(() => {
     document.title = "Respool";
   }, []);

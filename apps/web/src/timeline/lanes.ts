@@ -81,7 +81,7 @@ function connect(rows: readonly Row[]): { runs: Run[]; runOf: Run[]; links: Link
     const extended = parents
       .flatMap((parent) => (runOf[parent]?.last === parent ? (runOf[parent] ?? []) : []))
       .filter((run) => run.branch === op.branch && run.isSpur === isSpur)
-      .sort((a, b) => a.top - b.top)[0];
+      .sort((a, b) => a.top - b.top || runs.indexOf(a) - runs.indexOf(b))[0];
     const base = extended?.last ?? parents[0];
     const run = extended ?? start(op.branch, isSpur, base ?? at);
     if (base !== undefined) links.push({ along: run, from: base, to: at, style: isSpur ? "spur" : "plain" });
