@@ -38,6 +38,7 @@ const builds: UserConfig[] = [
       "backfill-worker": "packages/store/src/backfill-worker.ts",
       "repack-worker": "packages/store/src/gc/repack-worker.ts",
       salvage: "apps/daemon/src/salvage.ts",
+      hub: "apps/hub/src/main.ts",
       mcp: "apps/mcp/src/main.ts",
       opencode: "packages/agents/src/opencode/plugin.ts",
       client: "packages/client/src/index.ts",

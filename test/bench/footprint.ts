@@ -22,3 +22,18 @@ export function peakMemory(pid: number): number | undefined {
   if (process.platform !== "linux") return undefined;
   return 1024 * Number(/^VmHWM:\s*(\d+) kB$/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
 }
+
+/** The processor time of a running process and of those that it has started, in milliseconds. Linux only. */
+export function processorTime(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  const own = 10 * fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
+  const isChild = (other: string): boolean => {
+    try {
+      return readFileSync(`/proc/${other}/stat`, "utf8").split(") ")[1]?.split(" ")[1] === `${pid}`;
+    } catch {
+      return false;
+    }
+  };
+  const children = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isChild(name));
+  return children.reduce((sum, child) => sum + processorTime(Number(child)), own);
+}

@@ -6,8 +6,8 @@ export interface Samples {
   values: number[];
 }
 
-/** Time is in milliseconds. In every unit, less is better. */
-export type Unit = "time" | "bytes" | "count";
+/** Time is in milliseconds, and a rate is per second. In every unit but that, less is better. */
+export type Unit = "time" | "bytes" | "count" | "rate";
 
 /** What Respool aims for. `than` and `of` name one of the row's peers, and without them it is the best. */
 export type Target = { timesBetter: number; than?: string } | { atMostTimes: number; of?: string } | { under: number };
@@ -33,7 +33,12 @@ export interface Verdict {
 
 const SHARES = { median: 0.5, p99: 0.99, max: 1 };
 
-const WORDS = { time: ["faster", "slower"], bytes: ["smaller", "larger"], count: ["fewer", "more"] } as const;
+const WORDS = {
+  time: ["faster", "slower"],
+  bytes: ["smaller", "larger"],
+  count: ["fewer", "more"],
+  rate: ["faster", "slower"],
+} as const;
 
 /** The one number that stands for a contender's samples. */
 export function figure({ statistic = "median" }: Row, { values }: Samples): number {
@@ -41,7 +46,12 @@ export function figure({ statistic = "median" }: Row, { values }: Samples): numb
 }
 
 export function amount(value: number, unit: Unit = "time"): string {
-  return { time: duration, bytes: size, count }[unit](value);
+  return { time: duration, bytes: size, count, rate: (rate: number) => `${count(Math.round(rate))}/s` }[unit](value);
+}
+
+/** A figure of which less is better. */
+function cost(row: Row, samples: Samples): number {
+  return row.unit === "rate" ? 1 / figure(row, samples) : figure(row, samples);
 }
 
 /** A store's growth can be zero or less, and is then no multiple of another's. */
@@ -53,7 +63,7 @@ export function hasRatio(row: Row, peer: Samples): boolean {
 export function ratioText(row: Row, ours: Samples, peer: Samples): string {
   if (!hasRatio(row, peer)) return "";
   const [better, worse] = WORDS[row.unit ?? "time"];
-  const lead = figure(row, peer) / figure(row, ours);
+  const lead = cost(row, peer) / cost(row, ours);
   const times = Math.max(lead, 1 / lead);
   return `${times.toFixed(times < 3 ? 2 : 1)} times ${lead >= 1 ? better : worse}`;
 }
@@ -62,14 +72,16 @@ export function ratioText(row: Row, ours: Samples, peer: Samples): string {
 export function judge(row: Row): Verdict[] {
   const [ours, ...peers] = row.samples;
   if (!ours) return [];
-  const [best] = peers.toSorted((a, b) => figure(row, a) - figure(row, b));
+  const [best] = peers.toSorted((a, b) => cost(row, a) - cost(row, b));
   const within = (target: string, share: number, name?: string): Verdict => {
     const against = name === undefined ? best : peers.find((peer) => peer.name === name);
     if (!against) return { target, outcome: "no peer" };
-    return { target, against, outcome: figure(row, ours) <= share * figure(row, against) ? "met" : "missed" };
+    return { target, against, outcome: cost(row, ours) <= share * cost(row, against) ? "met" : "missed" };
   };
   return (row.targets ?? []).map((target) => {
-    if ("atMostTimes" in target) return within(`At most ${target.atMostTimes} times`, target.atMostTimes, target.of);
+    const slower = row.unit === "rate" ? " slower" : "";
+    if ("atMostTimes" in target)
+      return within(`At most ${target.atMostTimes} times${slower}`, target.atMostTimes, target.of);
     if ("under" in target) {
       const outcome = figure(row, ours) < target.under ? "met" : "missed";
       return { target: `Under ${amount(target.under, row.unit)}`, outcome };

@@ -4,12 +4,12 @@ import { DAEMON_FILE, type DaemonInfo, readDaemonInfo } from "@respool/client/ho
 import { unwritableHome } from "@respool/client/launch";
 import { openEngine } from "@respool/engine";
 import { RespoolError } from "@respool/model";
+import { LOOPBACK, listen, localUrl } from "@respool/server";
 import { tryLock } from "@respool/store";
 import { buildApp } from "./app.ts";
 import { outliveDiskErrors } from "./disk-errors.ts";
 import { recordGaps } from "./gaps.ts";
 import { readIdentity, writeIdentity, writePrivate } from "./home-files.ts";
-import { LOOPBACK, listen, localUrl } from "./listen.ts";
 import { watchReplacement } from "./own-files.ts";
 
 const HOME_CHECK_INTERVAL = 2000;
@@ -72,7 +72,7 @@ export async function startDaemon({ home, foreground, ...asked }: DaemonOptions)
 
     if (moved && last.home && existsSync(last.home))
       engine.store.transaction(() => engine.store.folders.makeCheckoutsDormant());
-    const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0);
+    const port = await listen(app, host, asked.port ?? (moved ? undefined : last.port) ?? 0, "respool serve --detach");
     const info = { url: localUrl(host, port), token: last.token, pid: process.pid };
     writeIdentity(home, { token: last.token, home: engine.home, host, port });
     writePrivate(home, DAEMON_FILE, info);

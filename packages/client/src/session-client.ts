@@ -246,6 +246,15 @@ export class SessionClient {
     return this.#call("DELETE", `invites/${encodeURIComponent(invite)}`, {}, options);
   }
 
+  /** The session's invites at a hub. */
+  hubInvites(body: api.HubBody, options?: CallOptions): Promise<api.InvitesReply> {
+    return this.#call("POST", "hub/invites", {}, options, body);
+  }
+
+  revokeAtHub(body: api.RevokeAtHubBody, options?: CallOptions): Promise<api.RemovedReply> {
+    return this.#call("POST", "hub/revoke", {}, options, body);
+  }
+
   forgetPeer(peer: string, options?: CallOptions): Promise<api.RemovedReply> {
     return this.#call("DELETE", `peers/${encodeURIComponent(peer)}`, {}, options);
   }

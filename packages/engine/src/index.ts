@@ -60,6 +60,7 @@ export { allow, findSecretFiles, withHeld } from "./share/held.ts";
 export { join } from "./share/join.ts";
 export { invitation, invites, revoke, share } from "./share/share.ts";
 export { forgetPeer, pause, sync } from "./share/sync.ts";
+export { hubInvites, revokeAtHub, shareVia } from "./share/via-hub.ts";
 export { archiveSession } from "./storage/archive.ts";
 export { removeSession } from "./storage/remove.ts";
 export { restoreSession } from "./storage/restore.ts";

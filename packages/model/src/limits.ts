@@ -37,6 +37,7 @@ export const LIMITS = {
   connectionsPerInvite: 64,
   peersPerInvite: 256,
   invitation: 64 * KiB,
+  inviteSeconds: 10 * 366 * 86_400,
 
   // Content.
   /** Larger content is stored in chunks, and never needs to be in memory at once. */

@@ -29,18 +29,21 @@ function validated(schema: z.ZodType, given: unknown): { value: unknown } | { er
 const LOG = { write: (line: string): void => void process.stdout.write(line) };
 
 /** A Fastify app with Respool's conventions: JSON bodies checked by zod, and one shape for failures. */
-export function createServer(logger: false | { level: string }): FastifyInstance {
+export function createServer(
+  logger: false | { level: string },
+  help = "GET /openapi.json describes every route.",
+): FastifyInstance {
   const app = fastify({
     // Fastify's own warnings quote a request's URL.
     logger: logger && { ...logger, stream: LOG, hooks: { streamWrite: withoutTokens } },
     bodyLimit: LIMITS.requestBody,
     routerOptions: { maxParamLength: LIMITS.path },
-    frameworkErrors: replyWithFailure,
+    frameworkErrors: (error, request, reply) => replyWithFailure(help, error, request, reply),
     return503OnClosing: false,
     // Given here and not set later, so that Fastify never loads its own compilers.
     schemaController: { compilersFactory },
   });
   useJsonBodies(app);
-  useFailures(app);
+  useFailures(app, help);
   return app;
 }

@@ -2,14 +2,12 @@ import { ERROR_STATUS, LIMITS, RespoolError, toRespoolError } from "@respool/mod
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { withoutTokens } from "./tokens.ts";
 
-const SEE_OPENAPI = "GET /openapi.json describes every route.";
-
-/** Makes every failure reply `{error: {code, message, hint}}`, and logs those that are the server's own fault. */
-export function replyWithFailure(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const failure = classify(error);
+/** Makes every failure reply `{error: {code, message, hint}}`, and logs those that are the server's own fault. `help` says where its routes are described. */
+export function replyWithFailure(help: string, error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const failure = classify(error, help);
   const status = ERROR_STATUS[failure.code];
   // The route and not the URL, which may hold a token.
-  if (status >= 500)
+  if (status >= 500 && failure.code !== "HUB_UNAVAILABLE")
     request.log.error({ err: failure.cause ?? failure, route: request.routeOptions.url }, failure.message);
   // Node has let go of a socket that asked for an upgrade, and would never close it.
   if (request.headers.upgrade !== undefined)
@@ -17,18 +15,14 @@ export function replyWithFailure(error: unknown, request: FastifyRequest, reply:
   reply.code(status).type("application/json").send({ error: failure.toJSON() });
 }
 
-export function useFailures(app: FastifyInstance): void {
-  app.setErrorHandler(replyWithFailure);
+export function useFailures(app: FastifyInstance, help: string): void {
+  app.setErrorHandler((error, request, reply) => replyWithFailure(help, error, request, reply));
   app.setNotFoundHandler((request) => {
-    throw new RespoolError(
-      "NOT_FOUND",
-      `There is no route ${request.method} ${request.url.split("?")[0]}.`,
-      SEE_OPENAPI,
-    );
+    throw new RespoolError("NOT_FOUND", `There is no route ${request.method} ${request.url.split("?")[0]}.`, help);
   });
 }
 
-function classify(error: unknown): RespoolError {
+function classify(error: unknown, help: string): RespoolError {
   if (error instanceof RespoolError) return error;
   const { statusCode = 500, message, validation, validationContext } = error as FastifyError;
   if (validation) {
@@ -38,14 +32,12 @@ function classify(error: unknown): RespoolError {
     return new RespoolError(
       "BAD_REQUEST",
       `The request is invalid. ${issues.join("; ").slice(0, 1000).toWellFormed()}.`,
-      SEE_OPENAPI,
+      help,
     );
   }
   if (statusCode === 413) {
     const limit = `${LIMITS.requestBody / 2 ** 20} MiB`;
     return new RespoolError("TOO_LARGE", `The request's body is over ${limit}.`, "Send it in smaller parts.");
   }
-  return statusCode < 500
-    ? new RespoolError("BAD_REQUEST", withoutTokens(message), SEE_OPENAPI)
-    : toRespoolError(error);
+  return statusCode < 500 ? new RespoolError("BAD_REQUEST", withoutTokens(message), help) : toRespoolError(error);
 }

@@ -5,7 +5,7 @@ import { RespoolError } from "@respool/model";
 
 export interface Allowed {
   /** Names by which the server is reached, besides its addresses, `localhost` and the machine's own name. */
-  hosts: readonly string[];
+  hosts: readonly string[] | "any";
   /** Web pages on other origins that may call it, such as `https://app.example.com`. */
   origins: readonly string[];
 }
@@ -14,20 +14,20 @@ const HOST = /^(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?)(?::\d{1,5})?$/;
 
 /** Keeps web pages from calling a server. Programs send no `Origin`, and a page cannot choose its own, nor its `Host`. */
 export class Origins {
-  readonly #hosts: Set<string>;
+  readonly #hosts: Set<string> | undefined;
   readonly #origins: Set<string>;
   /** Nearly every request repeats it. */
   #lastHost: string | undefined;
 
   constructor({ hosts, origins }: Allowed) {
-    this.#hosts = new Set(["localhost", hostname(), ...hosts].map((name) => name.toLowerCase()));
+    if (hosts !== "any") this.#hosts = new Set(["localhost", hostname(), ...hosts].map((name) => name.toLowerCase()));
     this.#origins = new Set(origins.map((origin) => new URL(origin).origin));
   }
 
   /** A page whose own name has been pointed at this machine counts as same-origin, and only `Host` gives it away. */
   requireOwnHost({ host }: IncomingHttpHeaders): void {
     // No browser leaves the header out.
-    if (host === undefined || host === this.#lastHost) return;
+    if (!this.#hosts || host === undefined || host === this.#lastHost) return;
     const [, address, name = address ?? ""] = HOST.exec(host.toLowerCase()) ?? [];
     if (!isIP(name) && !this.#hosts.has(name)) {
       const message = `This server does not answer to the name ${JSON.stringify(host.slice(0, 200))}.`;

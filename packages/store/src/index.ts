@@ -1,6 +1,6 @@
-export { tryLock } from "./database.ts";
+export { Database, tryLock } from "./database.ts";
 export type { DocumentRow } from "./documents.ts";
-export { syncFolder, syncName } from "./durable.ts";
+export { settleStore, syncFolder, syncName } from "./durable.ts";
 export type { CaptureRow, CheckoutRow, FolderRow } from "./folders.ts";
 export type { Guard, GuardResult } from "./gates.ts";
 export { type Collected, collect, isWorthRepacking } from "./gc/collect.ts";

@@ -1,17 +1,23 @@
+import type { IncomingMessage } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { MAX_FRAME } from "./limits.ts";
 import { reasonOf } from "./reason.ts";
+import { failureIn, jsonOf } from "./replies.ts";
 
 const FIRST_DELAY = 100;
 const LONGEST_DELAY = 10_000;
 const HANDSHAKE_TIMEOUT = 10_000;
 /** A connection that lasted this long was sound, and the back-off starts again. */
 const STEADY = 5000;
+const INSIST = 300;
 
 /** Keeps one connection to a peer open, reconnecting with back-off. */
 export class Dialer {
   /** Why the last attempt failed, until one succeeds. */
   problem: string | undefined;
+  /** Set once the peer has turned out to be one. */
+  isHub = false;
   readonly url: string;
   readonly #connected: (socket: WebSocket) => void;
   #socket: WebSocket | undefined;
@@ -23,6 +29,21 @@ export class Dialer {
   constructor(url: string, connected: (socket: WebSocket) => void) {
     this.url = url;
     this.#connected = connected;
+  }
+
+  /** Whether a hub has ended the connection with no fault, as when it drains, and no attempt has failed since. */
+  get hasLostHub(): boolean {
+    return this.isHub && this.problem === undefined && this.#socket?.readyState !== WebSocket.OPEN;
+  }
+
+  /** Like `dial`, but it tries a hub's address a few times, since the next try may reach another hub. */
+  async insist(): Promise<void> {
+    const end = performance.now() + INSIST;
+    await this.dial();
+    while (this.isHub && this.problem !== undefined && !this.#stopped && performance.now() < end) {
+      await delay(FIRST_DELAY);
+      await this.dial();
+    }
   }
 
   /** Connects now, unless connected. Resolves once that attempt has succeeded or failed. */
@@ -49,10 +70,13 @@ export class Dialer {
         this.#connected(socket);
         resolve();
       });
+      let refusal: string | undefined;
+      socket.on("unexpected-response", async (_, response) => {
+        refusal = await refusalOf(response);
+        socket.terminate();
+      });
       socket.on("error", (error) => {
-        this.problem = /response: 40[13]$/.test(error.message)
-          ? "it refused the invite, which may have been revoked"
-          : reasonOf(error);
+        this.problem = refusal ?? reasonOf(error);
       });
       socket.on("close", () => {
         if (performance.now() - opened > STEADY) this.#delay = FIRST_DELAY;
@@ -75,4 +99,11 @@ export class Dialer {
     this.#timer = setTimeout(() => this.dial(), this.#delay * (0.5 + Math.random() / 2)).unref();
     this.#delay = Math.min(2 * this.#delay, LONGEST_DELAY);
   }
+}
+
+async function refusalOf(response: IncomingMessage): Promise<string> {
+  const { statusCode } = response;
+  if (statusCode === 401 || statusCode === 403) return "it refused the invite, which may have been revoked or expired";
+  const said = failureIn(await jsonOf(response))?.message.replace(/\.$/, "");
+  return `it answered ${statusCode}${said ? `: ${said}` : ""}`;
 }

@@ -5,18 +5,20 @@ import type { Log, PeerRow, Store } from "@respool/store";
 import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
 import { DocumentSync } from "./document-sync.ts";
-import { Fetches } from "./fetches.ts";
 import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
+import { homeShelf } from "./home-shelf.ts";
+import { HubLine } from "./hub/hub-line.ts";
 import { nameIn } from "./invites.ts";
 import { Link } from "./link.ts";
 import type { Lister } from "./objects/needs.ts";
 import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
-import { type Grant, type Identity, isLiveDaemon, type Peer } from "./peer.ts";
+import { type Grant, type Identity, isLiveDaemon, newPeer, type Peer } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 import { WaitingRoom } from "./waiting-room.ts";
 
 const HOLDS_DELAY = 50;
+const TICK = 100;
 const KEPT_HOLDS = 64;
 const MOST_HOLDS = 10_000;
 /** Each `sync` at a peer asks once. */
@@ -44,6 +46,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
   readonly peers = new Set<Peer>();
   /** By the id of the peer that each connects to. */
   readonly dialers = new Map<string, Dialer>();
+  readonly hubs = new Map<Peer, HubLine>();
   readonly puller: Puller;
   readonly #parts: ExchangeParts;
   readonly #sync: DocumentSync;
@@ -65,7 +68,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     this.documents = documents;
     this.puller = new Puller(store, log, documents.intake, this.peers, report, parts.list);
     const prefetch = this.puller.prefetch.bind(this.puller);
-    this.#sync = new DocumentSync({ store, log, documents, peers: this.peers, prefetch, report });
+    this.#sync = new DocumentSync(homeShelf({ store, log, documents, prefetch, report }), this.peers);
     this.#room = new WaitingRoom({
       store,
       log,
@@ -75,7 +78,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       holds: (heads) => this.holds(heads),
       report: (problem) => report("a peer", problem),
     });
-    this.puller.onFailure = () => this.emit("changed");
+    this.puller.onRest = () => this.emit("changed");
     documents.intake.onIdle = () => this.emit("changed");
     documents.onResumed = () => this.puller.poke();
     log.on("grew", this.#grew);
@@ -159,6 +162,19 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     while (isFetching() && !signal.aborted) await once(this, "changed", { signal }).catch(() => {});
   }
 
+  /** Resolves at the next `changed`, or soon anyway. */
+  changed(): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.off("changed", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, TICK);
+      this.on("changed", wake);
+    });
+  }
+
   close(): void {
     this.log.off("grew", this.#grew);
     clearTimeout(this.#holdsTimer);
@@ -187,6 +203,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       opened: () => {
         Object.assign(peer, describe(link));
         if (!isDialer) this.#remember(peer);
+        if (link.replica?.hub) this.#addHub(peer);
         this.#greet(peer);
       },
       frame: (_, frame) => this.#handle(peer, frame),
@@ -195,6 +212,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         const dialer = isDialer ? this.dialers.get(peer.id ?? "") : undefined;
         if (dialer && fault) dialer.problem = `the connection was closed, because ${fault}`;
         this.peers.delete(peer);
+        this.hubs.delete(peer);
         if (fault) this.report(peer.name, `The connection was closed, because ${fault}.`);
         this.emit("changed");
         this.#room.expect(peer);
@@ -205,15 +223,16 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         if (successor) this.#remember(successor);
       },
     });
-    const peer: Peer = {
-      ...describe(link),
-      link,
-      state: "greeting",
-      syncs: new Map(),
-      listed: new Map(),
-      fetches: new Fetches(link),
-    };
+    const peer = newPeer(describe(link), link);
     this.peers.add(peer);
+  }
+
+  #addHub(peer: Peer): void {
+    const { store, log, documents, puller } = this;
+    const dialer = this.dialers.get(peer.id ?? "");
+    if (dialer) dialer.isHub = true;
+    const noteHolds = (heads: readonly OpId[]): void => this.noteHolds(peer, heads, true);
+    this.hubs.set(peer, new HubLine({ store, log, documents, puller, noteHolds, changed: () => this.changed() }, peer));
   }
 
   #remember({ id, name, invite, readOnly, link }: Peer): void {
@@ -262,6 +281,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       await this.#room.makeRoom();
     }
     if (!peer.link.replica) return;
+    if (this.hubs.has(peer)) this.#room.expect(peer, "unknown");
     switch (frame.type) {
       case "respool.documents":
         if (peer.state === "paused") this.#sync.list(peer);
@@ -271,7 +291,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         this.puller.poke();
         break;
       case "respool.fetch":
-        this.#sync.give(peer, frame);
+        await this.#sync.give(peer, frame);
         break;
       case "respool.saved":
         await this.#sync.take(peer, frame);
@@ -287,6 +307,9 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
         this.noteHolds(peer, frame.heads, true);
         if (!peer.readOnly) this.#room.expect(peer, frame.heads);
         // It may now have objects that it lacked when we asked.
+        this.puller.poke();
+        break;
+      case "respool.stocked":
         this.puller.poke();
         break;
       case "respool.want":
@@ -332,10 +355,12 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
     if (this.#paused || this.peers.size === 0) return;
     // The replica's own fold tries again.
     setImmediate(() => this.documents.fold().catch(() => {}));
+    for (const hub of this.hubs.values()) hub.checkSoon();
     this.#holdsTimer ??= setTimeout(() => {
       this.#holdsTimer = undefined;
       const heads = this.log.heads();
-      for (const peer of this.peers) if (isLiveDaemon(peer)) peer.link.send({ type: "respool.holds", heads });
+      for (const peer of this.peers)
+        if (isLiveDaemon(peer) && !this.hubs.has(peer)) peer.link.send({ type: "respool.holds", heads });
     }, HOLDS_DELAY).unref();
   }
 

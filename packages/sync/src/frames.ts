@@ -11,9 +11,11 @@ const MAX_WANTED = 2048;
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array, "expected bytes");
 const documentId = z.string().regex(/^[1-9A-HJ-NP-Za-km-z]{16,64}$/);
 const heads = listOf(hashSchema);
+/** Each document's id, and its Automerge heads, sorted and joined by spaces. */
+const documents = listOf(z.tuple([documentId, z.string()]));
 
-/** How a daemon introduces itself. `id` stays the same across its restarts. */
-const replicaName = z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema });
+/** How a daemon or a hub introduces itself. `id` stays the same across its restarts. */
+const replicaName = z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema, hub: z.boolean().optional() });
 const greeting = {
   senderId: z.string().min(1).max(200),
   peerMetadata: z.object({ respool: replicaName.extend({ version: z.int() }).optional() }).optional(),
@@ -27,15 +29,25 @@ const frameSchema = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["sync", "request"]), documentId, data: bytes }),
   z.object({ type: z.literal("doc-unavailable"), documentId }),
   z.object({ type: z.enum(["ephemeral", "leave", "remote-subscription-change", "remote-heads-changed"]) }),
-  // Between daemons only.
-  z.object({ type: z.literal("respool.documents"), documents: listOf(z.tuple([documentId, z.string()])) }),
+  // Between daemons and hubs only.
+  z.object({ type: z.literal("respool.documents"), documents }),
   z.object({ type: z.literal("respool.fetch"), documentId }),
   /** The reply to a fetch: the document as it is saved, or no bytes if it must come by the sync protocol. */
   z.object({ type: z.literal("respool.saved"), documentId, data: bytes }),
   z.object({ type: z.literal("respool.paused") }),
   z.object({ type: z.literal("respool.holds"), heads }),
-  z.object({ type: z.literal("respool.ask"), id: z.int(), heads }),
-  z.object({ type: z.literal("respool.answer"), id: z.int(), heads }),
+  /** A hub keeps no graph of ops, so with one the two name `documents`: those that differ from their last time. */
+  z.object({ type: z.literal("respool.ask"), id: z.int(), heads, documents: documents.optional() }),
+  z.object({
+    type: z.literal("respool.answer"),
+    id: z.int(),
+    heads,
+    documents: documents.optional(),
+    /** The first few objects that a hub needs, and that the asker did not give. */
+    lacking: heads.optional(),
+  }),
+  /** A hub has new objects. */
+  z.object({ type: z.literal("respool.stocked") }),
   z.object({ type: z.literal("respool.want"), id: z.int(), hashes: listOf(hashSchema).max(MAX_WANTED) }),
   z.object({
     type: z.literal("respool.objects"),

@@ -1,5 +1,7 @@
 export type { ReplicaName } from "./frames.ts";
 export { hangUp } from "./hang-up.ts";
+export type { HubInvite } from "./hub/hub-api.ts";
+export { HubClient } from "./hub/hub-client.ts";
 export {
   addInvite,
   fetchInvitation,

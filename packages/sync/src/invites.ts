@@ -1,16 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { hashOf, LIMITS, nameSchema, RespoolError } from "@respool/model";
+import { hashOf, nameSchema, RespoolError } from "@respool/model";
 import type { InviteRow, Store } from "@respool/store";
 import { z } from "zod";
 import type { ReplicaName } from "./frames.ts";
-import { reasonOf } from "./reason.ts";
+import { askPeer, failureIn } from "./replies.ts";
 
-const ANSWER_TIMEOUT = 15_000;
+export const sessionIdSchema = z.string().regex(/^[0-9a-f]{20}$/);
+export const documentUrlSchema = z.string().regex(/^automerge:[1-9A-HJ-NP-Za-km-z]{16,64}$/);
 
-/** What a daemon tells the holder of an invite. */
+/** What a daemon or a hub tells the holder of an invite. */
 export const invitationSchema = z.object({
-  session: z.string().regex(/^[0-9a-f]{20}$/),
-  document: z.string().regex(/^automerge:[1-9A-HJ-NP-Za-km-z]{16,64}$/),
+  session: sessionIdSchema,
+  document: documentUrlSchema,
   readOnly: z.boolean(),
   /** The daemon that answers. `instance` is new with each start. */
   replica: z.object({ id: z.string().regex(/^\w{1,32}$/), name: nameSchema, instance: z.string() }),
@@ -18,8 +19,8 @@ export const invitationSchema = z.object({
 export type Invitation = z.infer<typeof invitationSchema>;
 
 /** How a session's peers know this replica: by who shared or joined it, and on which machine. */
-export function nameIn(store: Store, session: string, { id, name }: ReplicaName): ReplicaName {
-  return { id, name: `${store.shares.find(session)?.author}@${name}`.slice(0, 200).toWellFormed() };
+export function nameIn(store: Store, session: string, { id, name }: ReplicaName, sharer?: string): ReplicaName {
+  return { id, name: `${store.shares.find(session)?.author ?? sharer}@${name}`.slice(0, 200).toWellFormed() };
 }
 
 /** Makes an invite. Only its token's hash is kept, and the prefix marks it as a secret. Call in a transaction. */
@@ -45,34 +46,13 @@ export async function fetchInvitation(invite: string): Promise<Invitation & { sy
     /^(?:http|ws)(s?):\/\/([^?#\s]+)\/v1\/(?:invite|sync)\?token=([\w-]+)$/.exec(invite.trim()) ?? [];
   const base = `http${scheme}://${rest}`;
   if (token === undefined || !URL.canParse(base)) throw badInvite("That is not the URL of an invite.");
-  let reply: Response;
-  try {
-    const headers = { authorization: `Bearer ${token}` };
-    reply = await fetch(`${base}/v1/invite`, {
-      headers,
-      redirect: "error",
-      signal: AbortSignal.timeout(ANSWER_TIMEOUT),
-    });
-  } catch (cause) {
-    const hint = /certificate/i.test(reasonOf(cause))
-      ? "To trust a private authority, run `respool stop`, and join again with NODE_EXTRA_CA_CERTS naming its certificate."
-      : "Check that its daemon runs, and listens where this machine can reach it (`respool serve --host`).";
-    throw new RespoolError("PEER_FAILED", `Cannot reach ${base}: ${reasonOf(cause)}.`, hint, { cause });
-  }
-  const invitation = invitationSchema.safeParse(await jsonOf(reply).catch(() => undefined));
-  if (reply.status === 401) throw badInvite(`${base} refused the invite, which may have been revoked.`);
-  if (!invitation.success) throw badInvite(`${base} answered ${reply.status}, and not as a Respool daemon does.`);
+  const hint = "Check that its daemon or hub runs, and listens where this machine can reach it (`--host`).";
+  const { status, json } = await askPeer({ base, token, path: "/v1/invite", hint });
+  const [invitation, failure] = [invitationSchema.safeParse(json), failureIn(json)];
+  if (status === 401) throw badInvite(`${base} refused the invite, which may have been revoked or expired.`);
+  if (failure?.code === "HUB_UNAVAILABLE") throw new RespoolError(failure.code, failure.message, failure.hint);
+  if (!invitation.success) throw badInvite(`${base} answered ${status}, and not as a Respool daemon does.`);
   return { ...invitation.data, sync: inviteUrls(base, token).sync };
-}
-
-/** Whatever answers there may send without end. */
-async function jsonOf({ body }: Response): Promise<unknown> {
-  let bytes = Buffer.alloc(0);
-  for await (const piece of body ?? []) {
-    bytes = Buffer.concat([bytes, piece]);
-    if (bytes.length > LIMITS.invitation) return undefined;
-  }
-  return JSON.parse(bytes.toString());
 }
 
 function badInvite(message: string): RespoolError {

@@ -33,7 +33,7 @@ type Reply<R> = R extends { type: "respool.ask" } ? FrameOf<"respool.answer"> : 
 
 /** One WebSocket that speaks automerge-repo's protocol. Whatever the other end sends, the worst that happens is that it closes. */
 export class Link {
-  /** Set when the other end is a daemon, and not a stock client. */
+  /** Set when the other end is a daemon or a hub, and not a stock client. */
   replica: ReplicaName | undefined;
   /** When a frame last came, by `performance.now()`. */
   heard = performance.now();
@@ -168,7 +168,7 @@ export class Link {
     if (!versions.includes(PROTOCOL_VERSION) || (daemon?.version ?? SYNC_VERSION) !== SYNC_VERSION) {
       throw new TypeError("it speaks another version of the sync protocol, so one side needs an upgrade");
     }
-    this.replica = daemon && { id: daemon.id, name: daemon.name };
+    this.replica = daemon && { id: daemon.id, name: daemon.name, hub: this.#isDialer && daemon.hub };
     if (!this.#isDialer) this.send({ type: "peer", ...this.#greeting(), selectedProtocolVersion: PROTOCOL_VERSION });
     await this.#handler.opened(this);
   }

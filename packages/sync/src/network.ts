@@ -53,9 +53,9 @@ export class Network {
     await connectNow(await this.exchange(session), work);
   }
 
-  /** Returns once each connected daemon and this one hold what the other held. */
-  async settle(session: string, work: Work): Promise<void> {
-    await settle(await this.exchange(session), work);
+  /** Returns once each connected daemon and this one hold what the other held. Gives their ids. */
+  async settle(session: string, work: Work): Promise<string[]> {
+    return settle(await this.exchange(session), work);
   }
 
   async fetched(session: string): Promise<void> {

@@ -2,16 +2,19 @@ import {
   change,
   type DecodedChange,
   type Doc,
+  decodeChange,
   decodeSyncMessage,
   free,
   from,
   generateSyncMessage,
+  getChangesSince,
   getHeads,
   getMissingDeps,
   hasHeads,
   init,
   initSyncState,
   load,
+  loadIncremental,
   receiveSyncMessage,
   type SyncState,
   save,
@@ -57,6 +60,21 @@ export interface News extends Omit<Insertions, "segments"> {
   segments: (string | null)[];
 }
 
+export interface Changed {
+  piece: Piece;
+  news: News;
+}
+
+/** What came of a peer's sync message. */
+export interface Received {
+  state: SyncState;
+  /** A read-only peer has made changes. */
+  refused: boolean;
+  /** Some changes wait for their past, in memory alone. */
+  isHolding: boolean;
+  changed?: Changed;
+}
+
 /** How far the exchange of one document with one peer has come. It has no `state` before the first message. */
 export interface Progress {
   state: SyncState | undefined;
@@ -87,7 +105,7 @@ export class OpenDocuments {
   open(id: string, data: Uint8Array, pieces: number, heads: string[] = []): boolean {
     const document = data.length > 0 ? load<LogDocument>(data, { allowMissingChanges: true }) : init<LogDocument>();
     this.close(id);
-    const isWhole = heads.every((head) => /^[0-9a-f]{64}$/.test(head)) && hasHeads(document, heads);
+    const isWhole = holds(document, heads);
     if (isWhole)
       this.#open.set(id, { document, given: getHeads(document), pieces, wasFull: isFull(document), heldBack: 0 });
     else free(document);
@@ -128,12 +146,40 @@ export class OpenDocuments {
     return this.#pieceOf(id, true);
   }
 
-  /** Applies a peer's sync message. `refused` says that a read-only peer has made changes. */
-  receive(
-    id: string,
-    progress: Progress,
-    message: Uint8Array,
-  ): { state: SyncState; refused: boolean; changed?: { piece: Piece; news: News } } {
+  heads(id: string): string[] {
+    return this.#get(id).given;
+  }
+
+  has(id: string, heads: string[]): boolean {
+    return holds(this.#get(id).document, heads);
+  }
+
+  /** The ops that are not in the past of `heads`. A head that the document lacks counts for nothing. */
+  opsSince(id: string, heads: string[]): string[] {
+    const { document } = this.#get(id);
+    const known = [...new Set(heads)].filter((head) => holds(document, [head]));
+    return insertionsOf(getChangesSince(document, known).map(decodeChange)).ops;
+  }
+
+  /**
+   * Takes in pieces that another process has stored. If they may be the past of changes that were held back, it gives
+   * all that is new, to be stored.
+   */
+  absorb(id: string, data: Uint8Array, pieces: number): { heads: string[]; changed?: Changed } {
+    const open = this.#get(id);
+    open.document = loadIncremental(open.document, data);
+    open.pieces += pieces;
+    const heads = getHeads(open.document);
+    if (open.heldBack > 0) {
+      if (getMissingDeps(open.document, []).length === 0) open.heldBack = 0;
+      return { heads, changed: this.#changed(id, faithfulChanges(open.document, open.given)) };
+    }
+    open.given = heads;
+    open.wasFull ||= isFull(open.document);
+    return { heads };
+  }
+
+  receive(id: string, progress: Progress, message: Uint8Array): Received {
     const open = this.#get(id);
     let state: SyncState;
     let refused: boolean;
@@ -151,9 +197,7 @@ export class OpenDocuments {
       const what = cause instanceof Overweight ? "is over a limit" : "Automerge refuses";
       throw new TypeError(`it sent a sync message that ${what} (${messageOf(cause)})`);
     }
-    if (changes.length === 0) return { state, refused };
-    const news = newsOf(insertionsOf(changes));
-    return { state, refused, changed: { piece: this.#pieceOf(id), news } };
+    return { state, refused, isHolding: open.heldBack > 0, changed: this.#changed(id, changes) };
   }
 
   /** What a peer is owed: nearly always one sync message, or none. */
@@ -203,16 +247,25 @@ export class OpenDocuments {
     return open;
   }
 
+  #changed(id: string, changes: DecodedChange[]): Changed | undefined {
+    return changes.length === 0 ? undefined : { piece: this.#pieceOf(id), news: newsOf(insertionsOf(changes)) };
+  }
+
   #pieceOf(id: string, whole = false): Piece {
     const open = this.#get(id);
     const fills = !open.wasFull && isFull(open.document);
-    const isWhole = whole || fills || open.pieces === 0 || open.pieces >= MAX_PIECES;
+    // A whole document has the changes that are held back too, and nothing has read or checked those.
+    const isWhole = whole || (open.heldBack === 0 && (fills || open.pieces === 0 || open.pieces >= MAX_PIECES));
     const data = isWhole ? save(open.document) : saveSince(open.document, open.given);
     open.given = getHeads(open.document);
     open.pieces = isWhole ? 1 : open.pieces + 1;
-    open.wasFull ||= fills;
+    open.wasFull ||= fills && isWhole;
     return { id, heads: open.given, data, isWhole };
   }
+}
+
+function holds(document: Doc<LogDocument>, heads: string[]): boolean {
+  return heads.every((head) => /^[0-9a-f]{64}$/.test(head)) && hasHeads(document, heads);
 }
 
 function isFull(document: LogDocument): boolean {

@@ -1,5 +1,5 @@
 import type { SyncState } from "@automerge/automerge";
-import type { Fetches } from "./fetches.ts";
+import { Fetches } from "./fetches.ts";
 import type { Link } from "./link.ts";
 
 /** What a connection's token allows. */
@@ -34,6 +34,11 @@ export interface Peer {
 /** Who a peer is, as opposed to how far the exchange with it has come. */
 export type Identity = Pick<Peer, "id" | "name" | "invite" | "readOnly" | "weOnlyRead">;
 
+export function newPeer(identity: Identity, link: Link): Peer {
+  return { ...identity, link, state: "greeting", syncs: new Map(), listed: new Map(), fetches: new Fetches(link) };
+}
+
+/** A hub counts as a daemon. */
 export function isLiveDaemon({ id, state }: Peer): boolean {
   return id !== null && state === "live";
 }

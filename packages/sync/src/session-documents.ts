@@ -1,13 +1,15 @@
 import { hashOf, Queue, REPAIR_HINT, RespoolError } from "@respool/model";
 import { isLoss, type Store } from "@respool/store";
 import type { AutomergeThread } from "./automerge-thread.ts";
+import { headsIn, headsText } from "./heads.ts";
 import { firstFew, Intake, type Report } from "./intake.ts";
+import { offer } from "./offer.ts";
 import type { News, Piece } from "./open-documents.ts";
 import type { Peer } from "./peer.ts";
+import { Resident } from "./resident.ts";
 import { soundDocument } from "./sound-bytes.ts";
 
 const BATCH = 1000;
-const MAX_OPEN = 4;
 
 /** Hears of a peer's changes. */
 export interface Hearer {
@@ -41,14 +43,14 @@ export class SessionDocuments {
   readonly #thread: AutomergeThread;
   readonly #session: string;
   readonly #queue = new Queue();
-  /** The documents in memory, least recently used first. */
-  readonly #open = new Set<string>();
+  readonly #resident: Resident;
   #mayBeUnread = true;
 
   constructor(store: Store, thread: AutomergeThread, session: string) {
     this.intake = new Intake(store, store.sessions.get(session));
     this.#store = store;
     this.#thread = thread;
+    this.#resident = new Resident(thread);
     this.#session = session;
   }
 
@@ -66,27 +68,32 @@ export class SessionDocuments {
         if (isLoss(error)) return undefined;
         throw error;
       } finally {
-        this.#trim(0);
+        this.#resident.trim(0);
       }
     };
     return this.#queue.run(() => {
-      this.#trim(0);
+      this.#resident.trim(0);
       return work({ thread: this.#thread, entriesOf });
     });
   }
 
   /** Sends a live peer the sync message that it is owed, if any. */
   offer(id: string, peer: Peer): Promise<void> {
+    return this.#turn(() => offer(this.#thread, id, peer, () => this.#use(id)));
+  }
+
+  /** Whether a document has these heads, with all its ops taken in. */
+  has(id: string, heads: string): Promise<boolean> {
     return this.#turn(async () => {
-      if (peer.state !== "live") return;
-      const { syncs, readOnly } = peer;
-      const owed = await this.#thread.call("generate", await this.#use(id), { state: syncs.get(id), readOnly });
-      // The exchange may have been paused, or begun again, meanwhile.
-      if (peer.state !== "live" || peer.syncs !== syncs) return;
-      syncs.set(id, owed.state);
-      for (const data of owed.messages)
-        peer.link.send({ type: owed.isEmpty ? "request" : "sync", documentId: id, data });
+      const row = this.#store.documents.find(id);
+      if (row?.session !== this.#session) return false;
+      return row.heads === heads || this.#thread.call("has", await this.#use(id), headsIn(heads));
     });
+  }
+
+  /** The texts of a document's ops that are not in the past of the `heads` that it then gives. */
+  opsSince(id: string, heads: () => string[]): Promise<string[]> {
+    return this.#turn(async () => this.#thread.call("opsSince", await this.#use(id), heads()));
   }
 
   /** Applies a peer's sync message. Its changes are durable, and in the log, before anyone hears of them. */
@@ -94,8 +101,10 @@ export class SessionDocuments {
     return this.#turn(async () => {
       const { syncs, readOnly } = peer;
       const progress = { state: syncs.get(id), readOnly };
-      const { state, refused, changed } = await this.#thread.call("receive", await this.#use(id), progress, message);
+      const received = await this.#thread.call("receive", await this.#use(id), progress, message);
+      const { state, refused, isHolding, changed } = received;
       syncs.set(id, state);
+      this.#resident.noteHolding(id, peer, isHolding);
       if (refused) hearer.report("It made changes, which were refused: its invite is read-only.");
       if (!changed) return;
       await this.#takeIn(changed.piece, changed.news, hearer);
@@ -127,7 +136,7 @@ export class SessionDocuments {
       const isEmpty = row?.session === this.#session && row.heads === "";
       const saved = isEmpty ? await this.#thread.call("check", new Uint8Array(data)) : undefined;
       if (!saved) return false;
-      this.#close(id);
+      this.#resident.close(id);
       await this.#takeIn({ id, heads: saved.heads, data, isWhole: true }, saved.news, hearer);
       return true;
     });
@@ -145,7 +154,7 @@ export class SessionDocuments {
 
   /** Frees the memory that the documents take. */
   close(): Promise<void> {
-    return this.#queue.run(() => this.#trim(0));
+    return this.#queue.run(() => this.#resident.trim(0));
   }
 
   /** After a failure, memory may be ahead of the store: forget it, so that the next turn starts from what is stored. */
@@ -155,11 +164,11 @@ export class SessionDocuments {
         this.onUsed();
         if (this.#mayBeUnread) await this.#readAgain();
         const result = await work();
-        this.#trim(MAX_OPEN);
+        this.#resident.trim();
         return result;
       } catch (error) {
         this.#mayBeUnread = true;
-        this.#trim(0);
+        this.#resident.trim(0);
         throw error;
       }
     });
@@ -182,13 +191,13 @@ export class SessionDocuments {
     const newest = documents.newest(this.#session);
     let id = newest
       ? await this.#use(newest)
-      : this.#keepOpen(await this.#thread.call("startRoot", hashOf(texts[0] ?? "")));
+      : this.#resident.keep(await this.#thread.call("startRoot", hashOf(texts[0] ?? "")));
     const pieces: Piece[] = [];
     let pushed = await this.#thread.call("push", id, texts);
     while (!pushed) {
       const started = await this.#thread.call("startSegment", await this.#use(documents.root(this.#session) ?? id));
-      if (id !== started.root.id) this.#close(id);
-      id = this.#keepOpen(started.id);
+      if (id !== started.root.id) this.#resident.close(id);
+      id = this.#resident.keep(started.id);
       pieces.push(started.root);
       pushed = await this.#thread.call("push", id, texts);
     }
@@ -236,23 +245,16 @@ export class SessionDocuments {
 
   #save({ id, heads, data, isWhole }: Piece): void {
     const { documents } = this.#store;
-    documents.put({ id, session: this.#session, heads: heads.toSorted().join(" ") });
+    documents.put({ id, session: this.#session, heads: headsText(heads) });
     if (isWhole) documents.removePieces(id);
     documents.addPiece(id, data);
   }
 
-  #keepOpen(id: string): string {
-    this.#open.delete(id);
-    this.#open.add(id);
-    this.#thread.open.add(id);
-    return id;
-  }
-
   async #use(id: string): Promise<string> {
-    if (!this.#thread.open.has(id)) {
+    if (!this.#resident.has(id)) {
       const { documents } = this.#store;
       const pieces = documents.pieces(id);
-      const [bytes, heads] = [soundDocument(pieces), `${documents.find(id)?.heads ?? ""}`.split(" ").filter(Boolean)];
+      const [bytes, heads] = [soundDocument(pieces), headsIn(`${documents.find(id)?.heads ?? ""}`)];
       // Going on from a part of it would save that part over the rest.
       if (!bytes || !(await this.#thread.call("open", id, bytes, pieces.length, heads)))
         throw new RespoolError(
@@ -261,16 +263,6 @@ export class SessionDocuments {
           REPAIR_HINT,
         );
     }
-    return this.#keepOpen(id);
-  }
-
-  #close(id: string): void {
-    this.#open.delete(id);
-    // It fails only if the thread has ended, and the document with it.
-    if (this.#thread.open.delete(id)) this.#thread.call("close", id).catch(() => {});
-  }
-
-  #trim(keep: number): void {
-    for (const id of [...this.#open].slice(0, Math.max(0, this.#open.size - keep))) this.#close(id);
+    return this.#resident.keep(id);
   }
 }

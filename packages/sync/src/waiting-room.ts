@@ -32,7 +32,7 @@ export interface WaitingRoomParts {
 export class WaitingRoom {
   readonly #parts: WaitingRoomParts;
   /** The heads that each daemon last named. */
-  readonly #named = new Map<object, readonly OpId[]>();
+  readonly #named = new Map<object, readonly OpId[] | "unknown">();
   #trims = 0;
   #rest = GRACE;
   #timer: NodeJS.Timeout | undefined;
@@ -62,8 +62,8 @@ export class WaitingRoom {
     this.#lookSoon();
   }
 
-  /** Notes the heads of a daemon that may write. With none, it has gone. */
-  expect(peer: object, heads?: readonly OpId[]): void {
+  /** Notes the heads of a daemon that may write. With none, it has gone. A hub's are unknown, so it may hold any op. */
+  expect(peer: object, heads?: readonly OpId[] | "unknown"): void {
     if (heads) this.#named.set(peer, heads);
     else this.#named.delete(peer);
     this.#lookSoon();
@@ -90,7 +90,8 @@ export class WaitingRoom {
   #lookSoon(): void {
     if (this.#timer || this.#closed || !this.#parts.log.waiting.hasSetAside) return;
     this.#timer = setTimeout(async () => {
-      const lacks = (): boolean => !this.#closed && ![...this.#named.values()].every(this.#parts.holds);
+      const lacks = (): boolean =>
+        !this.#closed && [...this.#named.values()].some((heads) => heads === "unknown" || !this.#parts.holds(heads));
       const started = performance.now();
       try {
         if (lacks()) await this.#readAgain();

@@ -6,6 +6,7 @@ import { contextFs } from "./contextfs.ts";
 import { firstCapture } from "./first-capture.ts";
 import { history, million } from "./history.ts";
 import { hook } from "./hook.ts";
+import { hub } from "./hub.ts";
 import { livePeers } from "./live-peers.ts";
 import { longSync } from "./long-sync.ts";
 import { manyAgents } from "./many-agents.ts";
@@ -44,4 +45,5 @@ export const SCENARIOS: Scenario[] = [
   livePeers,
   manyAgents,
   offline,
+  hub,
 ];

@@ -76,6 +76,7 @@ const GROUPS: Record<string, Record<string, Listing["load"]>> = {
     join: () => import("./join.ts"),
     sync: () => import("./sync.ts"),
     resolve: () => import("./resolve.ts"),
+    hub: () => import("./hub.ts"),
   },
   "Daemon and store": {
     serve: () => import("./serve.ts"),

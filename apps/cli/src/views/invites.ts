@@ -13,7 +13,8 @@ const WRITES = "They can also change it, and so the files that you run here: tru
 export const PRIVATE_AGAIN = "The session is private again.";
 
 /** A new invite: how to use it, what it allows, and how to end it. */
-export function inviteLines({ session, id, readOnly, url }: ShareReply): Text[] {
+export function inviteLines({ session, id, readOnly, url, expires }: ShareReply, via?: string): Text[] {
+  const revoke = shellLine(["respool", "share", ...(via ? ["--via", via] : []), "--revoke", id]);
   return [
     line`Made ${accessName(readOnly)} invite ${id} to session ${sessionName(session)}. To join, run:`,
     "",
@@ -21,13 +22,24 @@ export function inviteLines({ session, id, readOnly, url }: ShareReply): Text[] 
     "",
     READS,
     readOnly ? CANNOT_WRITE : WRITES,
-    dim(`The URL is shown only now. To end the invite, run \`respool share --revoke ${id}\`.`),
+    ...(via ? [`The hub has the session, so the invite works while this machine is off${until(expires, ", ")}.`] : []),
+    dim(`The URL is shown only now. To end the invite, run \`${revoke}\`.`),
   ];
 }
 
 export function inviteListLines({ invites }: InvitesReply): Text[] {
   if (invites.length === 0) return ["No invites. Make one with `respool share`."];
-  return table(invites.map(({ id, readOnly, created }) => [id, accessName(readOnly), dim(`made ${ago(created)}`)]));
+  return table(
+    invites.map(({ id, readOnly, created, expires, label }) => [
+      id,
+      accessName(readOnly),
+      dim(`made ${ago(created)}${label ? ` for ${label}` : ""}${until(expires, ", ")}`),
+    ]),
+  );
+}
+
+function until(expires: number | null | undefined, before: string): string {
+  return expires ? `${before}until ${new Date(expires).toISOString().slice(0, 16).replace("T", " ")} UTC` : "";
 }
 
 function accessName(readOnly: boolean): string {

@@ -3,6 +3,7 @@ import {
   allow,
   findSecretFiles,
   forgetPeer,
+  hubInvites,
   invitation,
   invites,
   join,
@@ -10,14 +11,15 @@ import {
   purge,
   resolve,
   revoke,
+  revokeAtHub,
   share,
+  shareVia,
   sync,
 } from "@respool/engine";
-import { useSyncRoute } from "@respool/server";
+import { publicUrl, useSyncRoute } from "@respool/server";
 import { invitationSchema } from "@respool/sync";
 import type { FastifyInstance } from "fastify";
 import { INVITE_PATH, requireInvite } from "../access.ts";
-import { publicUrl } from "../listen.ts";
 import type { Router } from "../router.ts";
 
 export function shareRoutes(router: Router): void {
@@ -28,12 +30,38 @@ export function shareRoutes(router: Router): void {
       method: "POST",
       path: "invites",
       access: "read",
-      summary: "Capture, and make an invite",
+      summary: "Capture, and make an invite, here or at a hub",
       input: api.shareBody,
       reply: api.shareReply,
     },
     (scope, { call, input, request }) =>
-      share(scope, call, { ...input, base: input.base ?? publicUrl(request.server) }),
+      (input.via ?? input.hubToken ?? input.ttl) === undefined
+        ? share(scope, call, { ...input, base: input.base ?? publicUrl(request.server) })
+        : shareVia(scope, call, input),
+  );
+  router.addToSession(
+    {
+      name: "hubInvites",
+      method: "POST",
+      path: "hub/invites",
+      access: "read",
+      summary: "List the invites at a hub",
+      input: api.hubBody,
+      reply: api.invitesReply,
+    },
+    (scope, { input }) => hubInvites(scope, input),
+  );
+  router.addToSession(
+    {
+      name: "revokeAtHub",
+      method: "POST",
+      path: "hub/revoke",
+      access: "read",
+      summary: "Revoke an invite at a hub",
+      input: api.revokeAtHubBody,
+      reply: api.removedReply,
+    },
+    (scope, { input }) => revokeAtHub(scope, input),
   );
   router.addToSession(
     {

@@ -1,4 +1,4 @@
-import { nameSchema } from "@respool/model";
+import { LIMITS, nameSchema } from "@respool/model";
 import { z } from "zod";
 import { author, changedPath, conflictedPath, held, hostPath, opId, skippedPath, treePath, where } from "./common.ts";
 
@@ -13,9 +13,27 @@ export const peerStatus = z.object({
   problem: z.string().optional().describe("Why it cannot be reached."),
 });
 
+const via = z
+  .url({ protocol: /^https?$/ })
+  .regex(/^[^?#@]+$/)
+  .describe("A hub's address.");
+const hubToken = z
+  .string()
+  .regex(/^[!-~]{1,1000}$/)
+  .describe("That hub's token. It is passed on, and never stored.");
+const expires = z.number().nullable().optional().describe("When a hub's invite ends.");
+
 export const shareBody = z.strictObject({
   ...where,
   readOnly: z.boolean().optional(),
+  via: via.optional(),
+  hubToken: hubToken.optional(),
+  ttl: z
+    .number()
+    .positive()
+    .max(LIMITS.inviteSeconds)
+    .optional()
+    .describe("With `via`: seconds until the invite expires."),
   base: z
     .url({ protocol: /^https?$/ })
     .optional()
@@ -31,6 +49,7 @@ export const shareReply = z.object({
   url: z.string().describe("For `respool join`. It holds the token."),
   sync: z.string().describe("The WebSocket URL for a stock automerge-repo client. It holds the token."),
   document: z.string().describe("The `automerge:` URL of the session's root document."),
+  expires,
   held,
 });
 export const screenBody = z.strictObject({
@@ -40,8 +59,18 @@ export const screenBody = z.strictObject({
 });
 export const allowBody = z.strictObject({ ...where, paths: z.array(treePath).min(1), author });
 export const heldReply = z.object({ held });
+export const hubBody = z.strictObject({ ...where, via, hubToken });
+export const revokeAtHubBody = hubBody.extend({ invite: z.string().regex(/^\w{1,32}$/) });
 export const invitesReply = z.object({
-  invites: z.array(z.object({ id: z.string(), readOnly: z.boolean(), created: z.number() })),
+  invites: z.array(
+    z.object({
+      id: z.string(),
+      readOnly: z.boolean(),
+      created: z.number(),
+      expires,
+      label: z.string().nullable().optional().describe("At a hub: the daemon that publishes the session by it."),
+    }),
+  ),
 });
 export const removedReply = z.object({
   id: z.string(),
@@ -101,6 +130,8 @@ export type ShareReply = z.infer<typeof shareReply>;
 export type ScreenBody = z.input<typeof screenBody>;
 export type AllowBody = z.input<typeof allowBody>;
 export type HeldReply = z.infer<typeof heldReply>;
+export type HubBody = z.input<typeof hubBody>;
+export type RevokeAtHubBody = z.input<typeof revokeAtHubBody>;
 export type InvitesReply = z.infer<typeof invitesReply>;
 export type RemovedReply = z.infer<typeof removedReply>;
 export type JoinBody = z.input<typeof joinBody>;

@@ -108,6 +108,7 @@ export type {
 export type {
   AllowBody,
   HeldReply,
+  HubBody,
   InvitesReply,
   JoinBody,
   JoinReply,
@@ -115,6 +116,7 @@ export type {
   RemovedReply,
   ResolveBody,
   ResolveReply,
+  RevokeAtHubBody,
   ScreenBody,
   ShareBody,
   ShareReply,

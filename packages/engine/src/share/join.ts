@@ -70,15 +70,19 @@ export async function join(
   }
   const network = await engine.replica.network();
   await network.connect(log.id, call.work);
-  await network.settle(log.id, call.work);
+  const reached = await network.settle(log.id, call.work);
   const peer = (await network.peers(log.id)).find(({ id }) => id === invitation.replica.id);
-  if (!isOurs && peer?.state !== "connected") {
+  if (!isOurs && !reached.includes(invitation.replica.id)) {
     const reason = peer?.state === "paused" ? "its sync is paused" : (peer?.problem ?? "it closed the connection");
     throw new RespoolError(
       "PEER_FAILED",
       `Cannot join through ${invitation.replica.name}: ${reason}.`,
       "Run `respool sync` there, then join again.",
     );
+  }
+  if (log.index.count() === 0) {
+    const message = `Cannot join through ${invitation.replica.name}: it lacks files that the session starts from.`;
+    throw new RespoolError("PEER_FAILED", message, "Run `respool sync` on a machine that has them, then join again.");
   }
 
   const scope = await folders.use(dir, (folder) =>

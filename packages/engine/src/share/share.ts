@@ -23,22 +23,40 @@ export interface Shared {
   held: HeldPath[];
 }
 
-export interface ShareRequest {
-  readOnly?: boolean;
-  /** The address at which others reach this daemon. */
-  base: string;
+export interface Consent {
   /** Files and folders to send although they look like secrets. */
   allow?: string[];
   /** Share without the other files that do. */
   holdBack?: boolean;
 }
 
-/** Captures, and makes an invite to the session. Its first invite waits for a decision on each file that looks like a secret. */
+export interface ShareRequest extends Consent {
+  readOnly?: boolean;
+  /** The address at which others reach this daemon. */
+  base: string;
+}
+
+/** Captures, and makes an invite to the session. */
 export async function share(
   scope: Scope,
   call: Call,
-  { readOnly = false, base, allow = [], holdBack }: ShareRequest,
+  { readOnly = false, base, ...consent }: ShareRequest,
 ): Promise<Shared> {
+  const { engine, log } = scope;
+  await prepareToShare(scope, call, consent);
+  const { id, token } = await startSharing(scope, call, () => addInvite(engine.store, log.id, readOnly));
+  return {
+    session: log.id,
+    id,
+    readOnly,
+    ...inviteUrls(base, token),
+    document: documentOf(engine, log.id),
+    held: heldIn(log),
+  };
+}
+
+/** Captures, and folds the log into its documents. A private session needs a decision on each file that looks like a secret. */
+export async function prepareToShare(scope: Scope, call: Call, { allow = [], holdBack }: Consent): Promise<void> {
   const { engine, log } = scope;
   const { store } = engine;
   for (const { folder } of store.folders.checkoutsOf(log.id)) {
@@ -49,20 +67,18 @@ export async function share(
   if (held.length > 0 && !holdBack && !store.shares.find(log.id)) throw secretsFound(held);
   await release(scope, allowedPaths(scope, allow), call.work);
   await (await engine.replica.documentsOf(log.id)).fold();
-  const { id, token } = store.transaction(() => {
+}
+
+/** Adds an invite or a peer. With the first of them the session is shared. */
+export async function startSharing<T>({ engine, log }: Scope, call: Call, add: () => T): Promise<T> {
+  const { store } = engine;
+  const added = store.transaction(() => {
     if (!store.shares.find(log.id)) store.shares.put({ session: log.id, author: call.author, paused: null });
     engine.screening.announce(log);
-    return addInvite(store, log.id, readOnly);
+    return add();
   });
   await engine.following.attend(log);
-  return {
-    session: log.id,
-    id,
-    readOnly,
-    ...inviteUrls(base, token),
-    document: documentOf(engine, log.id),
-    held: heldIn(log),
-  };
+  return added;
 }
 
 function secretsFound(held: readonly HeldPath[]): RespoolError {
@@ -114,6 +130,6 @@ export async function changeSharing(engine: Engine, log: Log, remove: () => void
   return shared;
 }
 
-function documentOf({ store }: Engine, session: string): string {
+export function documentOf({ store }: Engine, session: string): string {
   return `automerge:${store.documents.of(session)[0]?.id}`;
 }

@@ -46,10 +46,10 @@ export async function sync(scope: Scope, call: Call): Promise<Synced> {
   });
   await engine.screening.catchUp(log);
   // Peers also get the join, and what was captured on the way to it.
-  await network?.settle(log.id, call.work);
+  const reached = (await network?.settle(log.id, call.work)) ?? [];
 
   const result = await describe(scope, skipped);
-  requireDelivered(result);
+  requireDelivered(result, reached.length > 0);
   return result;
 }
 
@@ -98,7 +98,7 @@ async function describe(scope: Scope, skipped: Skipped[] = []): Promise<Synced> 
 }
 
 /** A sync that could deliver to nobody must not pass for one that did. */
-function requireDelivered({ peers, paused }: Synced): void {
+function requireDelivered({ peers, paused }: Synced, hasReached: boolean): void {
   if (paused)
     throw new RespoolError(
       "PAUSED",
@@ -106,7 +106,7 @@ function requireDelivered({ peers, paused }: Synced): void {
       "`respool status` says why, and `respool sync` goes on.",
     );
   const remotes = peers.filter(({ url }) => url !== null);
-  if (remotes.length > 0 && peers.every(({ id, state }) => id === null || state === "offline")) {
+  if (!hasReached && remotes.length > 0 && peers.every(({ id, state }) => id === null || state === "offline")) {
     const reasons = listed(remotes.map(({ url, problem }) => `${url} (${problem ?? "it closed the connection"})`));
     throw new RespoolError(
       "PEER_FAILED",

@@ -3,8 +3,9 @@ import { type Hash, type OpId, parseOp } from "@respool/model";
 import { type Log, type Progress, type Store, Work } from "@respool/store";
 import { firstFew, type Intake, UNCHECKED } from "../intake.ts";
 import { isLiveDaemon, type Peer } from "../peer.ts";
+import { BadObject } from "./checks.ts";
 import { type Lister, objectsNeeded } from "./needs.ts";
-import { BadObject, Download } from "./transfer.ts";
+import { Download } from "./transfer.ts";
 
 /** How long a peer may take over one reply before the next peer is asked too. */
 const STALL = 1000;
@@ -18,8 +19,8 @@ const MAY_NAME_OBJECTS = /"(object|changes|tree)"/;
 export class Puller {
   /** Why the last attempt failed here, until one succeeds. */
   failure: { error: unknown } | undefined;
-  /** Called with each failure. */
-  onFailure: () => void = () => {};
+  /** Called with each failure, and whenever there is nothing more to get for now. */
+  onRest: () => void = () => {};
   readonly #store: Store;
   readonly #log: Log;
   readonly #intake: Intake;
@@ -34,6 +35,9 @@ export class Puller {
   #work: Work | undefined;
   #running: Promise<void> | undefined;
   #again = false;
+  #rounds = 0;
+  /** The last round that found nothing more to get. */
+  #calmRound = 0;
   #retry: { timer: NodeJS.Timeout; delay: number } | undefined;
 
   constructor(
@@ -67,6 +71,13 @@ export class Puller {
     if (this.#running || this.#stopping.signal.aborted) return;
     this.#work ??= new Work(this.#stopping.signal);
     this.#running = this.#run(this.#work);
+  }
+
+  /** Starts pulling. The function that it gives tells whether `peer` has given all it can of what is needed now. */
+  drain(peer: Peer): () => boolean {
+    const before = this.#rounds;
+    this.poke();
+    return () => this.#calmRound > before && !this.#slow.has(peer);
   }
 
   /**
@@ -103,7 +114,12 @@ export class Puller {
     try {
       while (this.#again) {
         this.#again = false;
+        const round = ++this.#rounds;
         if (await this.#round(work)) this.#again = true;
+        else {
+          this.#calmRound = round;
+          this.onRest();
+        }
       }
       this.failure = undefined;
     } catch (error) {
@@ -119,7 +135,7 @@ export class Puller {
     clearTimeout(this.#retry?.timer);
     this.#retry = { timer: setTimeout(() => this.poke(), delay).unref(), delay };
     this.failure = { error };
-    this.onFailure();
+    this.onRest();
   }
 
   /** Whether another round may get further. A body or a tree node that came may name more. */
@@ -189,8 +205,10 @@ export class Puller {
       .then(() => {
         const wasPassedOver = this.#slow.get(peer);
         this.#slow.delete(peer);
-        if (wasPassedOver || download.added > 0) this.poke();
-        else if (!this.#running && this.#slow.size === 0) this.#work = undefined;
+        if (wasPassedOver || download.added > 0) {
+          this.#calmRound = 0;
+          this.poke();
+        } else if (!this.#running && this.#slow.size === 0) this.#work = undefined;
       });
     return download.added;
   }

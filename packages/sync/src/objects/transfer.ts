@@ -3,7 +3,6 @@ import { setImmediate } from "node:timers/promises";
 import { type Hash, LIMITS, Queue } from "@respool/model";
 import {
   CHUNKED,
-  checked,
   type Encoded,
   type Log,
   MAX_WHOLE_OBJECT,
@@ -13,16 +12,13 @@ import {
   Work,
 } from "@respool/store";
 import type { Intake } from "../intake.ts";
+import { ASKED_AT_ONCE, LANES, REPLY_BYTES } from "../limits.ts";
 import type { Link } from "../link.ts";
 import { soundObject } from "../sound-bytes.ts";
+import { BadObject, contentOf } from "./checks.ts";
 import { inHashOrder } from "./hash-order.ts";
 import { type Keeper, LooseKeeper, PackKeeper } from "./keepers.ts";
 
-/** Small enough that encoding, decoding or committing one reply holds up no other session. */
-const REPLY_BYTES = 256 * 1024;
-const ASKED_AT_ONCE = 128;
-/** How many requests are out together, so that neither side waits for the other or for the network. */
-const LANES = 8;
 /** This many objects are worth a pack. */
 const BULK = 2000;
 const HASH_BYTES = 32;
@@ -185,21 +181,5 @@ export class Download {
       this.added += batch.length;
       await this.#work.advance(0);
     }
-  }
-}
-
-export class BadObject extends Error {
-  constructor(hash: Hash, options?: ErrorOptions) {
-    super(`it sent content that does not match the hash ${hash}`, options);
-  }
-}
-
-function contentOf(hash: Hash, encoded: Encoded): Buffer {
-  try {
-    if (encoded.size > MAX_WHOLE_OBJECT || encoded.data.length > MAX_WHOLE_OBJECT)
-      throw new RangeError("too large to come whole");
-    return checked(hash, encoded);
-  } catch (cause) {
-    throw new BadObject(hash, { cause });
   }
 }

@@ -1,10 +1,9 @@
 import type { Hash } from "@respool/model";
 import { CHUNKED, checked, type Encoded, MAX_WHOLE_OBJECT, mostPartsOf } from "@respool/store";
 import { lostPartsOf, offerList, type Rescue, unlessLost } from "@respool/store/repair";
+import { ASKED_AT_ONCE } from "../limits.ts";
 import type { Peer } from "../peer.ts";
 import type { PeerSearch } from "./peer-search.ts";
-
-const ASKED_AT_ONCE = 128;
 
 /** Asks a peer for objects that the session has held before. Nothing is stored unless it matches the hash asked for. */
 export async function refetch(search: PeerSearch, peer: Peer, rescue: Rescue, hashes: Iterable<Hash>): Promise<void> {

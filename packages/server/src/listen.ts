@@ -11,8 +11,8 @@ const EVERY_ADDRESS = ["0.0.0.0", "::"];
 const PORTS = [20_000, 32_000] as const;
 const TRIES = 20;
 
-/** Listens on `port`, or on a free one if it is 0, and gives the port. */
-export async function listen(app: FastifyInstance, host: string, port: number): Promise<number> {
+/** Listens on `port`, or on a free one if it is 0, and gives the port. `command` is the one that can move the server. */
+export async function listen(app: FastifyInstance, host: string, port: number, command: string): Promise<number> {
   for (let attempt = 1; ; attempt++) {
     const chosen = port || randomInt(...PORTS);
     try {
@@ -20,13 +20,13 @@ export async function listen(app: FastifyInstance, host: string, port: number): 
       return chosen;
     } catch (cause) {
       if (systemCode(cause) !== "EADDRINUSE") {
-        const hint = "Run `respool serve` with another `--host` or `--port`.";
+        const hint = `Run \`${command}\` with another \`--host\` or \`--port\`.`;
         throw new RespoolError("BAD_CONFIG", `Cannot listen on ${host}, port ${chosen}: ${messageOf(cause)}.`, hint, {
           cause,
         });
       }
       if (port === 0 && attempt < TRIES) continue;
-      const hint = "Free it, or run `respool serve --detach --port 0` to move to a new port.";
+      const hint = `Free it, or run \`${command} --port 0\` to move to a new port.`;
       throw new RespoolError("PORT_IN_USE", `Port ${chosen} on ${host} is in use (EADDRINUSE).`, hint, { cause });
     }
   }
