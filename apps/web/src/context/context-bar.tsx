@@ -48,8 +48,10 @@ export function ContextBar({ onSelect }: { onSelect(ops: ReadonlySet<string> | u
     <section className="context-bar" aria-label="Context">
       <div className="line">
         <h2>Context</h2>
-        <span className="fixed">{data ? `≈ ${roughly(data.tokens)} tokens` : "Counting…"}</span>
-        {data?.earlier && (
+        <span className={span ? "fixed wide-only" : "fixed"}>
+          {data ? `≈ ${roughly(data.tokens)} tokens` : "Counting…"}
+        </span>
+        {data?.earlier && !span && (
           <button type="button" className="link" onClick={() => setLast(10 * last)}>
             {counted(data.earlier, "earlier message")} not counted
           </button>

@@ -1,11 +1,11 @@
-import type { ChangedPath, OpSummary } from "@respool/client/browser";
+import type { ChangedPath, OpSummary, TimelineOp } from "@respool/client/browser";
 import { type ReactNode, useState } from "react";
 import { useSession } from "../daemon/session.ts";
 import { ChangeName } from "../files/change-list.tsx";
 import { Fold } from "../parts/fold.tsx";
 import { Author } from "../parts/names.tsx";
 import { Failure, Warning } from "../parts/states.tsx";
-import { describeOp } from "../timeline/describe-op.ts";
+import { opText } from "../timeline/describe-op.ts";
 import { counted, escaped, short } from "../words.ts";
 import type { Previewed } from "./use-previewed.ts";
 
@@ -33,13 +33,12 @@ export function useMovedBranch({ branch: own }: OpSummary): { name: string; choo
   return { name, chooser };
 }
 
-export function PointLine({ op }: { op: OpSummary }): ReactNode {
-  const { label, text } = describeOp(op);
+export function PointLine({ op }: { op: TimelineOp }): ReactNode {
   return (
     <p className="line point-line">
       <code className="id">{short(op.id)}</code>
       {op.author !== null && <Author name={op.author} />}
-      <span className="cut">{escaped([label, text].filter(Boolean).join(" "))}</span>
+      <span className="cut">{escaped(opText(op))}</span>
     </p>
   );
 }

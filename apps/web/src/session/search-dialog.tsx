@@ -6,7 +6,7 @@ import { Dialog } from "../parts/dialog.tsx";
 import { Author, BranchTag } from "../parts/names.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { go } from "../place.ts";
-import { describeOp } from "../timeline/describe-op.ts";
+import { opText } from "../timeline/describe-op.ts";
 import { briefTime, escaped } from "../words.ts";
 
 const PAGE = 50;
@@ -29,6 +29,10 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
     { enabled: sought !== "", lingers: true },
   );
   const ops = found.data?.ops ?? [];
+  const startOver = (): void => {
+    setActive(0);
+    setLimit(PAGE);
+  };
   const open = (at: string): void => {
     go({ view: "timeline", at, ...(scope === "path" && { file: undefined }) });
     onClose();
@@ -52,12 +56,19 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
         value={text}
         onChange={({ target }) => {
           setText(target.value);
-          setActive(0);
-          setLimit(PAGE);
+          startOver();
         }}
         onKeyDown={onKeyDown}
       />
-      <Choice label="Search in" options={SCOPES} value={scope} onChange={setScope} />
+      <Choice
+        label="Search in"
+        options={SCOPES}
+        value={scope}
+        onChange={(value) => {
+          setScope(value);
+          startOver();
+        }}
+      />
       {sought !== "" && (
         <Loaded query={found} what="Searching">
           {({ next }) => (
@@ -69,13 +80,13 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
                   type="button"
                   className="result"
                   aria-current={at === active}
-                  ref={(button) => void (at === active && button?.scrollIntoView({ block: "nearest" }))}
+                  ref={at === active ? bringIntoView : undefined}
                   onClick={() => open(op.id)}
                 >
                   {op.author !== null && <Author name={op.author} />}
                   {op.branch !== "main" && <BranchTag name={op.branch} />}
                   <span className="cut grow">
-                    <Marked text={escaped(describeOp(op).text)} sought={sought} />
+                    <Marked text={escaped(opText(op))} sought={sought} />
                   </span>
                   <time className="muted">{op.time !== null && briefTime(op.time)}</time>
                 </button>
@@ -91,6 +102,11 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
       )}
     </Dialog>
   );
+}
+
+/** One function for every render, so that React calls it only when another result becomes the active one. */
+function bringIntoView(button: HTMLButtonElement | null): void {
+  button?.scrollIntoView({ block: "nearest" });
 }
 
 /** Starts shortly before the match, if the preview has it. */

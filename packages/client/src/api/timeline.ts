@@ -34,7 +34,7 @@ export const pointQuery = z
   .strictObject({ ...where, at: ref.optional(), rank: count(0, 1e12).describe(RANK) })
   .refine(({ at, rank }) => at === undefined || rank === undefined, "give either `at` or `rank`");
 export const pointReply = z.object({
-  op: opSummary,
+  op: timelineOp.omit({ rewound: true, undone: true }),
   rank: z.int().nullable().describe("Null for a join that is in no log yet."),
   tree: hashSchema,
   messages: z.int().describe("How many entries its conversation has."),

@@ -1,11 +1,11 @@
 import {
   type ChatDifference,
   type ChatEntry,
+  gistOf,
   type History,
   messageAt,
   type OpId,
   placeKey,
-  previewOf,
   type Role,
   shownAs,
 } from "@respool/model";
@@ -33,7 +33,7 @@ function linesOf(history: History, entries: readonly ChatEntry[]): MessageLines 
   const first = shown.slice(0, FIRST_MESSAGES).map((entry) => {
     const { role, content } = messageAt(history, entry);
     const author = history.point(entry.message).author ?? "";
-    return { op: shownAs(history, entry), role, author, preview: previewOf(content) };
+    return { op: shownAs(history, entry), role, author, preview: gistOf(content) };
   });
   return { count: shown.length, first };
 }

@@ -1,13 +1,13 @@
 import { type Hash, type OpId, type Point, pointBefore, promptOf, RespoolError } from "@respool/model";
 import type { Scope } from "../scope.ts";
 import { countMessages } from "./context.ts";
-import { type OpSummary, summarize } from "./summary.ts";
+import { type TimelineOp, timelineOp } from "./timeline-op.ts";
 
 /** How many captures in a row count as one message's step. */
 const MOST_PATCHES = 100;
 
 export interface Placed {
-  op: OpSummary;
+  op: TimelineOp;
   rank: number | null;
   tree: Hash;
   messages: number;
@@ -22,7 +22,7 @@ export function point(scope: Scope, { at, rank }: { at?: string; rank?: number }
   const seq = index.seqOf(found.id) ?? 0;
   const before = beforeStep(scope, found);
   return {
-    op: summarize(history, found.id),
+    op: timelineOp(scope, found.id),
     rank: seq > 0 ? ranks.upTo(seq) - 1 : null,
     tree: found.tree,
     messages: countMessages(history, found),

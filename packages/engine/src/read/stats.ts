@@ -1,4 +1,4 @@
-import { type OpId, previewOf, type Role } from "@respool/model";
+import { gistOf, type OpId, type Role } from "@respool/model";
 import { pinned } from "../rewrite/pin.ts";
 import type { Scope } from "../scope.ts";
 import { tokensOf, tokensOfAll, tokensOfBlock } from "../summary/tokens.ts";
@@ -48,7 +48,7 @@ export function stats(scope: Scope, { at, last }: { at?: string; last?: number }
       turn: Math.max(1, turn),
       tokens: tokensOf(message),
       pinned: pins.has(entry.message),
-      preview: previewOf(content),
+      preview: gistOf(content),
     };
   });
   const sorted = [...kinds].map(([name, tokens]) => ({ name, tokens })).sort((a, b) => b.tokens - a.tokens);

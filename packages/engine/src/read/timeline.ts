@@ -1,17 +1,9 @@
-import { type OpId, type Point, previewOf, type Standing, standingsOf, subjectOf, TURNING_KINDS } from "@respool/model";
+import { type OpId, type Point, type Standing, standingsOf, TURNING_KINDS } from "@respool/model";
 import type { Call } from "../call.ts";
 import { isLive, type Scope } from "../scope.ts";
-import { messageShownBy, type OpSummary, summarize } from "./summary.ts";
+import { type TimelineOp, timelineOp } from "./timeline-op.ts";
 
 const DEFAULT_LIMIT = 300;
-
-export interface TimelineOp extends OpSummary, Standing {
-  /** A message's tool calls, and the ids of the calls that it answers. */
-  calls?: { id: string; name: string; subject: string }[];
-  results?: string[];
-  /** What it says besides, on one line. */
-  words?: string;
-}
 
 export interface Timeline {
   total: number;
@@ -61,22 +53,4 @@ async function standingsIn({ log }: Scope, call: Call, points: Point[], since: n
     for (const [id, standing] of step.value) all.set(id, standing);
   }
   return all;
-}
-
-function timelineOp({ log: { history } }: Scope, id: OpId): TimelineOp {
-  const summary = summarize(history, id);
-  const content = (summary.role && messageShownBy(history, id)?.content) || [];
-  const calls = content.flatMap((block) =>
-    block.type === "tool-call" ? { id: block.id, name: block.name, subject: subjectOf(block.input) } : [],
-  );
-  const results = content.flatMap((block) => (block.type === "tool-result" ? block.id : []));
-  if (calls.length + results.length === 0) return summary;
-  const words = previewOf(content.filter(({ type }) => type === "text" || type === "image"));
-  return {
-    ...summary,
-    preview: previewOf(content.filter(({ type }) => type === "tool-call" || type === "tool-result")),
-    ...(calls.length > 0 && { calls }),
-    ...(results.length > 0 && { results }),
-    ...(words && { words }),
-  };
 }

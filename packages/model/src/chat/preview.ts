@@ -19,6 +19,15 @@ export function subjectOf(input: unknown): string {
   return previewOf([{ type: "text", text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") }]);
 }
 
+/** As `previewOf`, with each tool call as its name and subject. */
+export function gistOf(content: readonly Block[]): string {
+  return previewOf(
+    content.map((block) =>
+      block.type === "tool-call" ? { type: "text", text: `${block.name} ${subjectOf(block.input)}` } : block,
+    ),
+  );
+}
+
 /** A block as plain text. */
 export function textOf(block: Block): string {
   switch (block.type) {
