@@ -65,7 +65,12 @@ export const revertReply = z.object({
   ...moved,
 });
 
-export const undoBody = z.strictObject({ ...where, ifHead, author });
+export const undoBody = z.strictObject({
+  ...where,
+  inverts: opId.optional().describe("Refuse with 409 unless this is the op that would be inverted."),
+  ifHead,
+  author,
+});
 export const undoReply = z.object({ op: opId, inverts: opId, conflicts: z.array(conflictedPath), ...moved });
 
 export const materializeBody = z.strictObject({

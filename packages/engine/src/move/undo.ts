@@ -29,31 +29,39 @@ export interface Inverted extends Moved {
   warnings: string[];
 }
 
+export interface UndoRequest {
+  /** Refuse unless this is the op that is next to be inverted. */
+  inverts?: OpId;
+  ifHead?: OpId;
+}
+
 /** Inverts this author's latest rewind, merge or rewrite on the branch, or for `redo` their latest undo. Later work stays, and overlaps become conflicts. */
 export async function undoOrRedo(
   scope: Scope,
   call: Call,
   step: "undo" | "redo",
-  { ifHead }: { ifHead?: OpId },
+  request: UndoRequest,
 ): Promise<Inverted> {
   const { history } = scope.log;
   // A worktree is a folder of its own, so it goes before this checkout's turn, and comes back after it.
   const next = step === "redo" ? nextToInvert(history, ownOps(scope, call.author), step) : undefined;
   const again = next === undefined ? undefined : discardBehind(history, next);
   if (again && isLive(scope.log, again.source)) {
-    scope.requireHead(ifHead);
+    scope.requireHead(request.ifHead);
+    requireExpected(scope, call, next, request);
     await vacate(scope, call, again.source);
   }
-  const inverted = await invert(scope, call, step, ifHead);
+  const inverted = await invert(scope, call, step, request);
   const undone = step === "undo" && inverted.warnings.length === 0 && discardBehind(history, inverted.inverts);
   return undone ? { ...inverted, warnings: await restoreWorktree(scope, call, undone) } : inverted;
 }
 
-function invert(scope: Scope, call: Call, step: "undo" | "redo", ifHead: OpId | undefined): Promise<Inverted> {
+function invert(scope: Scope, call: Call, step: "undo" | "redo", request: UndoRequest): Promise<Inverted> {
   const { history } = scope.log;
   const kind = step === "undo" ? "session.undone" : "session.redone";
-  return move(scope, call, ifHead, () => {
+  return move(scope, call, request.ifHead, () => {
     const inverts = nextToInvert(history, ownOps(scope, call.author), step) ?? nothingTo(step, scope, call);
+    requireExpected(scope, call, inverts, request);
     return (present) => {
       const { trees } = history;
       const op = history.point(inverts);
@@ -117,6 +125,12 @@ function lacking(history: History, entries: ChatEntry[], one: Point, other: Poin
   const lacked = new Set(removed.map(({ message }) => message).filter((message) => asked.has(message)));
   for (const { message } of lacked.size > 0 ? entriesOf(history, other.chat) : []) lacked.delete(message);
   return lacked;
+}
+
+function requireExpected({ branch }: Scope, { author }: Call, next: OpId | undefined, { inverts }: UndoRequest): void {
+  if (inverts === undefined || inverts === next) return;
+  const message = `That is no longer ${author}'s latest step on ${branch}, so nothing was changed.`;
+  throw new RespoolError("HEAD_MOVED", message, "`respool log` shows what came after it.");
 }
 
 function nothingTo(step: "undo" | "redo", { branch }: Scope, { author }: Call): never {
