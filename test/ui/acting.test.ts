@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { chat as said, say } from "../support/chat.ts";
 import { commitAll, git, read, snapshot, write } from "../support/files.ts";
-import { browsing, PERSON, textIn, turns } from "./browser.ts";
+import { browsing, hold, PERSON, textIn, turns } from "./browser.ts";
 
 const { open, start } = browsing();
 
@@ -21,7 +21,9 @@ test("a rewind is previewed, changes the disk, leaves its work dimmed and reacha
   await row("Did it: the good turn").click();
   await isAt(good.reply);
   await button("Rewind to here").click();
-  await textIn(dialog).toMatch(/4 messages will be taken back.*the bad turn.*3 files will change.*junk.txt.*keep.txt/s);
+  await textIn(dialog).toMatch(
+    /4 messages will be taken back.*the bad turn.*bash make.*3 files will change.*junk.txt.*keep.txt/s,
+  );
   await dialog.getByRole("button", { name: "a.txt" }).click();
   await textIn(dialog.locator(".code-line.removed")).toBe("unsaved");
   expect(snapshot(dir)).toEqual(disk);
@@ -65,6 +67,49 @@ test("work that came after the preview stops a rewind once, and so does a change
   await confirm("Rewind all the same");
   await textIn(toast).toContain("Rewound");
   expect(read(dir, "a.txt")).toBe("first\n");
+});
+
+test("an edit on disk after the preview stops a rewind too, and so it does again for another kind of rewind", async () => {
+  const { client, id, dir, good } = await twoTurns();
+  const { dialog, confirm, press, isAt } = await open(client, id, `&at=${good.reply}`);
+  await isAt(good.reply);
+  await press("r");
+  await textIn(dialog).toContain("2 files will change");
+  write(dir, { "late.txt": "late\n" });
+  await confirm("Rewind");
+  await textIn(dialog).toMatch(/New work came in.*3 files will change.*late.txt/s);
+
+  await dialog.getByRole("radio", { name: "Files only" }).check();
+  await textIn(dialog).toMatch(/No message will change.*3 files will change/s);
+  write(dir, { "later.txt": "later\n" });
+  await confirm("Rewind");
+  await textIn(dialog).toMatch(/New work came in.*4 files will change/s);
+  expect([read(dir, "late.txt"), read(dir, "later.txt")]).toEqual(["late\n", "later\n"]);
+});
+
+test("an action is of the point just chosen, even before that is on show", async () => {
+  const { client, id, good, bad } = await twoTurns();
+  const { page, dialog, row, press, isAt } = await open(client, id);
+  await isAt(bad.reply);
+  const release = await hold(page, `**/point?*at=${good.reply}*`);
+  await row("Did it: the good turn").click();
+  await press("r");
+  await release();
+  await textIn(dialog.locator(".point-line")).toContain("Did it: the good turn");
+});
+
+test("a toast's Undo takes back what it names, or nothing", async () => {
+  const { client, id, dir, session, good } = await twoTurns();
+  const { dialog, toast, button, confirm, press, isAt } = await open(client, id, `&at=${good.reply}`);
+  await isAt(good.reply);
+  await press("r");
+  await textIn(dialog).toContain("2 files will change");
+  await confirm("Rewind");
+  await toast.hover();
+  const { op } = await client.session(id, { checkout: dir, author: PERSON }).rewind({ to: good.prompt });
+  await button("Undo").click();
+  await textIn(toast).toContain(`no longer ${PERSON}'s latest step`);
+  expect([(await session.status()).head, read(dir, "a.txt")]).toEqual([op, "start\n"]);
 });
 
 test("one turn is reverted and the later one stays, and a branch starts from any point", async () => {
@@ -111,11 +156,16 @@ test("a range of the context bar is compacted by dragging, and dropped by keys",
   await confirm("Compact");
   await row(/Compaction of 4 messages/).waitFor();
   await textIn(chat.locator(".by-summary")).toContain("All went well.");
+  await press("/");
+  await page.keyboard.type("went well");
+  await textIn(dialog.locator(".result")).toContain("Compaction of 4 messages");
+  await press("Escape");
   expect((await said(session)).slice(0, 2)).toEqual([expect.stringContaining("All went well."), "the bad turn"]);
 
   await expect.poll(() => strip.getAttribute("aria-valuemax")).toBe("5");
   for (const key of ["x", "End", "Shift+ArrowLeft", "Tab"]) await press(key);
   await page.getByRole("button", { name: "Drop", exact: true }).press("Enter");
+  await textIn(dialog).toMatch(/3 messages will leave.*bash make call.*widened by 1/s);
   await press("Enter");
   await textIn(toast).toMatch(/Dropped 3 messages.*widened/s);
   expect([(await said(session)).length, snapshot(dir)]).toEqual([2, disk]);

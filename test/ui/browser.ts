@@ -84,6 +84,19 @@ export function ui(page: Page) {
   };
 }
 
+/** Keeps back the page's requests to matching addresses. What it gives waits for the first, and then lets them all go. */
+export async function hold(page: Page, address: string) {
+  let [arrive, release] = [() => {}, () => {}];
+  const arrived = new Promise<void>((resolve) => (arrive = resolve));
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(address, async (route) => {
+    arrive();
+    await released;
+    await route.continue();
+  });
+  return () => arrived.then(release);
+}
+
 /** Polls the text of whatever a locator finds, until the matcher that follows holds. */
 export function textIn(locator: ReturnType<Page["locator"]>) {
   return expect.poll(async () => (await locator.allInnerTexts()).join("\n"));

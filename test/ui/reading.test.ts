@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { tempDir } from "../support/files.ts";
 import { TestHome } from "../support/home.ts";
 import { recordLongSession } from "../support/long-session.ts";
-import { browsing, textIn } from "./browser.ts";
+import { browsing, hold, textIn } from "./browser.ts";
 
 const { open, start } = browsing();
 const DOT = Buffer.from("R0lGODlhAQABAIAAAP8AAAAAACH5BAAAAAAALAAAAAABAAEAAAICRAEAOw==", "base64");
@@ -124,6 +124,48 @@ test("a second agent's work comes in live, and a point that was chosen stays", a
   expect(await chat.innerText()).not.toContain("said meanwhile");
 });
 
+test("a link's refs are read once, so its points stay as the head moves on", async () => {
+  const { client, id, session, first, second } = await twoTurns();
+  const { page, timeline, chat, row, button, isAt } = await open(client, id, "&at=HEAD&vs=HEAD~4");
+  await isAt(second.reply);
+  await textIn(timeline.locator(".compared")).toContain("Did it: set it to one");
+  await expect.poll(() => page.url()).toContain(`at=${second.reply}&vs=${first.reply}`);
+  const { op } = await session.append({ role: "user", content: "one more" });
+  await row("one more").waitFor();
+  await textIn(chat).toContain("4 messages only here");
+
+  const address = page.url().replace(/\?.*/, "");
+  await page.goto(`${address}?at=HEAD`);
+  await isAt(op);
+  await page.goto(`${address}?at=nowhere`);
+  await button("Go to the head").click();
+  await isAt(op);
+});
+
+test("the followed head stays in view as the pane shrinks, and does not fetch back a reader who scrolled away", async () => {
+  const { client, id, session, turn } = await start();
+  for (let count = 0; count < 12; count++) await turn(`turn ${count}`, {});
+  const { page, timeline, chosen, press } = await open(client, id);
+  const list = timeline.locator(".scroll");
+  const overhang = async () => {
+    const [row, pane] = [await chosen.boundingBox(), await list.boundingBox()];
+    return Math.round(row.y + row.height - pane.y - pane.height);
+  };
+  await textIn(chosen).toContain("Did it: turn 11");
+  await page.setViewportSize({ width: 1440, height: 600 });
+  await expect.poll(overhang).toBeLessThanOrEqual(0);
+
+  await list.evaluate((pane) => pane.scrollTo(0, 0));
+  await session.append({ role: "assistant", content: "said meanwhile" });
+  await textIn(chosen).toContain("said meanwhile");
+  expect(await list.evaluate((pane) => pane.scrollTop)).toBe(0);
+  await press("End");
+  await expect.poll(overhang).toBeLessThanOrEqual(0);
+  await session.append({ role: "assistant", content: "and followed" });
+  await textIn(chosen).toContain("and followed");
+  expect(await overhang()).toBeLessThanOrEqual(0);
+});
+
 test("a long session is scrubbed and scrolled without ever being loaded whole", async () => {
   const home = new TestHome();
   mkdirSync(home.home);
@@ -146,11 +188,23 @@ test("a long session is scrubbed and scrolled without ever being loaded whole", 
   await expect.poll(later).toBe(before - 150);
   await press("Home");
   await textIn(chosen).toContain("Start");
+
+  // A far point that is still being looked up gives way to a later choice.
+  const release = await hold(page, "**/point?*rank=2000*");
+  await page.getByRole("slider", { name: "Scrub" }).fill("2000");
+  const abandoned = page.waitForEvent("requestfailed", (request) => request.url().includes("rank=2000"));
+  await press("End");
+  await abandoned;
+  await release();
+  await isAt((await client.session(id).point({ at: "main" })).op.id);
+  await chosen.waitFor();
 });
 
 test("a narrow window shows one pane at a time, and nothing sticks out", async () => {
-  const { client, id, second } = await twoTurns();
-  const { page, timeline, chat, files, isAt } = await open(client, id, "", { viewport: { width: 360, height: 700 } });
+  const { client, id, session, first, second } = await twoTurns();
+  await session.rewind({ to: first.reply });
+  const narrow = { viewport: { width: 360, height: 700 } };
+  const { page, timeline, chat, files, button, press, isAt } = await open(client, id, `&at=${second.reply}`, narrow);
   await isAt(second.reply);
   for (const [name, pane] of Object.entries({ Files: files, Conversation: chat, Timeline: timeline })) {
     await page.getByRole("radio", { name }).check();
@@ -158,4 +212,11 @@ test("a narrow window shows one pane at a time, and nothing sticks out", async (
     expect(await page.locator(".pane:visible").count()).toBe(1);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   }
+  await expect.poll(() => page.locator(".strip").getAttribute("aria-valuemax")).toBe("4");
+  // The focus is on a radio button, which takes only the arrows.
+  for (const key of ["x", "Home", "Shift+End"]) await press(key);
+  await button("Clear the selection").waitFor();
+  await textIn(page.locator(".point-name")).toContain("Rewound");
+  for (const bar of [".point-name", ".context-bar"])
+    expect(await page.locator(bar).evaluate((one) => one.scrollWidth - one.clientWidth)).toBe(0);
 });

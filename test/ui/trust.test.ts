@@ -119,6 +119,21 @@ test("the link of `respool ui` logs in once, and the owner's token never reaches
   await ui(stranger).isAt(reply);
 });
 
+test("a tab whose token is refused leaves alone the newer login of another tab", async () => {
+  const { client, id, turn } = await start();
+  const { reply } = await turn("hello", {});
+  const { page, isAt } = await open(client, id);
+  await isAt(reply);
+  const newer = await page.context().newPage();
+  await newer.goto((await client.ui({ session: id })).url);
+  await ui(newer).isAt(reply);
+
+  await page.route("**/v1/**", (route) => route.continue({ headers: { authorization: "Bearer expired" } }));
+  await textIn(page.locator("#page")).toContain("The login has expired");
+  await newer.reload();
+  await ui(newer).isAt(reply);
+});
+
 test("another site cannot drive the daemon or frame the page, even with the owner's token", async () => {
   const [site, { client, id, session }] = [await otherSite(), await start()];
   const { token } = JSON.parse(read(home.home, "daemon.json"));

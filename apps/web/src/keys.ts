@@ -1,5 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 
+const TYPED_IN = "textarea, select, [type=text]";
+
 /** By `KeyboardEvent.key`. With Ctrl or ⌘ it is `Mod+z`, and with Shift too `Mod+Z`. */
 export type Bindings = Record<string, (() => void) | undefined>;
 
@@ -7,13 +9,15 @@ export type Bindings = Record<string, (() => void) | undefined>;
 export function useKeys(bindings: Bindings): void {
   const handle = useEffectEvent((event: KeyboardEvent): void => {
     const { key, target, shiftKey } = event;
-    const isTyping = target instanceof Element && target.matches("textarea, select, input:not([type=range])");
+    const owners = key.startsWith("Arrow") ? `${TYPED_IN}, [type=radio]` : TYPED_IN;
+    const isTyping = target instanceof Element && target.matches(owners);
     if (event.defaultPrevented || event.altKey || isTyping || document.querySelector("dialog[open]")) return;
     const name = event.ctrlKey || event.metaKey ? `Mod+${shiftKey ? key.toUpperCase() : key}` : key;
     const action = bindings[name];
     if (!action) return;
     event.preventDefault();
-    action();
+    // Holding Ctrl+Z must not run through every undo.
+    if (!(event.repeat && name.startsWith("Mod+"))) action();
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => handle(event);

@@ -7,7 +7,8 @@ import { Boundary } from "../parts/boundary.tsx";
 import { Fold } from "../parts/fold.tsx";
 import { Author } from "../parts/names.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { go, usePlace } from "../place.ts";
+import { useResize } from "../parts/use-resize.ts";
+import { choices, go, usePlace } from "../place.ts";
 import { classes, counted, short } from "../words.ts";
 import { BlockView } from "./blocks.tsx";
 import { ChatChanges } from "./chat-changes.tsx";
@@ -31,15 +32,18 @@ export function Conversation({ point, selected }: { point: PointReply; selected?
   const shown = useMemo(() => pairResults(data?.messages ?? []), [data]);
 
   const ref = useRef<HTMLDivElement>(null);
-  const seen = useRef({ at: data?.at, fromEnd: 0 });
+  const seen = useRef({ at: data?.at, choice: choices.get(), fromEnd: 0 });
   useLayoutEffect(() => {
     const pane = ref.current;
     if (!pane || !data) return;
     const isEarlierPage = seen.current.at === data.at;
     if (isEarlierPage) pane.scrollTop = pane.scrollHeight - pane.clientHeight - seen.current.fromEnd;
-    else if (at !== undefined || seen.current.fromEnd < SLACK) pane.scrollTop = pane.scrollHeight;
-    seen.current.at = data.at;
-  }, [data, at]);
+    else if (seen.current.choice !== choices.get() || seen.current.fromEnd < SLACK) pane.scrollTop = pane.scrollHeight;
+    Object.assign(seen.current, { at: data.at, choice: choices.get() });
+  }, [data]);
+  useResize(ref, (pane) => {
+    if (seen.current.fromEnd < SLACK) pane.scrollTop = pane.scrollHeight;
+  });
 
   return (
     <>

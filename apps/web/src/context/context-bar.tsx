@@ -5,7 +5,7 @@ import { useFixed, useSession } from "../daemon/session.ts";
 import { Button, IconButton } from "../parts/buttons.tsx";
 import { Failure } from "../parts/states.tsx";
 import { counted, escaped, roughly } from "../words.ts";
-import { type Counted, rangeOf, type Span, spanOf, type Trim, tokensIn } from "./span.ts";
+import { type Counted, rangeOf, type Span, spanOf, tokensIn } from "./span.ts";
 import { TokenStrip } from "./token-strip.tsx";
 import { CompactDialog, DropDialog } from "./trim-dialogs.tsx";
 
@@ -32,17 +32,13 @@ export function ContextBar({ onSelect }: { onSelect(ops: ReadonlySet<string> | u
   const chosen = useMemo(() => span && messages.slice(span.start, span.end), [messages, span]);
   useEffect(() => onSelect(chosen && new Set(chosen.map(({ op }) => op))), [chosen, onSelect]);
   const [hovered, setHovered] = useState<Counted>();
-  const [asked, setAsked] = useState<Trim & { what: keyof typeof DIALOGS }>();
+  const [asked, setAsked] = useState<{ what: keyof typeof DIALOGS; range: string }>();
 
   if (error && !data) return <Failure error={error} retry={refetch} />;
   const ask =
     (what: keyof typeof DIALOGS, { start, end }: Span) =>
     (): void =>
-      setAsked({
-        what,
-        messages: messages.slice(start, end),
-        range: rangeOf(data?.messages ?? [], start + hidden, end + hidden),
-      });
+      setAsked({ what, range: rangeOf(data?.messages ?? [], start + hidden, end + hidden) });
   const Asked = asked && DIALOGS[asked.what];
   return (
     <section className="context-bar" aria-label="Context">
@@ -87,7 +83,14 @@ export function ContextBar({ onSelect }: { onSelect(ops: ReadonlySet<string> | u
           </>
         )}
       </div>
-      {Asked && <Asked {...asked} onClose={() => setAsked(undefined)} onDone={() => setEnds(undefined)} />}
+      {Asked && (
+        <Asked
+          range={asked.range}
+          messages={data?.messages ?? []}
+          onClose={() => setAsked(undefined)}
+          onDone={() => setEnds(undefined)}
+        />
+      )}
     </section>
   );
 }

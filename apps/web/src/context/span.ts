@@ -8,12 +8,6 @@ export interface Span {
   end: number;
 }
 
-/** Messages that are to be compacted or dropped, and the range that names them. */
-export interface Trim {
-  messages: Counted[];
-  range: string;
-}
-
 /** The span between two messages, in either order. Undefined once one of them has left the conversation. */
 export function spanOf(messages: readonly Counted[], ends: readonly string[]): Span | undefined {
   const indexes = ends.map((end) => messages.findIndex(({ op }) => op === end));

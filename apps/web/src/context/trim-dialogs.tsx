@@ -1,94 +1,122 @@
-import { useMutation } from "@tanstack/react-query";
+import type { CompactReply, DropReply } from "@respool/client/browser";
 import { type ReactNode, useState } from "react";
 import { MessageList } from "../chat/chat-changes.tsx";
-import { useOnce, useSession } from "../daemon/session.ts";
+import { useSession } from "../daemon/session.ts";
 import { announce } from "../moves/announce.ts";
+import { Setback } from "../moves/move-parts.tsx";
+import { type Previewed, usePreviewed } from "../moves/use-previewed.ts";
 import { Dialog } from "../parts/dialog.tsx";
-import { Failure, Loaded, Warnings } from "../parts/states.tsx";
+import { Loaded, Warnings } from "../parts/states.tsx";
 import { counted, roughly } from "../words.ts";
-import { type Trim, tokensIn } from "./span.ts";
+import type { Counted } from "./span.ts";
 
 const MOST_LISTED = 100;
 
-interface Props extends Trim {
+interface Props {
+  range: string;
+  /** The whole conversation, as far as it is counted. */
+  messages: readonly Counted[];
   onClose(): void;
   onDone(): void;
 }
 
-export function CompactDialog({ range, messages, onClose, onDone }: Props): ReactNode {
+export function CompactDialog(props: Props): ReactNode {
   const { api } = useSession();
   const [summary, setSummary] = useState("");
-  const preview = useOnce(["compact", range], () => api.compact({ range, dryRun: true }));
-  const compact = useMutation({
-    mutationFn: () => api.compact({ range, summary: summary.trim() || undefined }),
-    onSuccess(reply) {
-      announce(api, `Compacted ${counted(reply.messages.removed, "message")}: ${savings(reply.tokens)}.`, reply);
-      onDone();
-      onClose();
-    },
-  });
-  const label = compact.isPending ? "Compacting…" : "Compact";
+  const move = useTrim(props, "Compacted", () =>
+    api.compact({ range: props.range, summary: summary.trim() || undefined }),
+  );
+  const label = move.isRunning ? "Compacting…" : "Compact";
   return (
-    <Dialog
-      title="Compact this range"
-      onClose={onClose}
-      action={{ label, ready: preview.isSuccess && !compact.isPending, run: compact.mutate }}
-    >
-      <Listed messages={messages} fate="will give way to one summary" />
-      <Loaded query={preview}>
-        {({ ranges, tokens, warnings }) => (
+    <Dialog title="Compact this range" onClose={props.onClose} action={{ label, ready: move.isReady, run: move.run }}>
+      <Setback move={move} />
+      <Loaded query={move.preview}>
+        {({ shown }) => (
           <>
-            <Warnings texts={warnings} />
+            <Listed preview={shown} messages={props.messages} fate="will give way to one summary" />
             <label className="part">
               <strong>Summary</strong>
               <textarea
                 rows={6}
                 value={summary}
-                placeholder={ranges[0]?.summary}
+                placeholder={shown.ranges[0]?.summary}
                 onChange={({ target }) => setSummary(target.value)}
               />
             </label>
             <p className="muted">
-              Left empty, it is written by your summariser, or else is this digest, which makes {savings(tokens)}. No
-              file changes, and you can undo it.
+              Leave it empty, and your summariser writes it. If you have none, the digest above is used, and the context
+              goes {shrinking(shown.tokens)}. No file changes, and you can undo it.
             </p>
           </>
         )}
       </Loaded>
-      {compact.error && <Failure error={compact.error} />}
     </Dialog>
   );
 }
 
-export function DropDialog({ range, messages, onClose, onDone }: Props): ReactNode {
+export function DropDialog(props: Props): ReactNode {
   const { api } = useSession();
-  const drop = useMutation({
-    mutationFn: () => api.drop({ range }),
-    onSuccess(reply) {
-      announce(api, `Dropped ${counted(reply.messages.removed, "message")}: ${savings(reply.tokens)}.`, reply);
+  const move = useTrim(props, "Dropped", () => api.drop({ range: props.range }));
+  return (
+    <Dialog
+      title="Drop this range"
+      onClose={props.onClose}
+      action={{ label: "Drop", danger: true, ready: move.isReady, run: move.run }}
+    >
+      <Setback move={move} />
+      <Loaded query={move.preview}>
+        {({ shown }) => (
+          <>
+            <Listed preview={shown} messages={props.messages} fate="will leave the context" />
+            <p className="muted">
+              That frees about {roughly(shown.ranges[0]?.tokens ?? 0)} tokens. No file changes, and you can undo it.
+            </p>
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+/**
+ * A drop widens a range as a compaction does, so one dry run previews both. Only the range must hold and not the head,
+ * since an agent may go on while a summariser runs.
+ */
+function useTrim(
+  { range, onClose, onDone }: Props,
+  verb: string,
+  make: () => Promise<CompactReply | DropReply>,
+): Previewed<CompactReply> {
+  const { api, branch } = useSession();
+  return usePreviewed({
+    api,
+    key: ["trim", branch.name, range],
+    preview: () => api.compact({ range, dryRun: true }),
+    promise: ({ ranges }) => ranges,
+    make,
+    onDone(reply) {
+      const removed = counted(reply.messages.removed, "message");
+      announce(api, `${verb} ${removed}. The context went ${shrinking(reply.tokens)}.`, reply);
       onDone();
       onClose();
     },
   });
+}
+
+/** The messages of the range as the daemon has widened it. */
+function Listed(props: { preview: CompactReply; messages: readonly Counted[]; fate: string }): ReactNode {
+  const { preview, messages, fate } = props;
+  const count = preview.messages.removed;
+  const end = messages.findIndex(({ op }) => op === preview.ranges[0]?.last) + 1;
+  const first = messages.slice(Math.max(0, end - count), end).slice(0, MOST_LISTED);
   return (
-    <Dialog
-      title="Drop this range"
-      onClose={onClose}
-      action={{ label: "Drop", danger: true, ready: !drop.isPending, run: drop.mutate }}
-    >
-      <Listed messages={messages} fate={`will leave the context, with ${roughly(tokensIn(messages))} tokens`} />
-      <p className="muted">A tool call and its results go together. No file changes, and you can undo it.</p>
-      {drop.error && <Failure error={drop.error} />}
-    </Dialog>
+    <>
+      <MessageList lines={{ count, first }} tone="removed" fate={fate} />
+      <Warnings texts={preview.warnings} />
+    </>
   );
 }
 
-function Listed({ messages, fate }: Pick<Trim, "messages"> & { fate: string }): ReactNode {
-  return (
-    <MessageList lines={{ count: messages.length, first: messages.slice(0, MOST_LISTED) }} tone="removed" fate={fate} />
-  );
-}
-
-function savings({ before, after }: { before: number; after: number }): string {
-  return `${roughly(after)} tokens of ${roughly(before)}`;
+function shrinking({ before, after }: DropReply["tokens"]): string {
+  return `from about ${roughly(before)} tokens to ${roughly(after)}`;
 }

@@ -13,6 +13,8 @@ export interface Login {
 export const login = new Signal<Login | "entering" | { problem: string }>("entering");
 export const LoginContext = createContext<Login | undefined>(undefined);
 
+let inUse: string | undefined;
+
 export function useLogin(): Login {
   return use(LoginContext) as Login;
 }
@@ -31,8 +33,9 @@ export function followLinks(): void {
   if (!follow()) resume("This browser has not followed a link to the timeline.");
 }
 
+/** Gives up this tab's token, and leaves alone a newer one that another tab has stored. */
 export function logOut(problem: string): void {
-  remember("token", undefined);
+  if (recall("token") === inUse) remember("token", undefined);
   login.set({ problem });
 }
 
@@ -42,7 +45,7 @@ async function spend(code: string): Promise<void> {
     const { token, author } = await clientWith(code).logIn();
     remember("token", token);
     remember("author", author);
-    login.set({ client: clientWith(token), author });
+    enter(token, author);
   } catch (error) {
     const isSpent = error instanceof RespoolError && error.code === "UNAUTHORIZED";
     resume(isSpent ? "That link has been used, or has expired." : "The daemon did not answer.");
@@ -51,7 +54,13 @@ async function spend(code: string): Promise<void> {
 
 function resume(problem: string): void {
   const [token, author] = [recall("token"), recall("author")];
-  login.set(token && author ? { client: clientWith(token), author } : { problem });
+  if (token && author) enter(token, author);
+  else login.set({ problem });
+}
+
+function enter(token: string, author: string): void {
+  inUse = token;
+  login.set({ client: clientWith(token), author });
 }
 
 function clientWith(token: string): Client {

@@ -21,17 +21,26 @@ export function warningsOf({ warnings = [], skipped = [], conflicts = [] }: Afte
   ];
 }
 
-/** Goes to the head, says what was done, and offers to take it back through the same branch. */
-export function announce(api: SessionClient, text: string, reply: Aftermath, inverse: "undo" | "redo" = "undo"): void {
+/** Goes to the head, says what was done, and offers to take back just that, through the same branch. */
+export function announce(
+  api: SessionClient,
+  text: string,
+  reply: Aftermath & { op: string | null },
+  inverse: "undo" | "redo" = "undo",
+): void {
   slide({ at: undefined, vs: undefined });
   void refresh();
   const label = inverse === "undo" ? "Undo" : "Redo";
-  toast({ text, warnings: warningsOf(reply), action: { label, run: () => void step(api, inverse) } });
+  toast({
+    text,
+    warnings: warningsOf(reply),
+    action: { label, run: () => void step(api, inverse, reply.op ?? undefined) },
+  });
 }
 
-export async function step(api: SessionClient, way: "undo" | "redo"): Promise<void> {
+export async function step(api: SessionClient, way: "undo" | "redo", inverts?: string): Promise<void> {
   try {
-    const reply = await api[way]();
+    const reply = await api[way]({ inverts });
     const effect = effectText(reply.messages, reply.changed.length);
     announce(api, `${way === "undo" ? "Undone" : "Redone"}: ${effect}.`, reply, way === "undo" ? "redo" : "undo");
   } catch (error) {

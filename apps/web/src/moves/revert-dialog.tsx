@@ -1,6 +1,7 @@
 import type { PointReply } from "@respool/client/browser";
 import type { ReactNode } from "react";
-import { useFixed, useSession } from "../daemon/session.ts";
+import { useSession } from "../daemon/session.ts";
+import { usePoint } from "../daemon/use-point.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Loaded, Warnings } from "../parts/states.tsx";
 import { slide } from "../place.ts";
@@ -13,7 +14,7 @@ export function RevertDialog({ point, onClose }: { point: PointReply; onClose():
   const { on, branch: followed } = useSession();
   const branch = useMovedBranch(point.op);
   const [api, range] = [on(branch.name), point.prompt ?? point.op.id];
-  const prompt = useFixed(["point", range], (reader, options) => reader.point({ at: range }, options));
+  const prompt = usePoint(range);
   const move = usePreviewed({
     api,
     key: ["revert", branch.name, range],

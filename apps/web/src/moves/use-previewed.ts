@@ -9,6 +9,8 @@ interface Move<Preview, Reply> {
   /** All that the preview depends on. */
   key: unknown[];
   preview(): Promise<Preview>;
+  /** The part of a preview that must still hold when the move is made. By default, all of it. */
+  promise?(preview: Preview): unknown;
   make(preview: Preview, ifHead: string | undefined): Promise<Reply>;
   onDone(reply: Reply): void;
 }
@@ -16,32 +18,42 @@ interface Move<Preview, Reply> {
 export interface Previewed<Preview> {
   preview: UseQueryResult<{ head: string; shown: Preview }>;
   isReady: boolean;
-  /** The branch moved after the preview. The next try goes ahead even if it moves again. */
+  isRunning: boolean;
+  /** Work came in after the preview. The next try at the same move goes ahead even if more does. */
   isOutrun: boolean;
   error: Error | null;
   run(): void;
 }
 
-/** A move that is shown before it is made. If the branch has moved since, it is shown again and not made. */
+/** A move that is shown before it is made. If the branch or the disk has moved since, it is shown again and not made. */
 export function usePreviewed<Preview, Reply>(move: Move<Preview, Reply>): Previewed<Preview> {
-  const [isOutrun, setOutrun] = useState(false);
+  const key = JSON.stringify(move.key);
+  const [outrun, setOutrun] = useState<string>();
+  const isOutrun = outrun === key;
   const preview = useOnce(move.key, async () => {
     // Read first, so that the preview is of this head or a later one.
     const { op } = await move.api.point();
     return { head: op.id, shown: await move.preview() };
   });
+  const showAgain = (): void => {
+    setOutrun(key);
+    void preview.refetch();
+  };
+  const promised = (shown: Preview): string => JSON.stringify(move.promise ? move.promise(shown) : shown);
   const mutation = useMutation({
-    mutationFn: ({ head, shown }: { head: string; shown: Preview }) => move.make(shown, isOutrun ? undefined : head),
-    onSuccess: move.onDone,
+    async mutationFn({ head, shown }: { head: string; shown: Preview }) {
+      // An edit on disk moves no head until it is captured, so only another preview finds it.
+      if (!isOutrun && promised(await move.preview()) !== promised(shown)) return showAgain();
+      move.onDone(await move.make(shown, isOutrun ? undefined : head));
+    },
     onError(error) {
-      if (!hasCode(error, "HEAD_MOVED")) return;
-      setOutrun(true);
-      void preview.refetch();
+      if (hasCode(error, "HEAD_MOVED")) showAgain();
     },
   });
   return {
     preview,
     isReady: preview.isSuccess && !preview.isFetching && !mutation.isPending,
+    isRunning: mutation.isPending,
     isOutrun,
     error: hasCode(mutation.error, "HEAD_MOVED") ? null : mutation.error,
     run: () => preview.data && mutation.mutate(preview.data),

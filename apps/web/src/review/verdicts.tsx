@@ -85,7 +85,8 @@ function MergeDialog({ review: { branch, into, head, files, conflicts }, onClose
       const effect = effectText(reply.messages, reply.changed.length, "added");
       go({ view: reply.conflicts.length > 0 ? "conflicts" : "timeline", source: undefined, file: undefined });
       // A merge that brings nothing writes no op, so Undo would take back something else.
-      if (reply.changed.length + reply.messages.added + reply.skipped.length === 0)
+      const spared = reply.skipped.filter(({ path }) => files.some((file) => file.path === path));
+      if (reply.changed.length + reply.messages.added + spared.length === 0)
         toast({ text: `${branch} has nothing to bring.` });
       else announce(api, `Merged ${branch}: ${effect}.`, reply);
     },

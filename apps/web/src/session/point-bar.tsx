@@ -3,6 +3,7 @@ import { Eraser, GitBranchPlus, GitCompareArrows, Link, Rewind } from "lucide-re
 import { type ReactNode, useState } from "react";
 import { fragmentOf } from "../address.ts";
 import { useSession } from "../daemon/session.ts";
+import { usePoint } from "../daemon/use-point.ts";
 import { useKeys } from "../keys.ts";
 import { BranchDialog } from "../moves/branch-dialog.tsx";
 import { RevertDialog } from "../moves/revert-dialog.tsx";
@@ -15,18 +16,26 @@ import { fullTime, short } from "../words.ts";
 
 const DIALOGS = { rewind: RewindDialog, branch: BranchDialog, revert: RevertDialog };
 
+interface Props {
+  /** The chosen point, which every action is of. */
+  at: string;
+  /** The point on show. It is still the one before while `at` is read. */
+  point: PointReply;
+  standing?: TimelineOp;
+}
+
 /** Names the chosen point, and has all that can be done from it. */
-export function PointBar({ point, standing }: { point: PointReply; standing?: TimelineOp }): ReactNode {
+export function PointBar({ at, point, standing }: Props): ReactNode {
   const { branch } = useSession();
   const place = usePlace();
   const { op } = point;
   // A dialog keeps the point that it was opened on, though the head may move.
-  const [asked, setAsked] = useState<{ what: keyof typeof DIALOGS; point: PointReply }>();
-  const ask = (what: keyof typeof DIALOGS) => (): void => setAsked({ what, point });
-  const compare = (): void => go({ vs: place.vs ? undefined : op.id });
-  const copyLink = (): void => void copy(new URL(fragmentOf({ ...place, at: op.id }), location.href).href);
-  useKeys({ r: ask("rewind"), b: ask("branch"), v: point.prompt ? ask("revert") : undefined, c: compare, l: copyLink });
-  const Asked = asked && DIALOGS[asked.what];
+  const [asked, setAsked] = useState<{ what: keyof typeof DIALOGS; at: string }>();
+  const ask = (what: keyof typeof DIALOGS) => (): void => setAsked({ what, at });
+  const compare = (): void => go({ vs: place.vs ? undefined : at });
+  const copyLink = (): void => void copy(new URL(fragmentOf({ ...place, at }), location.href).href);
+  const hasTurn = point.prompt !== null || op.id !== at;
+  useKeys({ r: ask("rewind"), b: ask("branch"), v: hasTurn ? ask("revert") : undefined, c: compare, l: copyLink });
   return (
     <div className="point-bar">
       <div className="line point-name">
@@ -41,12 +50,18 @@ export function PointBar({ point, standing }: { point: PointReply; standing?: Ti
       </div>
       <IconButton icon={Link} label="Copy a link to this point" keys="L" onClick={copyLink} />
       <Button icon={GitCompareArrows} label="Compare" keys="C" aria-pressed={!!place.vs} onClick={compare} />
-      <Button icon={Eraser} label="Revert turn" keys="V" disabled={!point.prompt} onClick={ask("revert")} />
+      <Button icon={Eraser} label="Revert turn" keys="V" disabled={!hasTurn} onClick={ask("revert")} />
       <Button icon={GitBranchPlus} label="Branch from here" keys="B" onClick={ask("branch")} />
       <Button icon={Rewind} label="Rewind to here" keys="R" className="primary" onClick={ask("rewind")} />
-      {Asked && <Asked point={asked.point} onClose={() => setAsked(undefined)} />}
+      {asked && <Asked {...asked} onClose={() => setAsked(undefined)} />}
     </div>
   );
+}
+
+function Asked({ what, at, onClose }: { what: keyof typeof DIALOGS; at: string; onClose(): void }): ReactNode {
+  const { data: point } = usePoint(at);
+  const Shown = DIALOGS[what];
+  return point && <Shown point={point} onClose={onClose} />;
 }
 
 async function copy(link: string): Promise<void> {

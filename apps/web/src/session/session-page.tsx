@@ -13,6 +13,7 @@ import { usePlace } from "../place.ts";
 import { Review } from "../review/review.tsx";
 import { escaped, short } from "../words.ts";
 import { Notices } from "./notices.tsx";
+import { PinnedRefs } from "./pinned-refs.tsx";
 import { SessionBar } from "./session-bar.tsx";
 import { Workspace } from "./workspace.tsx";
 
@@ -70,7 +71,15 @@ export function SessionPage({ id }: { id: string }): ReactNode {
         <SessionBar isLive={connection === "live"} />
         {connection === "lost" ? <Disconnected /> : <Notices error={status.error} />}
         <Boundary key={view}>
-          {view === "review" ? <Review /> : view === "conflicts" ? <Conflicts /> : <Workspace />}
+          {view === "review" ? (
+            <Review />
+          ) : view === "conflicts" ? (
+            <Conflicts />
+          ) : (
+            <PinnedRefs>
+              <Workspace />
+            </PinnedRefs>
+          )}
         </Boundary>
       </div>
     </SessionContext>

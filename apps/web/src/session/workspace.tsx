@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { Conversation } from "../chat/conversation.tsx";
 import { ContextBar } from "../context/context-bar.tsx";
-import { useFixed, useSession } from "../daemon/session.ts";
+import { useSession } from "../daemon/session.ts";
+import { usePoint } from "../daemon/use-point.ts";
 import { Files } from "../files/files.tsx";
 import { useKeys } from "../keys.ts";
 import { Boundary } from "../parts/boundary.tsx";
@@ -25,22 +26,20 @@ export function Workspace(): ReactNode {
   const { at = branch.head, vs, file } = usePlace();
   const [pane, setPane] = useState<(typeof PANES)[number][0]>("timeline");
   const [selected, setSelected] = useState<ReadonlySet<string>>();
-  const chosen = useFixed(["point", at], (api, options) => api.point({ at }, options), { lingers: true });
+  const chosen = usePoint(at, { lingers: true });
   const point = chosen.data;
-  const stretch = useStretch(point?.rank);
+  const stretch = useStretch(chosen.isPlaceholderData ? undefined : point?.rank);
   useKeys({ Escape: () => (vs ? go({ vs: undefined }) : file && go({ file: undefined })) });
-  // A link may name the point by any ref.
-  const id = chosen.isPlaceholderData ? at : (point?.op.id ?? at);
   return (
     <main className="workspace" data-pane={pane}>
-      <Scrubber stretch={stretch} at={id} rank={point?.rank} />
+      <Scrubber stretch={stretch} at={at} rank={point?.rank} />
       <div className="pane-choice">
         <Choice label="Pane" options={PANES} value={pane} onChange={setPane} />
       </div>
-      <Timeline stretch={stretch} at={id} />
+      <Timeline stretch={stretch} at={at} />
       {point ? (
         <>
-          <PointBar point={point} standing={stretch.ops.find((op) => op.id === point.op.id)} />
+          <PointBar at={at} point={point} standing={stretch.ops.find((op) => op.id === point.op.id)} />
           <section className="pane chat" aria-label="Conversation">
             <Boundary>
               <Conversation point={point} selected={selected} />

@@ -24,7 +24,7 @@ export function Timeline({ stretch, at }: { stretch: Stretch; at: string }): Rea
     return graphOf(rows, new Set(continuing.map(({ name }) => name)));
   }, [rows, indexOf, hasLater, branches]);
   const chosen = indexOf.get(at);
-  const scroll = useAnchoredScroll(rows, chosen === undefined ? undefined : at, (direction) => {
+  const scroll = useAnchoredScroll(rows, chosen, (direction) => {
     if (direction < 0 ? start > 0 : hasLater) shift(direction);
   });
 

@@ -3,7 +3,8 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { useLive, useSession } from "../daemon/session.ts";
 import { toast } from "../parts/toasts.tsx";
-import { slide } from "../place.ts";
+import { choices, slide } from "../place.ts";
+import { useSignal } from "../signal.ts";
 
 /** How many ops the page holds at a time, however long the session is. */
 const SIZE = 400;
@@ -25,7 +26,7 @@ export interface Stretch {
   choose(rank: number): void;
 }
 
-/** Loads the ops around the chosen point, whose rank is null if it is a join that is in no log yet. */
+/** Loads the ops around the chosen point. Its rank is null for a join that is in no log yet, and undefined until known. */
 export function useStretch(rank: number | null | undefined): Stretch {
   const { api } = useSession();
   // Undefined follows the newest ops.
@@ -38,16 +39,32 @@ export function useStretch(rank: number | null | undefined): Stretch {
   const [start, logged] = [data?.start ?? 0, data?.total ?? 0];
   const moveTo = (first: number): void => setAsked(first + SIZE >= logged ? undefined : Math.max(0, first));
 
+  const choice = useSignal(choices);
+  const revealed = useRef({ choice: -1, rank: 0 });
   const reveal = useEffectEvent((wanted: number): void => {
+    // A head that moves on does not fetch back a reader who has scrolled away from it.
+    const last = revealed.current;
+    if (last.choice === choice && asked !== undefined && (last.rank < start || last.rank >= start + SIZE)) return;
+    revealed.current = { choice, rank: wanted };
     const isNearEnd = wanted >= start + SIZE - MARGIN && asked !== undefined;
     if ((wanted < start + MARGIN && start > 0) || isNearEnd) moveTo(wanted - SIZE / 2);
   });
   const isLoaded = data !== undefined;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: choosing the same point again reveals it too.
   useEffect(() => {
     if (isLoaded && rank !== undefined) reveal(rank ?? Number.POSITIVE_INFINITY);
-  }, [rank, isLoaded]);
+  }, [rank, isLoaded, choice]);
 
   const seeking = useRef<AbortController>(undefined);
+  // A look-up that ends late must not overrule what was chosen since, by any means.
+  useEffect(() => {
+    const abandon = (): void => seeking.current?.abort();
+    const unsubscribe = choices.subscribe(abandon);
+    return () => {
+      unsubscribe();
+      abandon();
+    };
+  }, []);
   const choose = (wanted: number): void => {
     seeking.current?.abort();
     const loaded = ops[wanted - start];
