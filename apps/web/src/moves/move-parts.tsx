@@ -2,10 +2,11 @@ import type { ChangedPath, OpSummary, TimelineOp } from "@respool/client/browser
 import { type ReactNode, useState } from "react";
 import { useSession } from "../daemon/session.ts";
 import { ChangeName } from "../files/change-list.tsx";
+import { bringIntoView } from "../parts/bring-into-view.ts";
 import { Fold } from "../parts/fold.tsx";
 import { Author } from "../parts/names.tsx";
 import { Failure, Warning } from "../parts/states.tsx";
-import { opText } from "../timeline/describe-op.ts";
+import { describeOp } from "../timeline/describe-op.ts";
 import { counted, escaped, short } from "../words.ts";
 import type { Previewed } from "./use-previewed.ts";
 
@@ -34,11 +35,12 @@ export function useMovedBranch({ branch: own }: OpSummary): { name: string; choo
 }
 
 export function PointLine({ op }: { op: TimelineOp }): ReactNode {
+  const { label, text } = describeOp(op);
   return (
     <p className="line point-line">
       <code className="id">{short(op.id)}</code>
       {op.author !== null && <Author name={op.author} />}
-      <span className="cut">{escaped(opText(op))}</span>
+      <span className="cut">{escaped([label, text].filter(Boolean).join(" "))}</span>
     </p>
   );
 }
@@ -68,10 +70,10 @@ export function FileList(props: { changed: readonly ChangedPath[]; diffOf?: (pat
   );
 }
 
-/** Why a move that was asked for has not been made. */
+/** Why a move that was asked for has not been made. The reader may have scrolled past it in the preview. */
 export function Setback({ move }: { move: Pick<Previewed<unknown>, "isOutrun" | "error"> }): ReactNode {
-  if (move.error) return <Failure error={move.error} />;
+  if (!move.error && !move.isOutrun) return null;
   const text =
     "New work came in, so nothing was changed. This preview is fresh, and trying again goes ahead even if more comes.";
-  return move.isOutrun && <Warning text={text} />;
+  return <div ref={bringIntoView}>{move.error ? <Failure error={move.error} /> : <Warning text={text} />}</div>;
 }

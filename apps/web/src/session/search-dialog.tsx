@@ -1,12 +1,14 @@
+import type { OpSummary } from "@respool/client/browser";
 import { SearchX } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useLive } from "../daemon/session.ts";
+import { bringIntoView } from "../parts/bring-into-view.ts";
 import { Choice } from "../parts/buttons.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Author, BranchTag } from "../parts/names.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { go } from "../place.ts";
-import { opText } from "../timeline/describe-op.ts";
+import { describeOp } from "../timeline/describe-op.ts";
 import { briefTime, escaped } from "../words.ts";
 
 const PAGE = 50;
@@ -85,9 +87,7 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
                 >
                   {op.author !== null && <Author name={op.author} />}
                   {op.branch !== "main" && <BranchTag name={op.branch} />}
-                  <span className="cut grow">
-                    <Marked text={escaped(opText(op))} sought={sought} />
-                  </span>
+                  <Found op={op} sought={sought} />
                   <time className="muted">{op.time !== null && briefTime(op.time)}</time>
                 </button>
               ))}
@@ -104,9 +104,14 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
-/** One function for every render, so that React calls it only when another result becomes the active one. */
-function bringIntoView(button: HTMLButtonElement | null): void {
-  button?.scrollIntoView({ block: "nearest" });
+function Found({ op, sought }: { op: OpSummary; sought: string }): ReactNode {
+  const { label, text } = describeOp(op);
+  return (
+    <span className="cut grow">
+      {label && <strong>{escaped(label)} </strong>}
+      <Marked text={escaped(text)} sought={sought} />
+    </span>
+  );
 }
 
 /** Starts shortly before the match, if the preview has it. */
@@ -115,7 +120,7 @@ function Marked({ text, sought }: { text: string; sought: string }): ReactNode {
   if (at < 0) return text;
   return (
     <>
-      {at > 30 ? `…${text.slice(at - 20, at)}` : text.slice(0, at)}
+      {at > 40 ? `…${text.slice(at - 20, at)}` : text.slice(0, at)}
       <mark>{text.slice(at, at + sought.length)}</mark>
       {text.slice(at + sought.length)}
     </>

@@ -97,12 +97,6 @@ export function describeOp(op: TimelineOp): Description {
   }
 }
 
-/** An op as plain text, for where it has no row. */
-export function opText(op: TimelineOp): string {
-  const { label, text } = describeOp(op);
-  return [label, text].filter(Boolean).join(" ");
-}
-
 /** What a move does to chat and files, such as `3 messages removed, 2 files changed`. */
 export function effectText({ added, removed } = { added: 0, removed: 0 }, files = 0, arrival = "restored"): string {
   const parts = [

@@ -28,6 +28,7 @@ export function Scrubber(props: { stretch: Stretch; at: string; rank: number | n
           type="range"
           aria-label="Scrub through the session"
           aria-valuetext={`Op ${position}`}
+          disabled={total === 0}
           max={last}
           value={rank}
           onChange={({ target }) => {
