@@ -1,7 +1,8 @@
-import type { ChangedPath, OpSummary } from "@respool/client/browser";
+import type { ChangedPath, OpSummary, TimelineOp } from "@respool/client/browser";
 import { type ReactNode, useState } from "react";
 import { useSession } from "../daemon/session.ts";
 import { ChangeName } from "../files/change-list.tsx";
+import { bringIntoView } from "../parts/bring-into-view.ts";
 import { Fold } from "../parts/fold.tsx";
 import { Author } from "../parts/names.tsx";
 import { Failure, Warning } from "../parts/states.tsx";
@@ -33,7 +34,7 @@ export function useMovedBranch({ branch: own }: OpSummary): { name: string; choo
   return { name, chooser };
 }
 
-export function PointLine({ op }: { op: OpSummary }): ReactNode {
+export function PointLine({ op }: { op: TimelineOp }): ReactNode {
   const { label, text } = describeOp(op);
   return (
     <p className="line point-line">
@@ -69,10 +70,10 @@ export function FileList(props: { changed: readonly ChangedPath[]; diffOf?: (pat
   );
 }
 
-/** Why a move that was asked for has not been made. */
+/** Why a move that was asked for has not been made. The reader may have scrolled past it in the preview. */
 export function Setback({ move }: { move: Pick<Previewed<unknown>, "isOutrun" | "error"> }): ReactNode {
-  if (move.error) return <Failure error={move.error} />;
+  if (!move.error && !move.isOutrun) return null;
   const text =
     "New work came in, so nothing was changed. This preview is fresh, and trying again goes ahead even if more comes.";
-  return move.isOutrun && <Warning text={text} />;
+  return <div ref={bringIntoView}>{move.error ? <Failure error={move.error} /> : <Warning text={text} />}</div>;
 }

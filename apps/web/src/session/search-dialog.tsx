@@ -1,6 +1,8 @@
+import type { OpSummary } from "@respool/client/browser";
 import { SearchX } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useLive } from "../daemon/session.ts";
+import { bringIntoView } from "../parts/bring-into-view.ts";
 import { Choice } from "../parts/buttons.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Author, BranchTag } from "../parts/names.tsx";
@@ -29,6 +31,10 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
     { enabled: sought !== "", lingers: true },
   );
   const ops = found.data?.ops ?? [];
+  const startOver = (): void => {
+    setActive(0);
+    setLimit(PAGE);
+  };
   const open = (at: string): void => {
     go({ view: "timeline", at, ...(scope === "path" && { file: undefined }) });
     onClose();
@@ -52,12 +58,19 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
         value={text}
         onChange={({ target }) => {
           setText(target.value);
-          setActive(0);
-          setLimit(PAGE);
+          startOver();
         }}
         onKeyDown={onKeyDown}
       />
-      <Choice label="Search in" options={SCOPES} value={scope} onChange={setScope} />
+      <Choice
+        label="Search in"
+        options={SCOPES}
+        value={scope}
+        onChange={(value) => {
+          setScope(value);
+          startOver();
+        }}
+      />
       {sought !== "" && (
         <Loaded query={found} what="Searching">
           {({ next }) => (
@@ -69,14 +82,12 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
                   type="button"
                   className="result"
                   aria-current={at === active}
-                  ref={(button) => void (at === active && button?.scrollIntoView({ block: "nearest" }))}
+                  ref={at === active ? bringIntoView : undefined}
                   onClick={() => open(op.id)}
                 >
                   {op.author !== null && <Author name={op.author} />}
                   {op.branch !== "main" && <BranchTag name={op.branch} />}
-                  <span className="cut grow">
-                    <Marked text={escaped(describeOp(op).text)} sought={sought} />
-                  </span>
+                  <Found op={op} sought={sought} />
                   <time className="muted">{op.time !== null && briefTime(op.time)}</time>
                 </button>
               ))}
@@ -93,13 +104,23 @@ export function SearchDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
+function Found({ op, sought }: { op: OpSummary; sought: string }): ReactNode {
+  const { label, text } = describeOp(op);
+  return (
+    <span className="cut grow">
+      {label && <strong>{escaped(label)} </strong>}
+      <Marked text={escaped(text)} sought={sought} />
+    </span>
+  );
+}
+
 /** Starts shortly before the match, if the preview has it. */
 function Marked({ text, sought }: { text: string; sought: string }): ReactNode {
   const at = text.toLowerCase().indexOf(sought.toLowerCase());
   if (at < 0) return text;
   return (
     <>
-      {at > 30 ? `…${text.slice(at - 20, at)}` : text.slice(0, at)}
+      {at > 40 ? `…${text.slice(at - 20, at)}` : text.slice(0, at)}
       <mark>{text.slice(at, at + sought.length)}</mark>
       {text.slice(at + sought.length)}
     </>
