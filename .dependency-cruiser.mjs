@@ -55,6 +55,12 @@ const rules = [
     to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|zlib|buffer)$" },
   },
   {
+    name: "only-hubs-load-their-drivers",
+    comment: "A daemon never loads pg, the S3 client or the metrics library.",
+    from: { path: PRODUCT, pathNot: "^apps/hub/" },
+    to: { path: "node_modules/(pg|@aws-sdk|prom-client)/" },
+  },
+  {
     name: "product-stands-alone",
     comment: "The product never imports tests or scripts.",
     from: { path: PRODUCT, pathNot: UNIT_TEST },

@@ -22,7 +22,7 @@ const LIVE = /[^\P{Cc}\t\n]|[\u2028-\u202e\u2066-\u2069]/u;
 const [BRANCH, TASK, FILE] = [`${NAME}b`, `${NAME}t`, `-${TEXT}`];
 
 /** They print nothing that is recorded, or in the case of `mcp` only JSON for a program. */
-const NOT_SWEPT = ["demo", "install", "uninstall", "mcp", "serve", "stop"];
+const NOT_SWEPT = ["demo", "install", "uninstall", "mcp", "hub", "serve", "stop"];
 
 async function allCommands() {
   const each = COMMANDS.map(async ({ name, load }) => {
