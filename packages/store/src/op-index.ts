@@ -61,6 +61,19 @@ export class OpIndex {
     return this.#database.all(sql, this.#key, seq, limit);
   }
 
+  /**
+   * Of the next `limit` ops after `seq`, and up to `upTo`, those that may name an object. Most are messages that are all
+   * in their text. `last` is the number of the last op that was looked at, if there was any.
+   */
+  namingObjects(seq: number, upTo: number, limit: number): { ids: OpId[]; last: number | undefined } {
+    const among = "FROM ops WHERE session = ? AND seq > ? AND seq <= ?";
+    const end = `SELECT max(seq) FROM (SELECT seq ${among} ORDER BY seq LIMIT ?)`;
+    const [last] = this.#database.column<number | null>(end, this.#key, seq, upTo, limit);
+    if (!last) return { ids: [], last: undefined };
+    const sql = `SELECT lower(hex(id)) ${among} AND (kind != 'message.appended' OR instr(text, ?) OR instr(text, ?)) ORDER BY seq`;
+    return { ids: this.#database.column(sql, this.#key, seq, last, '"object"', "\\u"), last };
+  }
+
   /** Every op, oldest first, including any that arrive meanwhile. */
   *all(): Generator<OpId> {
     for (let page = this.after(0, PAGE); page.length > 0; page = this.after(page.at(-1)?.seq ?? 0, PAGE)) {

@@ -60,7 +60,7 @@ export class Screening implements Screener {
         rebuilds = log.rebuilds;
         const upTo = await this.#screenAfter(log, log.holdings.listed, work);
         // A rebuild numbers the ops anew.
-        await listHoldings(this.#engine.store, log, work, (seq) => seq <= upTo && rebuilds === log.rebuilds);
+        await listHoldings(this.#engine.store, log, work, () => (rebuilds === log.rebuilds ? upTo : 0));
       }
     });
   }
@@ -110,9 +110,10 @@ export class Screening implements Screener {
   async #screenAfter(log: Log, seq: number, work: Work): Promise<number> {
     const upTo = log.index.last()?.seq ?? 0;
     for (let after = seq; after < upTo; ) {
-      const page = log.index.after(after, OPS_AT_ONCE);
-      for (const { id } of page) await this.#screen(log, work, () => sightingsAt(log, id));
-      after = page.at(-1)?.seq ?? upTo;
+      const { ids, last = upTo } = log.index.namingObjects(after, upTo, OPS_AT_ONCE);
+      for (const id of ids) await this.#screen(log, work, () => sightingsAt(log, id));
+      await work.advance(0);
+      after = last;
     }
     if (!log.isRemoved && (seq < upTo || this.#screened.get(log) !== upTo)) this.announce(log);
     this.#screened.set(log, upTo);

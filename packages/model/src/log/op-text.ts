@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isTooDeep, parseBounded, requireAffordable } from "../bounded-json.ts";
 import { systemCode } from "../errors.ts";
 import { hashSchema } from "../files/entry.ts";
-import { listOf, parseToFirstFault } from "../first-fault.ts";
+import { parseToFirstFault } from "../first-fault.ts";
 import { LIMITS } from "../limits.ts";
 import { hashOf, type Objects } from "../objects.ts";
 import {
@@ -19,17 +19,20 @@ import {
 
 /** A longer body is stored as an object, which keeps Automerge documents small. */
 const MAX_INLINE_BODY = 4096;
+const HOT = 100;
 const UNREADABLE = `its body is missing, not JSON, over ${LIMITS.opBody / 2 ** 20} MiB or ${LIMITS.jsonValues} values, or nested over ${LIMITS.nesting} deep`;
 
 const envelopeSchema = z.object({
   v: z.int().min(1),
   kind: nameSchema,
-  parents: listOf(hashSchema).max(LIMITS.parents),
+  parents: z.array(hashSchema).max(LIMITS.parents),
   branch: nameSchema,
   author: z.unknown().optional(),
   time: z.unknown().optional(),
   body: z.unknown().optional(),
 });
+/** Compiled, these take a third of the time, which shows in a backlog. Compiling would slow a start. */
+const [envelope, authorName] = [compiledOnceHot(envelopeSchema), compiledOnceHot(nameSchema)];
 const storedBody = z.strictObject({ object: hashSchema });
 
 /** A well-formed op: it has a place in the graph, whether or not it proves valid. */
@@ -75,7 +78,7 @@ export function parseOp(text: string): Op | { malformed: string } {
   } catch (error) {
     return { malformed: error instanceof RangeError ? error.message : "it is not JSON" };
   }
-  const parsed = parseToFirstFault(envelopeSchema, json);
+  const parsed = envelope().safeParse(json);
   if (!parsed.success) return { malformed: firstIssue(parsed.error) };
   const { v, kind, parents, branch, author, time, body } = parsed.data;
   return {
@@ -85,7 +88,7 @@ export function parseOp(text: string): Op | { malformed: string } {
     branch,
     id: hashOf(text),
     text,
-    author: nameSchema.safeParse(author).data ?? null,
+    author: authorName().safeParse(author).data ?? null,
     time: typeof time === "number" && Number.isFinite(time) ? time : null,
     body,
   };
@@ -134,6 +137,14 @@ export function readOp(objects: Objects, op: Op): Reading | { invalid: string } 
   const parsed = parseToFirstFault<unknown>(known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema, body);
   if (!parsed.success) return { invalid: `its body is malformed (${firstIssue(parsed.error)})` };
   return { kind: known ? op.kind : "unknown", body: parsed.data } as Reading;
+}
+
+function compiledOnceHot<T>(schema: z.ZodType<T>): () => z.ZodType<T> {
+  let [uses, current] = [0, schema];
+  return () => {
+    if (++uses === HOT) current = z.compile(schema);
+    return current;
+  };
 }
 
 function firstIssue({ issues: [issue] }: z.ZodError): string {

@@ -54,14 +54,14 @@ export async function listHoldings(
   store: Store,
   log: Log,
   work: Work,
-  isCleared = (_seq: number): boolean => true,
+  clearedUpTo = (): number => Number.MAX_SAFE_INTEGER,
 ): Promise<void> {
   const { holdings, index, history, claims, held } = log;
-  const next = (): { seq: number; id: string }[] =>
-    index.after(holdings.listed, OPS_AT_ONCE).filter(({ seq }) => isCleared(seq));
-  for (let page = next(); page.length > 0; page = next()) {
+  for (;;) {
+    const { ids, last } = index.namingObjects(holdings.listed, clearedUpTo(), OPS_AT_ONCE);
+    if (last === undefined) return;
     const hashes: Hash[] = [];
-    for (const { id } of page) {
+    for (const id of ids) {
       for (const [hash, isFile] of objectsOfOp(store, history.op(id), (hash) => store.objects.has(hash))) {
         if (!isFile || !(held.find(hash) || claims.on(hash))) hashes.push(hash);
         await work.advance(0);
@@ -69,7 +69,8 @@ export async function listHoldings(
       await work.advance(0);
     }
     await hold(store, log, hashes, work);
-    store.transaction(() => (holdings.listed = page.at(-1)?.seq ?? 0), false);
+    await work.advance(0);
+    store.transaction(() => (holdings.listed = last), false);
   }
 }
 
