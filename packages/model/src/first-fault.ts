@@ -10,5 +10,9 @@ export function parseToFirstFault<T>(schema: z.ZodType<T>, value: unknown): z.Zo
 
 /** A list for `parseToFirstFault`, which in a plain one goes on past an item that has the right type and a wrong value. */
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
-  return z.array(item.refine(() => false, { abort: true, when: ({ issues }) => issues.length > 0 }));
+  return z.array(
+    item.check(({ issues, value }) => {
+      if (issues.length > 0) issues.push({ code: "custom", input: value, continue: false });
+    }),
+  );
 }

@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
-import { parseOp } from "./op-text.ts";
+import { expect, test, vi } from "vitest";
+import { MemoryObjects } from "../objects.ts";
+import * as reader from "./op-text.ts";
 
-test("an op reads the same before its schema is compiled and after", () => {
+test("an op reads the same before its schema is compiled and after", async () => {
   const sound = { v: 1, kind: "k", parents: [], branch: "b", author: "a", time: 1, body: {} };
   const names = [
     "",
@@ -22,14 +23,42 @@ test("an op reads the same before its schema is compiled and after", () => {
     })),
     { body: undefined, time: "now", more: 1 },
   ];
+  const text = { type: "text", text: "a" };
+  const odd = [undefined, null, 1, "", "a", true, [], {}, [text], [{ ...text, more: 1 }]];
+  const blocks = [
+    text,
+    { type: "thinking", text: "a", signature: "s", redacted: true },
+    { type: "tool-call", id: "c", name: "n", input: {} },
+    { type: "tool-result", id: "c", content: "r", isError: false },
+  ];
+  const varied = (value: object) =>
+    [...Object.keys(value), "more", "__proto__"].flatMap((key) => odd.map((one) => ({ ...value, [key]: one })));
+  const message = { role: "user", content: [text], native: { agent: "a", records: ["r"], midway: true }, late: true };
+  const bodies = [
+    ...varied(message),
+    ...varied(message.native).map((native) => ({ ...message, native })),
+    ...blocks.flatMap(varied).map((block) => ({ ...message, content: [block] })),
+  ];
+  const read = (one: string, { parseOp, readOp } = reader) => {
+    const op = parseOp(one);
+    return "id" in op ? JSON.stringify([op, readOp(new MemoryObjects(), op)]) : op.malformed;
+  };
   const texts = [
     ...changes.map((change) => JSON.stringify({ ...sound, ...change })),
+    ...bodies.map((body) => JSON.stringify({ ...sound, kind: "message.appended", body })),
     "[]",
     "null",
     '{"__proto__":{"v":1}}',
   ];
-  const before = texts.map(parseOp);
-  for (let count = 0; count < 200; count++) parseOp(JSON.stringify(sound));
-  expect(texts.map(parseOp)).toEqual(before);
-  expect(before.filter((op) => "malformed" in op).length).toBeGreaterThan(20);
+  const before: string[] = [];
+  // Each batch gets a fresh module, whose schemas have yet to be compiled.
+  for (let at = 0; at < texts.length; at += 90) {
+    vi.resetModules();
+    const fresh = await import("./op-text.ts");
+    before.push(...texts.slice(at, at + 90).map((one) => read(one, fresh)));
+  }
+  for (const one of texts) read(one);
+  expect(texts.map((one) => read(one))).toEqual(before);
+  const invalid = before.filter((reading) => reading.includes('"invalid"')).length;
+  expect(Math.min(invalid, before.length - invalid)).toBeGreaterThan(50);
 });

@@ -33,6 +33,7 @@ const envelopeSchema = z.object({
 });
 /** Compiled, these take a third of the time, which shows in a backlog. Compiling would slow a start. */
 const [envelope, authorName] = [compiledOnceHot(envelopeSchema), compiledOnceHot(nameSchema)];
+const messageBody = compiledOnceHot(BODY_SCHEMAS["message.appended"]);
 const storedBody = z.strictObject({ object: hashSchema });
 
 /** A well-formed op: it has a place in the graph, whether or not it proves valid. */
@@ -134,7 +135,8 @@ export function readOp(objects: Objects, op: Op): Reading | { invalid: string } 
   const known = Object.hasOwn(BODY_SCHEMAS, op.kind);
   const body = rawBodyOf(objects, op);
   if (body === undefined) return { invalid: UNREADABLE };
-  const parsed = parseToFirstFault<unknown>(known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema, body);
+  const schema = op.kind === "message.appended" ? messageBody() : known ? BODY_SCHEMAS[op.kind as Kind] : effectSchema;
+  const parsed = parseToFirstFault<unknown>(schema, body);
   if (!parsed.success) return { invalid: `its body is malformed (${firstIssue(parsed.error)})` };
   return { kind: known ? op.kind : "unknown", body: parsed.data } as Reading;
 }
