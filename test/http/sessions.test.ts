@@ -145,7 +145,11 @@ test("a dry run tells what would change, and changes nothing", async () => {
   const dry = await ok(api.rewindReply, `POST ${at}/rewind`, { to: first, dryRun: true });
   expect(await state()).toEqual(before);
   expect(dry.changed.map(({ path }) => path)).toEqual(["a", "b"]);
-  expect(dry).toEqual({ ...(await ok(api.rewindReply, `POST ${at}/rewind`, { to: first })), op: null });
+  const chat = {
+    added: { count: 0, first: [] },
+    removed: { count: 1, first: [expect.objectContaining({ preview: "two" })] },
+  };
+  expect(dry).toEqual({ ...(await ok(api.rewindReply, `POST ${at}/rewind`, { to: first })), op: null, chat });
 });
 
 test("of rewinds that name the same head in ifHead, one is made and the rest get 409", async () => {
