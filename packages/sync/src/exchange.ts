@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { LIMITS, messageOf, type OpId, RespoolError } from "@respool/model";
+import { LIMITS, messageOf, type OpId } from "@respool/model";
 import type { Log, PeerRow, Store } from "@respool/store";
 import type { WebSocket } from "ws";
 import { Dialer } from "./dialer.ts";
@@ -9,11 +9,12 @@ import type { Frame, FrameOf, ReplicaName } from "./frames.ts";
 import { homeShelf } from "./home-shelf.ts";
 import { HubLine } from "./hub/hub-line.ts";
 import { nameIn } from "./invites.ts";
+import { MOST_ASKS } from "./limits.ts";
 import { Link } from "./link.ts";
 import type { Lister } from "./objects/needs.ts";
 import { Puller } from "./objects/puller.ts";
 import { objectsToSend } from "./objects/transfer.ts";
-import { type Grant, type Identity, isLiveDaemon, newPeer, type Peer } from "./peer.ts";
+import { type Grant, type Identity, isLiveDaemon, newPeer, type Peer, requireRoomAmong } from "./peer.ts";
 import type { SessionDocuments } from "./session-documents.ts";
 import { WaitingRoom } from "./waiting-room.ts";
 
@@ -21,8 +22,6 @@ const HOLDS_DELAY = 50;
 const TICK = 100;
 const KEPT_HOLDS = 64;
 const MOST_HOLDS = 10_000;
-/** Each `sync` at a peer asks once. */
-const MOST_ASKS = 64;
 /** How long an answer waits for this daemon's checkouts to follow. */
 const FOLLOW_PATIENCE = 5000;
 /** How long checkouts wait for the rest of a backlog before they follow what has come. */
@@ -118,9 +117,7 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
 
   /** Throws if an invite has all the connections that it may. */
   requireRoomFor(invite: string): void {
-    if ([...this.peers].filter((peer) => peer.invite === invite).length < LIMITS.connectionsPerInvite) return;
-    const message = `This invite already has ${LIMITS.connectionsPerInvite} connections.`;
-    throw new RespoolError("RATE_LIMITED", message, "Close some, or ask for another invite.");
+    requireRoomAmong(this.peers, invite);
   }
 
   /** Serves a connection whose token has been checked. */

@@ -1,6 +1,8 @@
 import { LIMITS } from "@respool/model";
 
 export const MAX_FRAME: number = LIMITS.frame;
+/** How many of a peer's asks may wait for their answers. Each `sync` there asks once. */
+export const MOST_ASKS = 64;
 
 // Of the transfer of objects.
 /** Small enough that encoding, decoding or committing one reply holds up no other session. */

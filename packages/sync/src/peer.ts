@@ -1,4 +1,5 @@
 import type { SyncState } from "@automerge/automerge";
+import { LIMITS, RespoolError } from "@respool/model";
 import { Fetches } from "./fetches.ts";
 import type { Link } from "./link.ts";
 
@@ -36,6 +37,13 @@ export type Identity = Pick<Peer, "id" | "name" | "invite" | "readOnly" | "weOnl
 
 export function newPeer(identity: Identity, link: Link): Peer {
   return { ...identity, link, state: "greeting", syncs: new Map(), listed: new Map(), fetches: new Fetches(link) };
+}
+
+/** Throws if an invite has all the connections that it may. */
+export function requireRoomAmong(peers: Iterable<Peer>, invite: string): void {
+  if ([...peers].filter((peer) => peer.invite === invite).length < LIMITS.connectionsPerInvite) return;
+  const message = `This invite already has ${LIMITS.connectionsPerInvite} connections.`;
+  throw new RespoolError("RATE_LIMITED", message, "Close some, or ask for another invite.");
 }
 
 /** A hub counts as a daemon. */

@@ -1,12 +1,10 @@
 import { type Hash, Queue } from "@respool/model";
-import { type FrameOf, LANES, type Peer } from "@respool/sync/relay";
+import { type FrameOf, LANES, MOST_ASKS, type Peer } from "@respool/sync/relay";
 import type { Objects } from "../storage/objects.ts";
 import { objectsToSend } from "./download.ts";
 import type { RoomDocuments } from "./room-documents.ts";
 import { Upload } from "./upload.ts";
 
-/** Each `sync` at a daemon asks once. */
-const MOST_ASKS = 64;
 const MOST_LACKING = 256;
 /** A daemon gives up on a peer that stays silent, and checking a large upload can take a while. */
 const KEEP_ALIVE = 5000;

@@ -1,4 +1,4 @@
-import { LIMITS, messageOf, RespoolError } from "@respool/model";
+import { messageOf } from "@respool/model";
 import {
   type AutomergeThread,
   DocumentSync,
@@ -62,13 +62,6 @@ export class Room {
       moved: (direction, bytes) => monitor.moved(direction, bytes),
       fail: (peer, error) => this.#fail(peer, error),
     };
-  }
-
-  /** Throws if an invite has all the connections that it may. */
-  requireRoomFor(invite: string): void {
-    if ([...this.peers].filter((peer) => peer.invite === invite).length < LIMITS.connectionsPerInvite) return;
-    const message = `This invite already has ${LIMITS.connectionsPerInvite} connections.`;
-    throw new RespoolError("RATE_LIMITED", message, "Close some, or ask for another invite.");
   }
 
   /** Serves a connection whose token has been checked. */

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { AutomergeThread } from "@respool/sync/relay";
+import { AutomergeThread, requireRoomAmong } from "@respool/sync/relay";
 import type { WebSocket } from "ws";
 import type { Monitor } from "../monitor.ts";
 import type { HubStore } from "../storage/hub-store.ts";
@@ -29,7 +29,7 @@ export class Rooms {
   }
 
   requireRoomFor({ session, id }: Invite): void {
-    this.#rooms.get(session)?.requireRoomFor(id);
+    requireRoomAmong(this.#rooms.get(session)?.peers ?? [], id);
   }
 
   accept(socket: WebSocket, invite: Invite, address: string): void {

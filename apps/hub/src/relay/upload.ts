@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { type Hash, LIMITS, Queue } from "@respool/model";
+import { type Hash, LIMITS } from "@respool/model";
 import { CHUNKED, type Encoded, mostPartsOf, unpackHashes } from "@respool/store";
-import { ASKED_AT_ONCE, BadObject, contentOf, LANES, type Link } from "@respool/sync/relay";
+import { ASKED_AT_ONCE, askInLanes, BadObject, contentOf, type Link } from "@respool/sync/relay";
 import type { Delivery, Objects } from "../storage/objects.ts";
 import type { Writer } from "../storage/sessions.ts";
 import type { Want } from "../storage/wanted.ts";
@@ -10,8 +10,6 @@ import { namesMore, wantsOfObject } from "./needs.ts";
 const WANTS_AT_ONCE = 4096;
 /** A pack is stored once it has this much, so a cut upload loses no more. */
 const PACK_BYTES = 2 * 1024 * 1024;
-
-type Take = (hash: Hash, encoded: Encoded) => void | Promise<void>;
 
 /** Gets from one daemon the objects that a session wants. Each is checked as a daemon would, since it is passed on. */
 export class Upload {
@@ -103,43 +101,22 @@ export class Upload {
   }
 
   /** Hands over each object that the session has or the daemon gives. `take` must throw for one that is not sound. */
-  async #obtain(hashes: Hash[], take: Take): Promise<void> {
+  async #obtain(hashes: Hash[], take: (hash: Hash, encoded: Encoded) => void): Promise<void> {
     const { session } = this.#writer;
     const rest = new Set(hashes);
-    const takeAll = async (objects: Iterable<[Hash, Encoded]>): Promise<void> => {
-      for (const [hash, encoded] of objects) if (rest.delete(hash)) await take(hash, encoded);
+    const takeAll = (objects: Iterable<[Hash, Encoded]>): void => {
+      for (const [hash, encoded] of objects) if (rest.delete(hash)) take(hash, encoded);
     };
-    await takeAll(this.#delivery.objects);
+    takeAll(this.#delivery.objects);
     const places = [...(await this.#objects.find(session, [...rest])).values()];
-    while (places.length > 0) await takeAll(await this.#objects.read(session, places.splice(0, ASKED_AT_ONCE)));
-    await this.#fetch([...rest], async (hash, encoded) => {
-      await take(hash, encoded);
-      if (encoded.encoding !== CHUNKED) await this.#keep(hash, encoded);
-    });
-  }
-
-  /** Replies are taken one at a time, and none after a failure. */
-  async #fetch(hashes: Hash[], take: Take): Promise<void> {
-    const count = Math.min(ASKED_AT_ONCE, Math.ceil(hashes.length / LANES) + 3);
-    const taking = new Queue();
-    let hasFailed = false;
-    const takeAll = async (asked: Hash[], objects: (Encoded | null)[]): Promise<void> => {
-      if (hasFailed) return;
-      hasFailed = true;
-      for (const [at, hash] of asked.entries()) if (objects[at]) await take(hash, objects[at]);
-      hasFailed = false;
-    };
-    let hasEnded = false;
-    const lane = async (): Promise<void> => {
-      for (let wanted: Hash[] = []; !hasEnded && wanted.length + hashes.length > 0; ) {
-        if (wanted.length === 0) wanted = hashes.splice(0, count);
-        const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
-        if (!reply) return;
-        const answered = wanted.splice(0, reply.objects.length);
-        await taking.run(() => takeAll(answered, reply.objects));
+    while (places.length > 0) takeAll(await this.#objects.read(session, places.splice(0, ASKED_AT_ONCE)));
+    await askInLanes(this.#link, [...rest], async (objects) => {
+      for (const [hash, encoded] of objects) {
+        if (!encoded) continue;
+        take(hash, encoded);
+        if (encoded.encoding !== CHUNKED) await this.#keep(hash, encoded);
       }
-    };
-    await Promise.all(Array.from({ length: LANES }, lane)).finally(() => (hasEnded = true));
+    });
   }
 
   async #keep(hash: Hash, encoded: Encoded): Promise<void> {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { type Hash, LIMITS, Queue } from "@respool/model";
+import { type Hash, LIMITS } from "@respool/model";
 import {
   CHUNKED,
   type Encoded,
@@ -12,12 +12,13 @@ import {
   Work,
 } from "@respool/store";
 import type { Intake } from "../intake.ts";
-import { ASKED_AT_ONCE, LANES, REPLY_BYTES } from "../limits.ts";
+import { ASKED_AT_ONCE, REPLY_BYTES } from "../limits.ts";
 import type { Link } from "../link.ts";
 import { soundObject } from "../sound-bytes.ts";
 import { BadObject, contentOf } from "./checks.ts";
 import { inHashOrder } from "./hash-order.ts";
 import { type Keeper, LooseKeeper, PackKeeper } from "./keepers.ts";
+import { askInLanes } from "./lanes.ts";
 
 /** This many objects are worth a pack. */
 const BULK = 2000;
@@ -104,37 +105,14 @@ export class Download {
 
   async #fetchInto(keeper: Keeper, lacking: Hash[]): Promise<Map<Hash, Encoded>> {
     const lists = new Map<Hash, Encoded>();
-    const checking = new Queue();
-    let [next, hasEnded] = [0, false];
-    const lane = async (): Promise<void> => {
-      for (let wanted: Hash[] = []; !hasEnded && (wanted.length > 0 || next < lacking.length); ) {
-        if (wanted.length === 0) {
-          const count = Math.min(ASKED_AT_ONCE, Math.ceil(lacking.length / LANES) + 3);
-          wanted = lacking.slice(next, next + count);
-          next += count;
-        }
-        const reply = await this.#link.request({ type: "respool.want", id: 0, hashes: wanted });
-        if (!reply) return;
-        this.replies++;
-        const answered = wanted.splice(0, reply.objects.length);
-        await checking.run(async () => {
-          if (hasEnded) return;
-          // After a failure the keeper may be closed, so no other reply may be taken.
-          await this.#take(keeper, answered, reply.objects, lists).catch((error: unknown) => {
-            hasEnded = true;
-            throw error;
-          });
-        });
-      }
-    };
-    await Promise.all(Array.from({ length: LANES }, lane));
+    await askInLanes(this.#link, lacking, (objects) => this.#take(keeper, objects, lists));
     await this.#hold(await keeper.flush(true));
     return lists;
   }
 
-  async #take(keeper: Keeper, hashes: Hash[], objects: (Encoded | null)[], lists: Map<Hash, Encoded>): Promise<void> {
-    for (const [index, hash] of hashes.entries()) {
-      const encoded = objects[index];
+  async #take(keeper: Keeper, objects: [Hash, Encoded | null][], lists: Map<Hash, Encoded>): Promise<void> {
+    this.replies++;
+    for (const [hash, encoded] of objects) {
       if (encoded?.encoding === CHUNKED && encoded.size <= LIMITS.chunkedObject) lists.set(hash, encoded);
       else if (encoded) keeper.add(hash, encoded, contentOf(hash, encoded));
       await this.#work.advance(encoded ? 1 : 0, encoded?.data.length ?? 0);
