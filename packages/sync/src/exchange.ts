@@ -309,14 +309,13 @@ export class Exchange extends EventEmitter<{ changed: [] }> {
       case "respool.stocked":
         this.puller.poke();
         break;
-      case "respool.want":
+      case "respool.want": {
         await this.puller.list();
-        peer.link.send({
-          type: "respool.objects",
-          id: frame.id,
-          objects: await objectsToSend(this.store, this.log, frame.hashes),
-        });
+        const objects = await objectsToSend(this.store, this.log, frame.hashes);
+        this.hubs.get(peer)?.noteGiven(frame.hashes, objects);
+        peer.link.send({ type: "respool.objects", id: frame.id, objects });
         break;
+      }
       case "respool.ask": {
         const count = (more: number): unknown => this.#asks.set(peer, (this.#asks.get(peer) ?? 0) + more);
         if (this.#asks.get(peer) === MOST_ASKS) throw new RangeError("it asks too often to be answered");

@@ -25,7 +25,8 @@ const frameSchema = z.discriminatedUnion("type", [
   // automerge-repo's own.
   z.object({ type: z.literal("join"), ...greeting, supportedProtocolVersions: z.array(z.string()).optional() }),
   z.object({ type: z.literal("peer"), ...greeting, selectedProtocolVersion: z.string() }),
-  z.object({ type: z.literal("error"), message: z.string() }),
+  /** A hub adds a `hint` if the cause is its own, and no fault of the peer. */
+  z.object({ type: z.literal("error"), message: z.string(), hint: z.string().optional() }),
   z.object({ type: z.enum(["sync", "request"]), documentId, data: bytes }),
   z.object({ type: z.literal("doc-unavailable"), documentId }),
   z.object({ type: z.enum(["ephemeral", "leave", "remote-subscription-change", "remote-heads-changed"]) }),
@@ -38,14 +39,7 @@ const frameSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("respool.holds"), heads }),
   /** A hub keeps no graph of ops, so with one the two name `documents`: those that differ from their last time. */
   z.object({ type: z.literal("respool.ask"), id: z.int(), heads, documents: documents.optional() }),
-  z.object({
-    type: z.literal("respool.answer"),
-    id: z.int(),
-    heads,
-    documents: documents.optional(),
-    /** The first few objects that a hub needs, and that the asker did not give. */
-    lacking: heads.optional(),
-  }),
+  z.object({ type: z.literal("respool.answer"), id: z.int(), heads, documents: documents.optional() }),
   /** A hub has new objects. */
   z.object({ type: z.literal("respool.stocked") }),
   z.object({ type: z.literal("respool.want"), id: z.int(), hashes: listOf(hashSchema).max(MAX_WANTED) }),

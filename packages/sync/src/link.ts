@@ -18,6 +18,8 @@ const HEARTBEAT = 20_000;
 const MAX_QUEUED = 64;
 const MAX_UNSENT = 2 * MAX_FRAME;
 const POLICY_VIOLATION = 1008;
+const CLOSING = "Closing, because ";
+const LONGEST_SAID = 200;
 
 export interface LinkHandler {
   /** The handshake is done. */
@@ -37,6 +39,8 @@ export class Link {
   replica: ReplicaName | undefined;
   /** When a frame last came, by `performance.now()`. */
   heard = performance.now();
+  /** What to do, if a hub has closed the link for a cause of its own. */
+  hint: string | undefined;
   readonly #socket: WebSocket;
   readonly #handler: LinkHandler;
   readonly #self: ReplicaName;
@@ -98,9 +102,9 @@ export class Link {
     this.#requests.clear();
   }
 
-  close(fault?: string): void {
+  close(fault?: string, hint?: string): void {
     if (this.#closed) return;
-    if (fault) this.send({ type: "error", message: `Closing, because ${fault}.` });
+    if (fault) this.send({ type: "error", message: `${CLOSING}${fault}.`, ...(hint && { hint }) });
     this.#closed = true;
     clearInterval(this.#heartbeat);
     hangUp(this.#socket, fault ? POLICY_VIOLATION : undefined);
@@ -149,12 +153,19 @@ export class Link {
 
   async #handle(frame: Frame | undefined): Promise<void> {
     if (frame === undefined) return;
-    if (frame.type === "error") this.close(`it said: ${frame.message.slice(0, 200)}`);
+    if (frame.type === "error") this.#dismissed(frame);
     else if (this.#remoteId === undefined) await this.#greet(frame);
     else if (frame.type === "respool.answer" || frame.type === "respool.objects") {
       this.#requests.get(frame.id)?.(frame);
       this.#requests.delete(frame.id);
     } else await this.#handler.frame(this, frame);
+  }
+
+  /** A fault is quoted, since the "it" in that is us. */
+  #dismissed({ message, hint }: FrameOf<"error">): void {
+    const said = message.slice(0, LONGEST_SAID);
+    if (this.replica?.hub) this.hint = hint?.slice(0, LONGEST_SAID);
+    this.close(this.hint ? said.replace(CLOSING, "").replace(/\.$/, "") : `it said: ${said}`);
   }
 
   async #greet(frame: Frame): Promise<void> {

@@ -127,8 +127,8 @@ async function until(exchange: Exchange, work: Work, awaited: () => Peer[], done
   }
 }
 
-function failed({ name }: Peer, reason: string): RespoolError {
-  const hint = "Nothing is lost, and the exchange goes on where it stopped. Run `respool sync` again.";
+function failed({ name, link }: Peer, reason: string): RespoolError {
+  const hint = link.hint ?? "Nothing is lost, and the exchange goes on where it stopped. Run `respool sync` again.";
   return new RespoolError(
     "PEER_FAILED",
     `The exchange with ${name} did not finish: ${reason.replace(/\.+$/, "")}.`,

@@ -1,11 +1,10 @@
-import { type Hash, Queue } from "@respool/model";
+import { Queue } from "@respool/model";
 import { type FrameOf, LANES, MOST_ASKS, type Peer } from "@respool/sync/relay";
 import type { Objects } from "../storage/objects.ts";
 import { objectsToSend } from "./download.ts";
 import type { RoomDocuments } from "./room-documents.ts";
 import { Upload } from "./upload.ts";
 
-const MOST_LACKING = 256;
 /** A daemon gives up on a peer that stays silent, and checking a large upload can take a while. */
 const KEEP_ALIVE = 5000;
 
@@ -31,15 +30,15 @@ export class Guest {
   readonly #serving = new Set<Promise<void>>();
   /** By document: the heads that the last answers gave. */
   readonly #told = new Map<string, string>();
-  #nextPull: Promise<Hash[]> | undefined;
+  #nextPull: Promise<void> | undefined;
 
   constructor(parts: GuestParts, peer: Peer) {
     this.#parts = parts;
     this.#peer = peer;
   }
 
-  /** Gets what the ops that are stored now need. Gives what the daemon lacks of that. */
-  pull(): Promise<Hash[]> {
+  /** Gets what the ops that are stored now need, as far as the daemon has it. */
+  pull(): Promise<void> {
     const { session, objects, documents, catchUp, moved, fail } = this.#parts;
     const { link, invite } = this.#peer;
     const stored = (bytes: number): void => {
@@ -82,19 +81,21 @@ export class Guest {
   }
 
   /** Answers once the asker's documents are durable, with every object of theirs that it could give. */
-  async #answer({ id, documents: theirs = [] }: FrameOf<"respool.ask">): Promise<void> {
+  async #answer({ id, documents: theirs }: FrameOf<"respool.ask">): Promise<void> {
     const { documents, catchUp, changed } = this.#parts;
     const { link, readOnly } = this.#peer;
     await catchUp();
+    // A repair asks only to know that its earlier frames were handled, and would drop any heads that it was told.
+    if (!theirs) return link.send({ type: "respool.answer", id, heads: [] });
     for (const [document, heads] of readOnly ? [] : theirs) {
       for (let change = changed(); !(await documents.has(document, heads)); change = changed()) {
         if (link.isClosed) return;
         await change;
       }
     }
-    const lacking = readOnly ? [] : (await this.pull()).slice(0, MOST_LACKING);
+    if (!readOnly) await this.pull();
     const differing = (await documents.heads()).filter(([document, heads]) => heads !== this.#told.get(document));
     for (const [document, heads] of differing) this.#told.set(document, heads);
-    link.send({ type: "respool.answer", id, heads: [], documents: differing, lacking });
+    link.send({ type: "respool.answer", id, heads: [], documents: differing });
   }
 }

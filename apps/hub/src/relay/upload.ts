@@ -27,8 +27,8 @@ export class Upload {
     this.#stored = stored;
   }
 
-  /** Resolves once all that the ops up to `version` need is durable, but for what the daemon lacks. Gives that. */
-  async run(version: number): Promise<Hash[]> {
+  /** Resolves once all that the ops up to `version` need is durable, but for what the daemon lacks. */
+  async run(version: number): Promise<void> {
     const lacking = new Set<Hash>();
     while (!this.#link.isClosed) {
       // One reading has them all, or enough to go on with. Another hub may add wants on either side of a cursor.
@@ -40,7 +40,6 @@ export class Upload {
       await this.#flush();
       for (const hash of open.keys()) lacking.add(hash);
     }
-    return [...lacking];
   }
 
   /** Leaves in `open` what it could not get. */

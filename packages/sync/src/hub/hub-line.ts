@@ -1,6 +1,5 @@
 import { type Hash, hashOf, messageOf, type OpId, REPAIR_HINT, RespoolError } from "@respool/model";
-import type { Log, Store } from "@respool/store";
-import type { FrameOf } from "../frames.ts";
+import type { Encoded, Log, Store } from "@respool/store";
 import { headsIn } from "../heads.ts";
 import type { Puller } from "../objects/puller.ts";
 import type { Peer } from "../peer.ts";
@@ -28,6 +27,8 @@ export class HubLine {
   /** By document: our heads that the hub has acknowledged, and its own as it last gave them. */
   readonly #acknowledged = new Map<string, string>();
   readonly #theirs = new Map<string, string>();
+  /** The last object that the hub wanted, and that this store has lost. */
+  #damage: { hash: Hash } | undefined;
   #isDue = false;
   #isRunning = false;
 
@@ -51,23 +52,33 @@ export class HubLine {
     }, ASK_DELAY).unref();
   }
 
+  /** Hears of each reply to the hub's wants. What it was not given is withheld, purged or another peer's, or else lost. */
+  noteGiven(hashes: readonly Hash[], objects: readonly (Encoded | null)[]): void {
+    const hash = hashes.find((one, at) => objects[at] === null && this.#isDamaged(one));
+    if (hash) this.#damage = { hash };
+  }
+
   /** Resolves once the hub durably holds all that we hold now, and we have all that it could give. False if it goes first. */
   async settle(): Promise<boolean> {
     const { documents, puller } = this.#parts;
     const answer = await this.#ask();
     if (!answer) return false;
-    this.#requireSound(answer.lacking ?? []);
+    if (answer.damaged) {
+      const message = `The hub needs object ${answer.damaged}, which is damaged here.`;
+      throw new RespoolError("STORE_DAMAGED", message, REPAIR_HINT);
+    }
     for (const [id, heads] of [...this.#theirs]) if (!(await this.#until(() => documents.has(id, heads)))) return false;
     if (!(await this.#until(puller.drain(this.#peer)))) return false;
     if (this.#peer.weOnlyRead) await this.#noteReadOnly();
     return !this.#peer.link.isClosed;
   }
 
-  async #ask(): Promise<FrameOf<"respool.answer"> | undefined> {
+  /** Before it answers, the hub asks for all that it wants, so any damage that keeps something from it shows by then. */
+  async #ask(): Promise<{ damaged: Hash | undefined } | undefined> {
     const { store, log, documents, noteHolds } = this.#parts;
     const { link, weOnlyRead } = this.#peer;
     if (link.isClosed) return undefined;
-    const heads = log.heads();
+    const [heads, earlier] = [log.heads(), this.#damage];
     await documents.fold();
     const differing = store.documents
       .of(log.id)
@@ -77,9 +88,10 @@ export class HubLine {
     if (!answer) return undefined;
     for (const [id, heads] of differing) this.#acknowledged.set(id, heads);
     for (const [id, heads] of answer.documents ?? []) this.#theirs.set(id, heads);
+    const damaged = this.#damage === earlier ? undefined : this.#damage?.hash;
     if (weOnlyRead) await this.#noteReadOnly();
-    else if (!answer.lacking?.some((hash) => this.#isDamaged(hash))) noteHolds(heads);
-    return answer;
+    else if (!damaged) noteHolds(heads);
+    return { damaged };
   }
 
   /** The hub takes nothing from us, so it holds the log but for the ops that only our documents have. */
@@ -96,13 +108,6 @@ export class HubLine {
     }
     const parents = [...ours].flatMap((id) => log.history.findPoint(id)?.parents ?? []);
     noteHolds([...new Set([...log.heads(), ...parents])].filter((id) => !ours.has(id)));
-  }
-
-  /** What the hub lacks is withheld, purged or another peer's, unless this store has lost it. */
-  #requireSound(lacking: readonly Hash[]): void {
-    const damaged = lacking.find((hash) => this.#isDamaged(hash));
-    if (damaged)
-      throw new RespoolError("STORE_DAMAGED", `The hub needs object ${damaged}, which is damaged here.`, REPAIR_HINT);
   }
 
   #isDamaged(hash: Hash): boolean {
