@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { hashOf } from "@respool/model";
+import { CHUNKED, Database } from "@respool/store";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { chat } from "../support/chat.ts";
 import { write } from "../support/files.ts";
@@ -8,7 +10,7 @@ import { eventually, expectAgreement, filesIn, guest, machine, meet, opIds, soon
 import { rawDaemon, rawPeer } from "../sync/raw-peer.ts";
 import { fileText, messageText, stockClient } from "../sync/stock-client.ts";
 import { HUB_TOKEN, type TestHub } from "./servers/hub.ts";
-import { publish, type Stores, startHub, tokenIn, via } from "./team.ts";
+import { nameSegments, publish, type Stores, startHub, tokenIn, via } from "./team.ts";
 
 /** What a hub must do for its peers, on any back end. */
 export function relayContract(newStores: () => Promise<Stores>) {
@@ -130,7 +132,10 @@ export function relayContract(newStores: () => Promise<Stores>) {
     const b = await guest(second, a.invite);
     const brief = await rawDaemon(await a.session.share({ ...via(hub), ttl: 2 }));
     await a.session.revokeAtHub({ ...via(hub), invite: a.invite.id });
-    await expect(b.session.sync()).rejects.toThrow("refused the invite");
+    await expect(b.session.sync()).rejects.toMatchObject({
+      message: expect.stringContaining("refused the invite"),
+      hint: expect.stringContaining("a new invite"),
+    });
     await brief.closed;
     await a.session.sync();
 
@@ -146,7 +151,10 @@ export function relayContract(newStores: () => Promise<Stores>) {
     await hub.call(`PATCH /v1/sessions/${a.id}`, { quota: 50_000 });
     const large = new Random(2).bytes(60_000);
     write(a.dir, { "large.bin": large });
-    await expect(a.session.sync()).rejects.toThrow("exceed its quota of 50.0 kB");
+    await expect(a.session.sync()).rejects.toMatchObject({
+      message: expect.stringContaining("closed, because the session would exceed its quota of 50.0 kB"),
+      hint: expect.stringContaining("operator"),
+    });
     expect((await a.session.status()).peers[0]?.lacks).toBeGreaterThan(0);
     expect((await hub.call(`GET /v1/sessions/${a.id}`)).json.size).toBeLessThan(50_000);
     await hub.call(`PATCH /v1/sessions/${a.id}`, { quota: null });
@@ -177,8 +185,59 @@ export function relayContract(newStores: () => Promise<Stores>) {
     await soon(() => frame("respool.want")?.hashes).toEqual([hashOf("right")]);
     expect([(await object(a.id, "right", a.invite)).status, frame("respool.answer")]).toEqual([404, undefined]);
     slow.send({ type: "respool.objects", id: frame("respool.want")?.id, objects: [whole("right")] });
-    await soon(() => frame("respool.answer")).toMatchObject({ lacking: [] });
+    await soon(() => frame("respool.answer")).toMatchObject({ id: 1 });
     expect((await object(a.id, "right", a.invite)).bytes.toString()).toBe("right");
+  });
+
+  test("`sync` fails while damage here keeps a chunk from the hub, and a repair fetches from the hub", async () => {
+    const home = new TestHome();
+    const a = await publish(home, hub, { "gone.txt": "only the hub has this" });
+    await a.session.sync({ pause: true });
+    const large = new Random(3).noise(1_000_000);
+    write(a.dir, { "large.bin": large, "gone.txt": null });
+    await a.session.checkpoint();
+    // A capture that read it again would mend it.
+    write(a.dir, { "large.bin": null });
+    await a.session.checkpoint();
+    await home.stop();
+    const database = new Database(join(home.home, "store.db"));
+    database.run(
+      `UPDATE objects SET data = zeroblob(length(data))
+      WHERE hash = unhex(?) OR size = (SELECT max(size) FROM objects WHERE encoding != ?)`,
+      ...[hashOf("only the hub has this"), CHUNKED],
+    );
+    database.close();
+
+    const run = (...args: string[]) => home.json(args, { cwd: a.dir });
+    expect((await run("sync")).error?.code).toBe("STORE_DAMAGED");
+    expect((await run("status")).peers[0].lacks).toBeGreaterThan(0);
+    write(a.dir, { "large.bin": large });
+    expect(await run("verify", "--repair")).toMatchObject({ ok: true });
+    expect((await run("sync")).peers).toMatchObject([{ lacks: 0 }]);
+    expect((await object(a.id, large, a.invite)).bytes.equals(large)).toBe(true);
+  });
+
+  test("a repair's ask does not use up the heads that the next `sync` must be told", async () => {
+    const a = await publish(first, hub);
+    const daemon = await rawDaemon(a.invite);
+    const answers = () => daemon.frames.filter(({ type }) => type === "respool.answer");
+    daemon.send({ type: "respool.ask", id: 1, heads: [] });
+    await soon(answers).toHaveLength(1);
+    daemon.send({ type: "respool.ask", id: 2, heads: [], documents: [] });
+    await soon(() => answers()[1]).toMatchObject({ documents: [[expect.any(String), expect.any(String)]] });
+  });
+
+  test("a session's documents leave memory with its last peer, even in the middle of work for that", async () => {
+    const own = await startHub(await newStores());
+    const a = await publish(first, own);
+    await a.session.sync({ pause: true });
+    const stock = await stockClient(a.invite);
+    nameSegments(stock, 3000);
+    await soon(() => own.metric("respool_hub_documents")).toBeGreaterThan(1);
+    await a.session.revokeAtHub({ ...via(own), invite: a.invite.id });
+    await soon(() => own.metric("respool_hub_sessions")).toBe(0);
+    await soon(() => own.metric("respool_hub_documents")).toBe(0);
+    expect(await own.metric("respool_hub_documents")).toBe(0);
   });
 
   test("the log is lines of JSON with no token and no content, and the metrics count what was done", async () => {
@@ -221,7 +280,7 @@ export function relayContract(newStores: () => Promise<Stores>) {
       objects: [{ encoding: 0, size: 4, data: Buffer.from("late") }],
     });
     await owed.closed;
-    expect([frame("respool.answer"), await stopped]).toMatchObject([{ lacking: [] }, 0]);
+    expect([frame("respool.answer"), await stopped]).toMatchObject([{ id: 1 }, 0]);
     await own.start();
     await a.session.sync();
     await soon(() => Object.keys(filesIn(a.dir))).toEqual(["new.txt"]);

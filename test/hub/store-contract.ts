@@ -1,8 +1,10 @@
 import { hashOf } from "@respool/model";
+import { CHUNKED } from "@respool/store";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../apps/hub/src/settings.ts";
 import { MIGRATIONS, migrate } from "../../apps/hub/src/storage/migrations.ts";
 import { rows } from "../../apps/hub/src/storage/sql.ts";
+import type { Want } from "../../apps/hub/src/storage/wanted.ts";
 import { tempDir } from "../support/files.ts";
 import type { Stores } from "./team.ts";
 
@@ -104,6 +106,26 @@ export function storeContract(newStores: () => Promise<Stores>) {
     expect([await read(ONE, "a"), await objects.wanted(ONE, 0, 9)]).toEqual([["a"], []]);
   });
 
+  test("a damaged list of pages is lost too, and a session at its quota gets it back at no cost", async () => {
+    const { objects, sessions, read } = await open();
+    const list = (page: string) => ({ encoding: CHUNKED, size: 1, data: Buffer.from(hashOf(page), "hex") });
+    const lost: Want[] = [[hashOf("large"), "lost"]];
+    await objects.put(writer, delivery("page"));
+    await objects.put(writer, { ...delivery(), objects: new Map([[hashOf("large"), list("no page")]]) });
+    const { size } = await sessions.get(ONE);
+    await sessions.setQuota(ONE, size);
+    expect([await read(ONE, "large"), await objects.wanted(ONE, 0, 9)]).toEqual([[undefined], lost]);
+    await objects.put(writer, { objects: new Map([[hashOf("large"), list("page")]]), met: lost, wants: [] });
+    expect([await read(ONE, "large"), (await sessions.get(ONE)).size]).toEqual([[expect.any(String)], size]);
+  });
+
+  test("objects that several daemons send at once count once", async () => {
+    const { objects, sessions, sql, read } = await open();
+    await Promise.all([1, 2, 3].map(() => objects.put(writer, delivery("aa", "b"))));
+    expect([await read(ONE, "aa", "b"), (await sessions.get(ONE)).size]).toEqual([["aa", "b"], 403]);
+    expect((await sql.read("SELECT 1 FROM hub_packs")).length).toBeLessThan(2);
+  });
+
   test("a quota refuses the write that would pass it, and can be raised", async () => {
     const { objects, sessions, read } = await open();
     const [first, second] = ["x".repeat(60_000), "y".repeat(60_000)];
@@ -144,10 +166,19 @@ export function storeContract(newStores: () => Promise<Stores>) {
     for (const session of [ONE, TWO]) await objects.put({ session, invite: null }, delivery("a"));
     const places = await objects.find(ONE, [hashOf("a")]);
     await store.removeSession(ONE);
+    expect([(await objects.read(ONE, places.values())).size, await read(TWO, "a")]).toEqual([0, ["a"]]);
     for (const table of ["invites", "documents", "pieces", "objects", "wanted", "packs"])
       expect(await sql.read(`SELECT 1 FROM hub_${table} WHERE session = $1`, ONE), table).toEqual([]);
-    expect([(await objects.read(ONE, places.values())).size, await read(TWO, "a")]).toEqual([0, ["a"]]);
     await expect(store.removeSession(ONE)).rejects.toThrow("no session");
+  });
+
+  test("a session whose removal was cut short cannot be used until that is repeated", async () => {
+    const { store, sessions, invites } = await open();
+    await sessions.empty(ONE);
+    await expect(sessions.publish(ONE, "root")).rejects.toThrow("not finished removing");
+    await expect(invites.add(ONE, {})).rejects.toThrow("not finished removing");
+    await store.removeSession(ONE);
+    expect(await sessions.publish(ONE, "root")).toMatchObject({ size: 0 });
   });
 
   test("a migration is whole or not at all, and a newer format is refused", async () => {

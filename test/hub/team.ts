@@ -1,7 +1,9 @@
+import { generateAutomergeUrl, parseAutomergeUrl } from "@automerge/automerge-repo";
 import type { ShareBody } from "@respool/client";
 import { onTestFinished } from "vitest";
 import { type AtEnd, tempDir } from "../support/files.ts";
 import type { TestHome } from "../support/home.ts";
+import type { stockClient } from "../sync/stock-client.ts";
 import { HUB_TOKEN, type HubOptions, TestHub } from "./servers/hub.ts";
 
 /** Where a hub keeps things. With neither URL, that is its home. */
@@ -28,6 +30,13 @@ export async function publish(
   const { client, id, head, dir } = await home.start(files);
   const session = client.session(id, { checkout: dir, author: "ada" });
   return { home, client, id, head, dir, session, invite: await session.share({ ...via(hub), ...body }) };
+}
+
+/** Has a stock client name segments, and never send them. Gives their ids. */
+export function nameSegments({ root }: Awaited<ReturnType<typeof stockClient>>, count: number) {
+  const urls = Array.from({ length: count }, generateAutomergeUrl);
+  root.change(({ segments }) => segments.push(...urls));
+  return urls.map((url) => parseAutomergeUrl(url).documentId);
 }
 
 export function tokenIn({ url }: { url: string }) {

@@ -6,6 +6,7 @@ import type { Invite } from "./storage/invites.ts";
 
 export const INVITE_PATH = "/v1/invite";
 export const OBJECT_PATH = "/v1/sessions/:id/objects/:hash";
+const INVITES_PATH = "/v1/sessions/:id/invites";
 const OPEN = ["/health", "/ready", "/metrics"];
 
 const invites = new WeakMap<FastifyRequest, Invite>();
@@ -20,7 +21,8 @@ export async function checkAccess({ store, readiness, token: own }: Hub, request
   const token = bearerToken(request) ?? (isHandshake && typeof inUrl === "string" ? inUrl : undefined);
   const isOwn = sameToken(token, own);
   if (!isOwn && !token?.startsWith(TOKEN_PREFIX)) throw unauthorized();
-  readiness.require();
+  // Open connections outlast the object store, so revoking must too.
+  readiness.require(!route.startsWith(INVITES_PATH));
   if (isOwn) return "owner";
 
   const invite = await store.invites.withToken(token ?? "");

@@ -44,10 +44,10 @@ export class Readiness {
     return !this.#outages.has(part);
   }
 
-  /** Throws unless the hub can serve. */
-  require(): void {
+  /** Throws unless the hub can serve a request. */
+  require(needsObjects = true): void {
     if (this.isDraining) throw new RespoolError("HUB_UNAVAILABLE", "This hub is stopping.", "Try again.");
-    const outage = this.#outages.get("database") ?? this.#outages.get("object store");
+    const outage = this.#outages.get("database") ?? (needsObjects && this.#outages.get("object store"));
     if (outage) throw outage;
   }
 

@@ -38,7 +38,7 @@ export async function startHub(settings: Settings): Promise<Started> {
   const hub: Hub = { store, rooms, readiness, monitor, token };
   store.objects.onLost = (session, count) => {
     monitor.lost(session, count);
-    rooms.restock(session);
+    rooms.wake(session);
   };
 
   // A hub comes by whatever name its balancer has, and its open routes give away nothing.

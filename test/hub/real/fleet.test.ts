@@ -12,7 +12,7 @@ import { stockClient } from "../../sync/stock-client.ts";
 import { HUB_TOKEN } from "../servers/hub.ts";
 import { DATABASE_PASSWORD, query } from "../servers/postgres.ts";
 import { S3_KEYS } from "../servers/seaweed.ts";
-import { at, publish, type Stores, startHub, tokenIn, via } from "../team.ts";
+import { at, nameSegments, publish, type Stores, startHub, tokenIn, via } from "../team.ts";
 import { realServers } from "./servers.ts";
 
 const { servers, newStores } = realServers();
@@ -22,6 +22,12 @@ async function twoHubs() {
   const stores = await newStores();
   const [left, right] = await Promise.all([startHub(stores), startHub(stores)]);
   return { ...stores, left, right };
+}
+
+async function losePacks(place: string) {
+  for (const Key of await servers.s3.keys(place))
+    if (!Key.endsWith("/hub"))
+      await servers.s3.client.send(new DeleteObjectCommand({ Bucket: servers.s3.bucket, Key }));
 }
 
 const readiness = async (hub: Awaited<ReturnType<typeof startHub>>) => {
@@ -62,7 +68,7 @@ test("a write wakes the other hubs, and so does the return of a connection that 
   const session = (await writer.sessions.publish("1".repeat(20), "root")).id;
   await writer.objects.put({ session, invite: null }, { objects: new Map(), met: [], wants: [] });
   await soon(() => heard).toEqual(["all", session]);
-  await writer.invites.revokeAll(session);
+  await writer.invites.revoke(session, (await writer.invites.add(session, {})).id);
   await soon(() => heard).toEqual(["all", session, "all"]);
   await query(
     settings.database,
@@ -103,6 +109,22 @@ test("a hub catches up on a write and a revocation whose notices never came", as
   await soon(() => right.metric("respool_hub_connections")).toBe(0);
 });
 
+test("a hub asks its own daemons for a segment that was named, and for an object that was lost, at another hub", async () => {
+  const { left, right, objects } = await twoHubs();
+  const a = await publish(first, right, { "a.txt": "a" });
+  const daemon = await rawDaemon(a.invite);
+  daemon.send({ type: "respool.ask", id: 1, heads: [] });
+  await soon(() => daemon.frames).toContainEqual(expect.objectContaining({ type: "respool.answer" }));
+  const [documentId] = nameSegments(await stockClient(at(left, a.invite)), 1);
+  await soon(() => daemon.frames).toContainEqual(expect.objectContaining({ type: "request", documentId }));
+
+  // With no ask of its own due, only the hub can start the upload.
+  await a.session.sync({ pause: true });
+  await losePacks(objects);
+  await left.call(`GET /v1/sessions/${a.id}/objects/${hashOf("a")}`);
+  await soon(() => daemon.frames).toContainEqual(expect.objectContaining({ hashes: [hashOf("a")] }));
+});
+
 test("two hubs that write and compact one document at once lose none of each other's ops", async () => {
   const { left, right, database } = await twoHubs();
   const a = await publish(new TestHome(), left);
@@ -133,6 +155,7 @@ test.each(["postgres", "s3"] as const)(
     const hub = await startHub(stores);
     const a = await publish(first, hub, { "a.txt": "a" });
     const b = await guest(second, a.invite);
+    const spare = await a.session.share(via(hub));
     await servers[name].stop();
     let isBack = false;
     onTestFinished(async () => void (isBack || (await servers[name].start())));
@@ -148,6 +171,8 @@ test.each(["postgres", "s3"] as const)(
       (await hub.call("GET /health")).status,
       await hub.metric(`respool_hub_${part.replace(" ", "_")}_up`),
     ]).toEqual([200, 0]);
+    const revoking = await hub.call(`DELETE /v1/sessions/${a.id}/invites/${spare.id}`);
+    expect(revoking.status, "Revoking needs only the database.").toBe(name === "s3" ? 200 : 503);
     const late = await startHub(stores);
     expect(await readiness(late)).toBe(`The hub's ${part} is unavailable.`);
 
@@ -171,9 +196,7 @@ test("a backup restores, and the daemons bring back what came after it and what 
 
   const database = await servers.postgres.database();
   await servers.postgres.run("pg_restore", `--dbname=${database}`, dump);
-  for (const Key of await servers.s3.keys(stores.objects))
-    if (!Key.endsWith("/hub"))
-      await servers.s3.client.send(new DeleteObjectCommand({ Bucket: servers.s3.bucket, Key }));
+  await losePacks(stores.objects);
   const restored = await startHub({ ...stores, database, port: Number(new URL(hub.url).port) });
   await a.session.sync();
   // Only a read shows that a pack is gone.

@@ -10,7 +10,7 @@ import {
   type Shelf,
   soundDocument,
 } from "@respool/sync/relay";
-import type { Documents, Standing } from "../storage/documents.ts";
+import type { Documents, Marks, Standing } from "../storage/documents.ts";
 import { wantsOfOp } from "./needs.ts";
 
 /** Listed in place of heads that only loading would tell. It equals no peer's. */
@@ -53,7 +53,8 @@ export class RoomDocuments implements Shelf {
   /** Documents of different sessions may have one id, and a session's last room may still be closing. */
   readonly #prefix = `${++rooms}/`;
   #standing: Omit<Standing, "documents"> | undefined;
-  #catchingUp: Promise<number> | undefined;
+  #catchingUp: Promise<Marks> | undefined;
+  #hasEnded = false;
   #onSaved: (id: string) => void = () => {};
 
   constructor(session: string, stored: Documents, thread: AutomergeThread, occupant: Occupant) {
@@ -69,8 +70,8 @@ export class RoomDocuments implements Shelf {
     return this.#standing?.version ?? -1;
   }
 
-  /** Learns what other hubs have written. Gives the version of the last write of objects. */
-  catchUp(): Promise<number> {
+  /** Learns what other hubs have written. */
+  catchUp(): Promise<Marks> {
     this.#catchingUp ??= this.#turn(async () => {
       this.#catchingUp = undefined;
       const standing = await this.#stored.since(this.#session, this.seen);
@@ -83,9 +84,10 @@ export class RoomDocuments implements Shelf {
         const known = this.#known.get(id);
         if (known && known.version >= version) continue;
         this.#known.set(id, { heads, version, loaded: known?.loaded ?? 0 });
-        if (heads !== "") this.#onSaved(id);
+        // An empty one too: a daemon here may hold a segment that another hub has only heard the name of.
+        this.#onSaved(id);
       }
-      return standing.stocked;
+      return standing;
     });
     return this.#catchingUp;
   }
@@ -156,10 +158,19 @@ export class RoomDocuments implements Shelf {
     return this.#queue.run(() => this.#resident.trim(0));
   }
 
+  /** The same, for good. Work for a peer that has gone would otherwise load documents that nothing frees. */
+  end(): Promise<void> {
+    return this.#queue.run(() => {
+      this.#hasEnded = true;
+      this.#resident.trim(0);
+    });
+  }
+
   /** After a failure, memory may be ahead of the database: forget it. */
   #turn<T>(work: () => Promise<T>): Promise<T> {
     return this.#queue.run(async () => {
       try {
+        if (this.#hasEnded) throw new Error("The room has closed.");
         const result = await work();
         this.#resident.trim();
         return result;

@@ -1,4 +1,4 @@
-import { messageOf } from "@respool/model";
+import { messageOf, RespoolError } from "@respool/model";
 import {
   type AutomergeThread,
   DocumentSync,
@@ -10,6 +10,7 @@ import {
 } from "@respool/sync/relay";
 import type { WebSocket } from "ws";
 import type { Monitor } from "../monitor.ts";
+import type { Marks } from "../storage/documents.ts";
 import type { HubStore } from "../storage/hub-store.ts";
 import type { Invite } from "../storage/invites.ts";
 import { Guest, type GuestParts } from "./guest.ts";
@@ -34,7 +35,7 @@ export class Room {
   readonly #sync: DocumentSync;
   readonly #guests = new Map<Peer, Guest>();
   readonly #guestParts: GuestParts;
-  #stocked = 0;
+  #marks: Marks = { stocked: 0, losses: 0 };
   #change: { promise: Promise<void>; wake(): void } | undefined;
 
   constructor(parts: RoomParts) {
@@ -87,19 +88,18 @@ export class Room {
 
   /** Passes on what has been written since it last looked. If it cannot look, every peer is told to come again. */
   async catchUp(): Promise<void> {
-    const stocked = await this.documents.catchUp().catch((error: unknown) => {
+    const { stocked, losses } = await this.documents.catchUp().catch((error: unknown) => {
       this.failAll(error);
       throw error;
     });
     this.#wake();
-    if (stocked <= this.#stocked) return;
-    this.#stocked = stocked;
-    for (const peer of this.peers) if (isLiveDaemon(peer)) peer.link.send({ type: "respool.stocked" });
-  }
-
-  /** Asks every daemon that may write for the objects that the session wants. */
-  restock(): void {
-    for (const peer of this.peers) if (isLiveDaemon(peer) && !peer.readOnly) this.#pull(peer);
+    const before = this.#marks;
+    this.#marks = { stocked, losses };
+    for (const peer of this.peers) {
+      if (!isLiveDaemon(peer)) continue;
+      if (stocked > before.stocked) peer.link.send({ type: "respool.stocked" });
+      if (losses > before.losses && !peer.readOnly) this.#pull(peer);
+    }
   }
 
   failAll(error: unknown): void {
@@ -154,7 +154,8 @@ export class Room {
     if (peer.link.isClosed) return;
     this.#parts.monitor.refused(error, { session: this.#parts.session, invite: peer.invite });
     const reason = messageOf(error).replace(/\.$/, "");
-    peer.link.close(reason.charAt(0).toLowerCase() + reason.slice(1));
+    const hint = error instanceof RespoolError ? error.hint : undefined;
+    peer.link.close(reason.charAt(0).toLowerCase() + reason.slice(1), hint);
   }
 
   #changed(): Promise<void> {

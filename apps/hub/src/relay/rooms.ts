@@ -37,7 +37,7 @@ export class Rooms {
     const emptied = (): void => {
       this.#rooms.delete(session);
       this.#lastEmptied = performance.now();
-      void room.documents.close();
+      void room.documents.end();
     };
     const parts = { session, store: this.#store, thread: this.#thread, monitor: this.#monitor, emptied };
     const room: Room = this.#rooms.get(session) ?? new Room(parts);
@@ -45,17 +45,13 @@ export class Rooms {
     room.accept(socket, invite, address);
   }
 
-  /** Another hub has written to a session. */
+  /** A session has been written to, and not by its room here. */
   wake(session: string): void {
     // Its peers are told of a failure.
     this.#rooms
       .get(session)
       ?.catchUp()
       .catch(() => {});
-  }
-
-  restock(session: string): void {
-    this.#rooms.get(session)?.restock();
   }
 
   /** Does what a notice would have brought on: ends the connections of invites that are gone, and passes on new writes. */
@@ -91,7 +87,7 @@ export class Rooms {
         else for (const { link } of room.peers) link.close();
       }
     }
-    await Promise.all(rooms.map(({ documents }) => documents.close()));
+    await Promise.all(rooms.map(({ documents }) => documents.end()));
     await this.#thread.end();
   }
 }

@@ -10,12 +10,18 @@ export interface DocumentRow {
   version: number;
 }
 
+/** What has happened to a session's objects. Both only grow. */
+export interface Marks {
+  /** The version of their last write. */
+  stocked: number;
+  /** How often some have turned out to be lost. */
+  losses: number;
+}
+
 /** Where a session stands, and its documents that have changed since some version. */
-export interface Standing {
+export interface Standing extends Marks {
   created: number;
   version: number;
-  /** The version of its last write of objects. */
-  stocked: number;
   documents: DocumentRow[];
 }
 
@@ -54,13 +60,15 @@ export class Documents {
 
   /** `undefined` if the session is gone. */
   async since(session: string, version: number): Promise<Standing | undefined> {
-    const found = await this.#sql.read<DocumentRow & { created: number; latest: number; stocked: number }>(
-      `SELECT s.created, s.version AS latest, s.stocked, d.id, d.heads, d.version FROM hub_sessions s
+    const found = await this.#sql.read<DocumentRow & Marks & { created: number; latest: number }>(
+      `SELECT s.created, s.version AS latest, s.stocked, s.losses, d.id, d.heads, d.version FROM hub_sessions s
       LEFT JOIN hub_documents d ON d.session = s.id AND d.version > $2 WHERE s.id = $1 ORDER BY d.version`,
       ...[session, version],
     );
+    if (!found[0]) return undefined;
+    const { created, latest, stocked, losses } = found[0];
     const documents = found.flatMap(({ id, heads, version }) => (id === null ? [] : { id, heads, version }));
-    return found[0] && { created: found[0].created, version: found[0].latest, stocked: found[0].stocked, documents };
+    return { created, version: latest, stocked, losses, documents };
   }
 
   /** The pieces after a version, a whole one first. */

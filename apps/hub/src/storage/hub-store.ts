@@ -60,7 +60,7 @@ export class HubStore {
   /** The session's row goes last, so that a removal which is cut short can be repeated. */
   async removeSession(id: string): Promise<void> {
     await this.sessions.get(id);
-    await this.invites.revokeAll(id);
+    await this.sessions.empty(id);
     await this.#packs.removeAll(id);
     await this.sessions.remove(id);
   }

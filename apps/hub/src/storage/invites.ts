@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { hashOf, RespoolError } from "@respool/model";
 import { newToken } from "@respool/server";
 import type { HubInvite, InviteRequest } from "@respool/sync/relay";
-import { unknownSession } from "./sessions.ts";
+import { halfRemoved, unknownSession } from "./sessions.ts";
 import { rows, type Sql, type Steps } from "./sql.ts";
 
 export interface Invite extends HubInvite {
@@ -27,8 +27,9 @@ export class Invites {
     const expires = ttl === undefined ? null : created + Math.ceil(1000 * ttl);
     function* add(): Steps<void> {
       // It takes the session's row, so that a removal cannot leave the invite behind.
-      const found = yield* rows("UPDATE hub_sessions SET active = $2 WHERE id = $1 RETURNING id", session, created);
-      if (found.length === 0) throw unknownSession(session);
+      const sql = "UPDATE hub_sessions SET active = $2 WHERE id = $1 RETURNING root";
+      const [found] = yield* rows<{ root: string }>(sql, session, created);
+      if (!found?.root) throw found ? halfRemoved(session) : unknownSession(session);
       yield ["DELETE FROM hub_invites WHERE session = $1 AND expires <= $2", session, created];
       const values = [id, session, hashOf(token), Number(readOnly), label ?? null, created, expires];
       yield ["INSERT INTO hub_invites VALUES ($1, $2, $3, $4, $5, $6, $7)", ...values];
@@ -56,11 +57,6 @@ export class Invites {
       const hint = "`respool share --via <hub> --list` shows them.";
       throw new RespoolError("NOT_FOUND", `The session has no invite "${id}" at the hub.`, hint);
     }
-    this.#sql.notify();
-  }
-
-  async revokeAll(session: string): Promise<void> {
-    await this.#sql.write(rows("DELETE FROM hub_invites WHERE session = $1", session));
     this.#sql.notify();
   }
 

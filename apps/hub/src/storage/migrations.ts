@@ -6,7 +6,7 @@ import { rows, type Steps } from "./sql.ts";
 const FORMAT_1 = `
 CREATE TABLE hub_sessions (
   id TEXT PRIMARY KEY, root TEXT NOT NULL, created BIGINT NOT NULL, active BIGINT NOT NULL, version BIGINT NOT NULL,
-  stocked BIGINT NOT NULL, size BIGINT NOT NULL, quota BIGINT
+  stocked BIGINT NOT NULL, losses BIGINT NOT NULL, size BIGINT NOT NULL, quota BIGINT
 );
 CREATE TABLE hub_invites (
   id TEXT PRIMARY KEY, session TEXT NOT NULL, token_hash TEXT NOT NULL UNIQUE, read_only INTEGER NOT NULL, label TEXT,

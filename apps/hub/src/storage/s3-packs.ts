@@ -3,8 +3,8 @@ import {
   CreateBucketCommand,
   DeleteObjectCommand,
   GetObjectCommand,
+  ListObjectsV2Command,
   PutObjectCommand,
-  paginateListObjectsV2,
   S3Client,
   S3ServiceException,
 } from "@aws-sdk/client-s3";
@@ -15,7 +15,9 @@ import type { Packs } from "./packs.ts";
 const DEFAULT_REGION = "us-east-1";
 /** For a whole request, with its body and its retries. */
 const TIMEOUT = 20_000;
+/** That includes the wait for a free connection, of which the SDK would allow 50. */
 const CONNECT_TIMEOUT = 5000;
+const AGENT = { maxSockets: 256 };
 /** Holds the id of the hubs whose packs are beside it. */
 const MARKER = "hub";
 const ABSENT = ["NoSuchKey", "InvalidRange"];
@@ -47,7 +49,7 @@ export class S3Packs implements Packs {
       // Not every S3 server knows the newer checksums. Each object is held to its hash when it is read.
       requestChecksumCalculation: "WHEN_REQUIRED",
       responseChecksumValidation: "WHEN_REQUIRED",
-      requestHandler: { connectionTimeout: CONNECT_TIMEOUT },
+      requestHandler: { connectionTimeout: CONNECT_TIMEOUT, httpAgent: AGENT, httpsAgent: AGENT },
     });
   }
 
@@ -78,9 +80,14 @@ export class S3Packs implements Packs {
   removeAll(session: string): Promise<void> {
     const listing = { Bucket: this.#bucket, Prefix: `${this.#prefix}${session}/` };
     return attempt(async () => {
-      for await (const { Contents = [] } of paginateListObjectsV2({ client: this.#client }, listing))
-        while (Contents.length > 0)
+      // The SDK's paginator cannot give each page its own time limit.
+      let ContinuationToken: string | undefined;
+      do {
+        const page = await this.#client.send(new ListObjectsV2Command({ ...listing, ContinuationToken }), timely());
+        for (const { Contents = [] } = page; Contents.length > 0; )
           await Promise.all(Contents.splice(0, DELETED_AT_ONCE).map(({ Key = "" }) => this.#delete(Key)));
+        ContinuationToken = page.NextContinuationToken;
+      } while (ContinuationToken);
     });
   }
 

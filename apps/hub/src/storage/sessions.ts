@@ -6,7 +6,7 @@ import { rows, type Sql, type Steps } from "./sql.ts";
 export const ROW_BYTES = 200;
 
 export interface SessionRow extends HubSession {
-  /** The id of its root document. */
+  /** The id of its root document. It is empty once a removal has begun. */
   root: string;
 }
 
@@ -33,7 +33,7 @@ export class Sessions {
   async publish(id: string, root: string): Promise<SessionRow> {
     function* add(): Steps<void> {
       const added = yield* rows(
-        "INSERT INTO hub_sessions VALUES ($1, $2, $3, $3, 0, 0, 0, NULL) ON CONFLICT DO NOTHING RETURNING id",
+        "INSERT INTO hub_sessions VALUES ($1, $2, $3, $3, 0, 0, 0, 0, NULL) ON CONFLICT DO NOTHING RETURNING id",
         ...[id, root, Date.now()],
       );
       if (added.length > 0) yield ["INSERT INTO hub_documents VALUES ($1, $2, '', 0)", id, root];
@@ -41,6 +41,7 @@ export class Sessions {
     await this.#sql.write(add());
     const session = await this.get(id);
     if (session.root === root) return session;
+    if (session.root === "") throw halfRemoved(id);
     const hint = "Remove that one from the hub first, if it is not needed.";
     throw new RespoolError("BAD_REQUEST", `The hub has a session ${id} with another document.`, hint);
   }
@@ -76,13 +77,15 @@ export class Sessions {
     if (size + bytes > quota) throw overQuota(quota);
   }
 
+  /** Drops a session's rows before its packs go. If the removal ends there, the session must not pass for a whole one. */
+  async empty(id: string): Promise<void> {
+    await this.#sql.write(withItsRows("UPDATE hub_sessions SET root = '' WHERE id = $1", id));
+    this.#sql.notify();
+  }
+
   /** Its packs are the caller's to remove. */
   async remove(id: string): Promise<void> {
-    function* remove(): Steps<void> {
-      yield ["DELETE FROM hub_sessions WHERE id = $1", id];
-      for (const table of TABLES) yield [`DELETE FROM ${table} WHERE session = $1`, id];
-    }
-    await this.#sql.write(remove());
+    await this.#sql.write(withItsRows("DELETE FROM hub_sessions WHERE id = $1", id));
   }
 
   /**
@@ -110,6 +113,17 @@ export class Sessions {
     this.#sql.notify(session);
     return result;
   }
+}
+
+/** Runs a statement on a session's own row, and deletes its rows in the other tables. */
+function* withItsRows(statement: string, id: string): Steps<void> {
+  yield [statement, id];
+  for (const table of TABLES) yield [`DELETE FROM ${table} WHERE session = $1`, id];
+}
+
+export function halfRemoved(id: string): RespoolError {
+  const hint = `Repeat \`DELETE /v1/sessions/${id}\` there, and then publish it again.`;
+  return new RespoolError("BAD_REQUEST", `The hub has not finished removing session ${id}.`, hint);
 }
 
 export function unknownSession(id: string): RespoolError {

@@ -27,15 +27,28 @@ export function* addWants(session: string, wants: readonly Want[], since: number
   return added.length;
 }
 
-/** Gives how many rows that removed. */
-export function* removeWants(session: string, wants: readonly Want[]): Steps<number> {
-  let count = 0;
+/** Gives those that were there. */
+export function* removeWants(session: string, wants: readonly Want[]): Steps<Want[]> {
+  const removed: Want[] = [];
   for (const role of new Set(wants.map(([, role]) => role))) {
     const hashes = wants.flatMap((want) => (want[1] === role ? want[0] : []));
-    const sql = "DELETE FROM hub_wanted WHERE session = $1 AND role = $2 AND hash = ANY($3) RETURNING 1";
-    count += (yield* rows(sql, session, role, hashes)).length;
+    const sql = "DELETE FROM hub_wanted WHERE session = $1 AND role = $2 AND hash = ANY($3) RETURNING hash";
+    for (const { hash } of yield* rows<{ hash: Hash }>(sql, session, role, hashes)) removed.push([hash, role]);
   }
-  return count;
+  return removed;
+}
+
+/** Wants objects again, but for those that have been replaced or removed since they were read. Gives how many are new. */
+export function* addLosses(session: string, hashes: readonly Hash[], packs: readonly string[]): Steps<number> {
+  // Like every write to a session, it takes that row first.
+  yield ["UPDATE hub_sessions SET losses = losses WHERE id = $1", session];
+  const { length } = yield* rows(
+    `INSERT INTO hub_wanted SELECT session, hash, 'lost', 0 FROM hub_objects
+    WHERE session = $1 AND hash = ANY($2) AND pack = ANY($3) ON CONFLICT DO NOTHING RETURNING 1`,
+    ...[session, hashes, packs],
+  );
+  if (length > 0) yield ["UPDATE hub_sessions SET version = version + 1, losses = losses + 1 WHERE id = $1", session];
+  return length;
 }
 
 /** The first of the wants that ops up to a version have led to, as they stand at one moment. */
