@@ -38,6 +38,12 @@ test("with no flags a hub makes its token, and `share --via` publishes, lists an
   await hub.start();
   expect((await share()).code).toBe(0);
   expect(JSON.parse((await share("--list", "--json")).stdout).invites).toHaveLength(2);
+  // That `share` started the daemon.
+  const seen = join(home.folder(), "seen");
+  await home.run(["guard", "add", "env", "--on-checkpoint", "--", "sh", "-c", `env > ${seen}`], { cwd });
+  await home.run(["checkpoint", "guarded"], { cwd });
+  await soon(() => readFileSync(seen, "utf8")).toContain("PATH=");
+  expect(readFileSync(seen, "utf8"), "A guard does not get the hub's token.").not.toContain(token.trim());
 });
 
 test("a malformed URL is named but not quoted, and a hub ends with its command", async () => {

@@ -43,7 +43,8 @@ export async function launchDaemon(options: LaunchOptions): Promise<Launched> {
   const output = foreground ? "inherit" : log;
   const child = spawn(node, [script ?? daemonScript(), ...flags], {
     cwd: home,
-    env: { ...process.env, RESPOOL_HOME: home },
+    // The daemon outlives this command, and hands its environment to guards, which run what peers have written.
+    env: { ...process.env, RESPOOL_HOME: home, RESPOOL_HUB_TOKEN: undefined },
     detached: !foreground,
     stdio: ["ignore", output, output, "ipc"],
     windowsHide: true,
