@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { WebSocket } from "ws";
+import { INVITE_REFUSED } from "./invites.ts";
 import { MAX_FRAME } from "./limits.ts";
 import { reasonOf } from "./reason.ts";
 import { failureIn, jsonOf } from "./replies.ts";
@@ -103,7 +104,7 @@ export class Dialer {
 
 async function refusalOf(response: IncomingMessage): Promise<string> {
   const { statusCode } = response;
-  if (statusCode === 401 || statusCode === 403) return "it refused the invite, which may have been revoked or expired";
+  if (statusCode === 401 || statusCode === 403) return INVITE_REFUSED;
   const said = failureIn(await jsonOf(response))?.message.replace(/\.$/, "");
   return `it answered ${statusCode}${said ? `: ${said}` : ""}`;
 }

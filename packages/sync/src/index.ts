@@ -5,6 +5,7 @@ export { HubClient } from "./hub/hub-client.ts";
 export {
   addInvite,
   fetchInvitation,
+  INVITE_REFUSED,
   type Invitation,
   invitationSchema,
   inviteOf,

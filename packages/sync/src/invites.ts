@@ -8,6 +8,9 @@ import { askPeer, failureIn } from "./replies.ts";
 export const sessionIdSchema = z.string().regex(/^[0-9a-f]{20}$/);
 export const documentUrlSchema = z.string().regex(/^automerge:[1-9A-HJ-NP-Za-km-z]{16,64}$/);
 
+/** Why a peer cannot be reached, when waiting will not mend that. */
+export const INVITE_REFUSED = "it refused the invite, which may have been revoked or expired";
+
 /** What a daemon or a hub tells the holder of an invite. */
 export const invitationSchema = z.object({
   session: sessionIdSchema,

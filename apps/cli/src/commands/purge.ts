@@ -44,6 +44,7 @@ function purgeLines({ path, dryRun, versions, sessions, copies, onDisk, shared, 
     ...onDisk.map((file) => `${file} stays on disk, and is neither captured nor rewound until you delete it.`),
     kept > 0 && `${counted(kept, "chunk")} stayed, because other files have the same bytes.`,
     shared.length > 0 && `Peers of session ${listed(shared.map(short))} keep what they have. Ask them to purge it too.`,
+    shared.length > 0 && "A hub keeps it until the session is removed there.",
     "Messages that quote it, archives and backups are not changed. If it held a secret, replace that secret.",
   ];
   return [

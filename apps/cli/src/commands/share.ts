@@ -80,7 +80,7 @@ export const definition: Definition<[], ShareOptions> = {
       const reply = await cli.withSession((session, options) =>
         hub ? session.hubInvites(hub, options) : session.invites(options),
       );
-      return { reply, lines: inviteListLines(reply) };
+      return { reply, lines: inviteListLines(reply, via) };
     }
     if (invite === false) return allowOnly(cli, allow);
     const reply = await withPaths(cli, allow, (allow) => shareWithConsent(cli, { ...body, allow }));

@@ -14,7 +14,7 @@ export const PRIVATE_AGAIN = "The session is private again.";
 
 /** A new invite: how to use it, what it allows, and how to end it. */
 export function inviteLines({ session, id, readOnly, url, expires }: ShareReply, via?: string): Text[] {
-  const revoke = shellLine(["respool", "share", ...(via ? ["--via", via] : []), "--revoke", id]);
+  const revoke = shareLine(via, "--revoke", id);
   return [
     line`Made ${accessName(readOnly)} invite ${id} to session ${sessionName(session)}. To join, run:`,
     "",
@@ -27,8 +27,8 @@ export function inviteLines({ session, id, readOnly, url, expires }: ShareReply,
   ];
 }
 
-export function inviteListLines({ invites }: InvitesReply): Text[] {
-  if (invites.length === 0) return ["No invites. Make one with `respool share`."];
+export function inviteListLines({ invites }: InvitesReply, via?: string): Text[] {
+  if (invites.length === 0) return [`No invites. Make one with \`${shareLine(via)}\`.`];
   return table(
     invites.map(({ id, readOnly, created, expires, label }) => [
       id,
@@ -36,6 +36,10 @@ export function inviteListLines({ invites }: InvitesReply): Text[] {
       dim(`made ${ago(created)}${label ? ` for ${label}` : ""}${until(expires, ", ")}`),
     ]),
   );
+}
+
+function shareLine(via: string | undefined, ...rest: string[]): string {
+  return shellLine(["respool", "share", ...(via ? ["--via", via] : []), ...rest]);
 }
 
 function until(expires: number | null | undefined, before: string): string {

@@ -73,11 +73,12 @@ export async function join(
   const reached = await network.settle(log.id, call.work);
   const peer = (await network.peers(log.id)).find(({ id }) => id === invitation.replica.id);
   if (!isOurs && !reached.includes(invitation.replica.id)) {
-    const reason = peer?.state === "paused" ? "its sync is paused" : (peer?.problem ?? "it closed the connection");
+    const isPaused = peer?.state === "paused";
+    const reason = isPaused ? "its sync is paused" : (peer?.problem ?? "it closed the connection");
     throw new RespoolError(
       "PEER_FAILED",
       `Cannot join through ${invitation.replica.name}: ${reason}.`,
-      "Run `respool sync` there, then join again.",
+      isPaused ? "Run `respool sync` there, then join again." : "Join again once that is mended.",
     );
   }
   if (log.index.count() === 0) {

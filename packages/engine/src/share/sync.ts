@@ -1,6 +1,6 @@
 import type { Skipped } from "@respool/checkout";
 import { listed, type OpId, RespoolError } from "@respool/model";
-import type { PeerStatus } from "@respool/sync";
+import { INVITE_REFUSED, type PeerStatus } from "@respool/sync";
 import type { Call } from "../call.ts";
 import { follow } from "../move/follow.ts";
 import { type ConflictedPath, conflictsWithAuthors } from "../read/conflicts.ts";
@@ -111,7 +111,9 @@ function requireDelivered({ peers, paused }: Synced, hasReached: boolean): void 
     throw new RespoolError(
       "PEER_FAILED",
       `No peer can be reached: ${reasons}.`,
-      "Your work is recorded here, and is sent once a peer is back.",
+      remotes.every(({ problem }) => problem === INVITE_REFUSED)
+        ? "Your work is recorded here. To send it, run `respool join` here with a new invite."
+        : "Your work is recorded here, and is sent once a peer is back.",
     );
   }
   const refusing = remotes.find(({ state, readOnly, lacks }) => state === "connected" && readOnly && lacks);
