@@ -5,6 +5,9 @@ import { fileURLToPath } from "node:url";
 import { CreateBucketCommand, ListObjectsV2Command, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { folderWith, freePort, ServerProcess } from "./process.ts";
 
+// The SDK is held at a version that runs on Node 20.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
 /** Where `.ci/run` installs it. */
 const INSTALLED = fileURLToPath(new URL("../../../.tools/seaweedfs/bin", import.meta.url));
 export const S3_KEYS = { accessKeyId: "hub", secretAccessKey: "s3-test-secret" };
