@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CreateBucketCommand, ListObjectsV2Command, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { CreateBucketCommand, ListObjectsV2Command, S3Client } from "@aws-sdk/client-s3";
+import { S3Packs } from "../../../apps/hub/src/storage/s3-packs.ts";
 import { folderWith, freePort, ServerProcess } from "./process.ts";
 
 // The SDK is held at a version that runs on Node 20.
@@ -80,7 +81,15 @@ export class S3Server {
     this.#process = new ServerProcess(join(this.#bin, "weed"), args, { cwd: root, env: { HOME: root, TMPDIR: root } });
     await this.#process.until(async () => {
       await this.client.send(new CreateBucketCommand({ Bucket: this.bucket })).catch(() => {});
-      return this.client.send(new PutObjectCommand({ Bucket: this.bucket, Key: "started", Body: "x".repeat(5000) }));
+      // It takes a first write long before it serves all that a hub asks, and holds those requests for up to 20 seconds.
+      const packs = new S3Packs(new URL(this.place()));
+      try {
+        await packs.claim("started", true);
+        await packs.put("session", "pack", Buffer.alloc(5000));
+        return await packs.read("session", "pack", 0, 10);
+      } finally {
+        packs.close();
+      }
     });
   }
 
