@@ -1,11 +1,18 @@
 import { RespoolError } from "@respool/model";
-import { bearerToken, type Caller, SYNC_PATH, sameToken, TOKEN_PREFIX } from "@respool/server";
+import {
+  beyondInvite,
+  type Caller,
+  inviteNeeded,
+  isHandshake,
+  isObjectOf,
+  sameToken,
+  TOKEN_PREFIX,
+  tokenIn,
+} from "@respool/server";
 import type { FastifyRequest } from "fastify";
 import type { Hub } from "./hub.ts";
 import type { Invite } from "./storage/invites.ts";
 
-export const INVITE_PATH = "/v1/invite";
-export const OBJECT_PATH = "/v1/sessions/:id/objects/:hash";
 const INVITES_PATH = "/v1/sessions/:id/invites";
 const OPEN = ["/health", "/ready", "/metrics"];
 
@@ -15,10 +22,7 @@ const invites = new WeakMap<FastifyRequest, Invite>();
 export async function checkAccess({ store, readiness, token: own }: Hub, request: FastifyRequest): Promise<Caller> {
   const route = request.routeOptions.url ?? "";
   if (OPEN.includes(route)) return "anyone";
-  // A stock Automerge client cannot send a header, and an invite is a link.
-  const isHandshake = route === SYNC_PATH || route === INVITE_PATH;
-  const { token: inUrl } = request.query as Record<string, unknown>;
-  const token = bearerToken(request) ?? (isHandshake && typeof inUrl === "string" ? inUrl : undefined);
+  const token = tokenIn(request);
   const isOwn = sameToken(token, own);
   if (!isOwn && !token?.startsWith(TOKEN_PREFIX)) throw unauthorized();
   // Open connections outlast the object store, so revoking must too.
@@ -27,19 +31,15 @@ export async function checkAccess({ store, readiness, token: own }: Hub, request
 
   const invite = await store.invites.withToken(token ?? "");
   if (!invite) throw unauthorized();
-  if (!isHandshake && !(route === OBJECT_PATH && (request.params as { id: string }).id === invite.session)) {
-    const hint = "Use `respool join`, and work through your own daemon.";
-    throw new RespoolError("FORBIDDEN", "An invite reaches only its session's documents and objects.", hint);
-  }
+  if (!isHandshake(request) && !isObjectOf(request, invite.session)) throw beyondInvite();
   invites.set(request, invite);
-  return { invite: invite.id, isHandshake };
+  return { invite: invite.id, isHandshake: isHandshake(request) };
 }
 
 export function requireInvite(request: FastifyRequest): Invite {
   const invite = invites.get(request);
   if (invite) return invite;
-  const message = "This route takes an invite's token, which names the session.";
-  throw new RespoolError("FORBIDDEN", message, "`respool share --via <hub>` makes one.");
+  throw inviteNeeded("respool share --via <hub>");
 }
 
 function unauthorized(): RespoolError {

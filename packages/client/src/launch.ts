@@ -19,8 +19,8 @@ export interface LaunchOptions {
   node?: string;
 }
 
-/** The one message that a starting daemon sends to whoever spawned it. */
-export type LaunchReport = { ready: DaemonInfo } | { error: Failure };
+/** The one message that a starting daemon or hub sends to whoever spawned it. */
+export type LaunchReport<Ready = DaemonInfo> = { ready: Ready } | { error: Failure };
 
 export interface Launched {
   info: DaemonInfo;
@@ -51,19 +51,28 @@ export async function launchDaemon(options: LaunchOptions): Promise<Launched> {
   });
   closeSync(log);
 
-  const report = await new Promise<LaunchReport>((resolve) => {
-    const failed = (reason: string): void => {
-      const message = `The daemon ended before it was ready: ${reason}.`;
-      resolve({ error: { code: "DAEMON_UNREACHABLE", message, hint: `See ${join(home, LOG_FILE)}.` } });
-    };
-    child.once("message", (message) => resolve(message as LaunchReport));
-    child.once("error", (error) => failed(error.message));
-    child.once("close", (code, signal) => failed(signal ?? `exit code ${code}`));
+  try {
+    const info = await readyOf<DaemonInfo>(child, (reason) => ({
+      code: "DAEMON_UNREACHABLE",
+      message: `The daemon ended before it was ready: ${reason}.`,
+      hint: `See ${join(home, LOG_FILE)}.`,
+    }));
+    return { info, child };
+  } finally {
+    if (child.connected) child.disconnect();
+    if (!foreground) child.unref();
+  }
+}
+
+/** What a starting server reports. Throws the failure that it reports instead, or `ended`'s if it goes without a word. */
+export async function readyOf<Ready>(child: ChildProcess, ended: (reason: string) => Failure): Promise<Ready> {
+  const report = await new Promise<LaunchReport<Ready>>((resolve) => {
+    child.once("message", (message) => resolve(message as LaunchReport<Ready>));
+    child.once("error", ({ message }) => resolve({ error: ended(message) }));
+    child.once("close", (code, signal) => resolve({ error: ended(signal ?? `exit code ${code}`) }));
   });
-  if (child.connected) child.disconnect();
-  if (!foreground) child.unref();
   if ("error" in report) throw new RespoolError(report.error.code, report.error.message, report.error.hint);
-  return { info: report.ready, child };
+  return report.ready;
 }
 
 export function daemonScript(): string {

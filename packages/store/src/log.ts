@@ -77,7 +77,7 @@ export class Log extends EventEmitter<{ grew: [] }> {
     this.id = session.id;
     this.history = new StoredHistory(database, trees, cache, session.key);
     this.index = new OpIndex(database, session.key);
-    this.ranks = new Ranks(database, session.key);
+    this.ranks = new Ranks(database, session.key, this.index);
     this.holdings = new Holdings(database, session.key);
     this.waiting = new Waiting(database, session.key);
     this.claims = new Claims(database, session.key, trees.objects);

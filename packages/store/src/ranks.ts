@@ -1,5 +1,5 @@
 import type { Database } from "./database.ts";
-import type { Arrival } from "./op-index.ts";
+import type { Arrival, OpIndex } from "./op-index.ts";
 
 const STRIDE = 1024;
 const FROM_SEQ = "FROM ops WHERE session = ? AND seq > ?";
@@ -11,10 +11,12 @@ const FROM_SEQ = "FROM ops WHERE session = ? AND seq > ?";
 export class Ranks {
   readonly #database: Database;
   readonly #key: number;
+  readonly #index: OpIndex;
   /** The `seq` just after which the op of rank `n * STRIDE` comes. */
   #marks = [0];
 
-  constructor(database: Database, key: number) {
+  constructor(database: Database, key: number, index: OpIndex) {
+    this.#index = index;
     this.#database = database;
     this.#key = key;
   }
@@ -36,8 +38,7 @@ export class Ranks {
     this.#markUntil(() => this.#marks.length * STRIDE > rank);
     const mark = Math.min(Math.floor(rank / STRIDE), this.#marks.length - 1);
     const first = this.#seqAfter(this.#marks[mark] ?? 0, rank - mark * STRIDE);
-    const sql = `SELECT seq, lower(hex(id)) AS id ${FROM_SEQ} ORDER BY seq LIMIT ?`;
-    return first === undefined ? [] : this.#database.all(sql, this.#key, first - 1, limit);
+    return first === undefined ? [] : this.#index.after(first - 1, limit);
   }
 
   /** For when the ops are numbered anew. */

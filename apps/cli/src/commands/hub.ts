@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { defaultHome, type Failure, RespoolError } from "@respool/client";
+import { defaultHome } from "@respool/client";
+import { readyOf } from "@respool/client/launch";
 import { Option } from "commander";
 import { exitCodeOf, forwardSignals } from "../child-process.ts";
 import type { Definition } from "../command.ts";
@@ -13,9 +14,6 @@ interface HubOptions {
   objects?: string;
   quota?: number;
 }
-
-/** The one message that a starting hub sends. */
-type Report = { ready: { url: string; pid: number; tokenFile: string | null } } | { error: Failure };
 
 export const definition: Definition<[], HubOptions> = {
   summary: "Run a relay for a team, which holds shared sessions while their machines are off",
@@ -42,31 +40,23 @@ export const definition: Definition<[], HubOptions> = {
     const script = fileURLToPath(new URL("./hub.js", import.meta.url));
     const child = spawn(process.execPath, [script], { stdio: ["ignore", 2, 2, "ipc"], windowsHide: true });
     forwardSignals(child);
-    const report = await new Promise<Report>((resolve) => {
-      const failed = (reason: string): void =>
-        resolve({
-          error: {
-            code: "HUB_UNAVAILABLE",
-            message: `The hub ended before it was ready: ${reason}.`,
-            hint: "See its log above.",
-          },
-        });
-      child.once("message", (message) => resolve(message as Report));
-      child.once("error", ({ message }) => failed(message));
-      child.once("close", (code, signal) => failed(signal ?? `exit code ${code}`));
-      child.send({
-        home: defaultHome(),
-        host,
-        port,
-        database: database || undefined,
-        objects: objects || undefined,
-        quota,
-      });
+    const starting = readyOf<{ url: string; pid: number; tokenFile: string | null }>(child, (reason) => ({
+      code: "HUB_UNAVAILABLE",
+      message: `The hub ended before it was ready: ${reason}.`,
+      hint: "See its log above.",
+    }));
+    child.send({
+      home: defaultHome(),
+      host,
+      port,
+      database: database || undefined,
+      objects: objects || undefined,
+      quota,
     });
-    if ("error" in report) throw new RespoolError(report.error.code, report.error.message, report.error.hint);
-    const { url, pid, tokenFile } = report.ready;
+    const reply = await starting;
+    const { url, pid, tokenFile } = reply;
     return {
-      reply: report.ready,
+      reply,
       lines: [
         `The hub listens at ${url}, as process ${pid}.`,
         ...(tokenFile

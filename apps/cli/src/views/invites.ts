@@ -22,7 +22,7 @@ export function inviteLines({ session, id, readOnly, url, expires }: ShareReply,
     "",
     READS,
     readOnly ? CANNOT_WRITE : WRITES,
-    ...(via ? [`The hub has the session, so the invite works while this machine is off${until(expires, ", ")}.`] : []),
+    ...(via ? [`The hub has the session, so the invite works while this machine is off${until(expires)}.`] : []),
     dim(`The URL is shown only now. To end the invite, run \`${revoke}\`.`),
   ];
 }
@@ -33,7 +33,7 @@ export function inviteListLines({ invites }: InvitesReply, via?: string): Text[]
     invites.map(({ id, readOnly, created, expires, label }) => [
       id,
       accessName(readOnly),
-      dim(`made ${ago(created)}${label ? ` for ${label}` : ""}${until(expires, ", ")}`),
+      dim(`made ${ago(created)}${label ? ` for ${label}` : ""}${until(expires)}`),
     ]),
   );
 }
@@ -42,8 +42,8 @@ function shareLine(via: string | undefined, ...rest: string[]): string {
   return shellLine(["respool", "share", ...(via ? ["--via", via] : []), ...rest]);
 }
 
-function until(expires: number | null | undefined, before: string): string {
-  return expires ? `${before}until ${new Date(expires).toISOString().slice(0, 16).replace("T", " ")} UTC` : "";
+function until(expires: number | null | undefined): string {
+  return expires ? `, until ${new Date(expires).toISOString().slice(0, 16).replace("T", " ")} UTC` : "";
 }
 
 function accessName(readOnly: boolean): string {

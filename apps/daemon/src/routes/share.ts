@@ -16,10 +16,10 @@ import {
   shareVia,
   sync,
 } from "@respool/engine";
-import { publicUrl, useSyncRoute } from "@respool/server";
+import { INVITE_PATH, publicUrl, useSyncRoute } from "@respool/server";
 import { invitationSchema } from "@respool/sync";
 import type { FastifyInstance } from "fastify";
-import { INVITE_PATH, requireInvite } from "../access.ts";
+import { requireInvite } from "../access.ts";
 import type { Router } from "../router.ts";
 
 export function shareRoutes(router: Router): void {

@@ -1,10 +1,10 @@
 import { Readable } from "node:stream";
 import { hashSchema, RespoolError } from "@respool/model";
-import { inert, useSyncRoute } from "@respool/server";
+import { INVITE_PATH, inert, OBJECT_PATH, useSyncRoute } from "@respool/server";
 import { type Invitation, sessionIdSchema } from "@respool/sync/relay";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { INVITE_PATH, OBJECT_PATH, requireInvite } from "../access.ts";
+import { requireInvite } from "../access.ts";
 import type { Hub } from "../hub.ts";
 import { contentAt } from "../relay/download.ts";
 import { HUB_NAME } from "../relay/room.ts";
