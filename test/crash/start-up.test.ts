@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { mkdirSync, rmSync, statSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { findDaemon } from "@respool/client";
+import { pathToFileURL } from "node:url";
+import { connect, findDaemon } from "@respool/client";
 import { isRunning } from "@respool/client/home";
 import { expect, onTestFinished, test } from "vitest";
 import { failure } from "../support/chat.ts";
 import { read, write } from "../support/files.ts";
-import { CLI, TestHome } from "../support/home.ts";
+import { CLI, DAEMON, TestHome } from "../support/home.ts";
 import { eventually, soon } from "../sync/machines.ts";
 
 /** Far below the minute that a command waits for a daemon that says nothing. */
@@ -61,6 +62,27 @@ test("twenty commands that race to start the daemon all succeed, and one daemon 
   const { sessions } = await (await home.connect()).sessions();
   expect(sessions.map(({ id }) => id).sort()).toEqual(replies.map(({ session }) => session).sort());
   expect(home.daemons()).toEqual([(await findDaemon(home.home))?.pid]);
+});
+
+test("one program's calls share a start, and one that failed is tried again", async () => {
+  const home = new TestHome({ watch: 1 });
+  write(home.root, {
+    "counted.mjs": `(await import("node:fs")).appendFileSync("../starts", "+");
+      await import(${JSON.stringify(pathToFileURL(DAEMON))});`,
+  });
+  const options = { home: home.home, script: join(home.root, "counted.mjs") };
+  const calls = () => Array.from({ length: 8 }, () => connect(options));
+  for (const { code } of await Promise.all(calls().map(failure))) expect(code).toBe("BAD_CONFIG");
+  rmSync(join(home.home, "config.json"));
+  for (const client of await Promise.all(calls()))
+    expect((await client.health()).pid).toBe((await findDaemon(home.home))?.pid);
+  expect(read(home.root, "starts")).toBe("++");
+});
+
+test("a test's home uses the daemon that won a race to start", async () => {
+  const home = new TestHome();
+  const clients = await Promise.all([home.connect(), home.connect()]);
+  for (const client of clients) expect((await client.health()).pid).toBe((await findDaemon(home.home))?.pid);
 });
 
 test("the daemon outlives the shell that started it, and keeps its port and token across restarts", async () => {

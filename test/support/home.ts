@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, statSyn
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, findDaemon, stopDaemon } from "@respool/client";
-import { isRunning, readDaemonInfo } from "@respool/client/home";
-import { type LaunchReport, waitFor } from "@respool/client/launch";
+import { type DaemonInfo, isRunning, readDaemonInfo } from "@respool/client/home";
+import { readyOf, waitFor } from "@respool/client/launch";
+import { systemCode } from "@respool/model/errors";
 import { onTestFinished } from "vitest";
 import { type AtEnd, tempDir, write } from "./files.ts";
 
@@ -19,6 +20,13 @@ export interface RunOptions {
   cwd?: string;
   env?: Record<string, string>;
   input?: string | Uint8Array;
+}
+
+/** `node` gives flags to the daemon's Node, which `under` runs. */
+interface DaemonOptions {
+  under?: string[];
+  node?: string[];
+  env?: Record<string, string>;
 }
 
 /** A temporary home, with the built daemon and CLI. Whatever daemon serves it is ended with the test. */
@@ -50,25 +58,25 @@ export class TestHome {
     return dir;
   }
 
-  /** A client of the daemon, which is started if none runs. `node` gives flags to its Node, which `under` runs. */
-  async connect({
-    under = [],
-    node = [],
-    env = {},
-  }: {
-    under?: string[];
-    node?: string[];
-    env?: Record<string, string>;
-  } = {}) {
-    const running = await findDaemon(this.home);
-    if (running) return new Client(running);
+  /** A client of the daemon, which is started if none runs. A hook or an agent may be starting one too. */
+  async connect(options: DaemonOptions = {}) {
+    const info = await waitFor(async () => (await findDaemon(this.home)) ?? this.#launch(options), 60_000);
+    if (!info) throw new Error("No daemon: another holds the lock, and does not answer.");
+    return new Client(info);
+  }
+
+  /** `undefined` if another daemon holds the lock. That one may yet serve, or fail. */
+  async #launch({ under = [], node = [], env = {} }: DaemonOptions) {
     const [command = "", ...args] = [...under, ...AS_PLAIN_USER, process.execPath, ...node, DAEMON];
     const child = spawn(command, args, { env: { ...this.env, ...env }, stdio: ["ignore", "ignore", "inherit", "ipc"] });
-    const [report] = (await Promise.race([once(child, "message"), once(child, "close")])) as [LaunchReport | null];
-    if (child.connected) child.disconnect();
-    if (!report || typeof report !== "object" || "error" in report)
-      throw new Error(`No daemon: ${JSON.stringify(report)}`);
-    return new Client(report.ready);
+    try {
+      return await readyOf<DaemonInfo>(child, (reason) => ({ code: "DAEMON_UNREACHABLE", message: reason, hint: "" }));
+    } catch (error) {
+      if (systemCode(error) === "ALREADY_RUNNING") return undefined;
+      throw new Error(`No daemon: ${JSON.stringify({ error })}`);
+    } finally {
+      if (child.connected) child.disconnect();
+    }
   }
 
   /** Starts a session in a new folder with these files. */

@@ -20,12 +20,15 @@ const PATIENCE = 60_000;
 /** What this process got when it replaced a daemon. If that is outdated too, replacing it again would give the same. */
 const started = new Set<string>();
 
+/** The starts that this process has under way, by their options. */
+const starting = new Map<string, Promise<DaemonInfo>>();
+
 /** A client for a home's daemon, which is started if none runs. One that is outdated, and idle, is replaced first. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const home = options.home ?? defaultHome();
   const found = await ask(home);
   if (found && (!isOutdated(found.health) || !(await retire(found, options)))) return clientOf(found.info);
-  const client = clientOf(await startDaemon({ ...options, home }));
+  const client = clientOf(await startOnce({ ...options, home }));
   if (found) started.add((await client.health()).version);
   return client;
 }
@@ -64,6 +67,14 @@ async function retire({ info, health }: Answer, { script, onOutdated }: ConnectO
     health.version === VERSION ? "from before this was installed" : `version ${health.version}, and this is ${VERSION}`;
   onOutdated?.(`The daemon is ${age}. It stays for now, as ${obstacle}. \`respool stop\` ends it.`);
   return false;
+}
+
+/** Calls pile up behind a daemon that hangs, and each would spawn another the moment that it dies. */
+function startOnce(options: LaunchOptions): Promise<DaemonInfo> {
+  const key = JSON.stringify(options);
+  const start = starting.get(key) ?? startDaemon(options).finally(() => starting.delete(key));
+  starting.set(key, start);
+  return start;
 }
 
 /** Starts a daemon. When several processes race to, one wins and the others wait for it. */
