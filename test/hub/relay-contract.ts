@@ -166,7 +166,8 @@ export function relayContract(newStores: () => Promise<Stores>) {
     const a = await publish(first, hub);
     await a.session.sync({ pause: true });
     (await stockClient(a.invite)).push(fileText(a.head, "new.txt", "right"));
-    await soon(async () => (await stockClient(a.invite)).texts().length).toBe(2);
+    const reader = await stockClient(a.invite);
+    await soon(() => reader.texts().length).toBe(2);
     const ask = { type: "respool.ask", id: 1, heads: [], documents: [] };
     const whole = (text: string) => ({ encoding: 0, size: text.length, data: Buffer.from(text) });
     const list = { encoding: 2, size: 5, data: Buffer.from(hashOf("right"), "hex") };

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { open } from "node:fs/promises";
 import { createServer } from "node:http";
 import { connect } from "node:net";
@@ -16,6 +15,7 @@ import { TestHome } from "../support/home.ts";
 import { peakMemory } from "../support/memory.ts";
 import { guest, host, machine, meet, pair, reports, soon } from "../sync/machines.ts";
 import { listening } from "../sync/proxy.ts";
+import { idOf, send, unsentChanges } from "../sync/raw-changes.ts";
 import { rawDaemon, rawPeer } from "../sync/raw-peer.ts";
 import { messageText, opText } from "../sync/stock-client.ts";
 import { deflatedDocument, nested, repeatedChange, repeatingTree, syncMessage } from "./crafted.ts";
@@ -23,21 +23,6 @@ import { bearer, rawHttp, tokenOf, UPGRADE } from "./raw-http.ts";
 
 const homes = [machine(), machine()] as const;
 const MiB = 2 ** 20;
-
-type Invite = { sync: string; document: string };
-const idOf = ({ document }: Invite) => document.replace("automerge:", "");
-
-/** Sends changes as a daemon would, and resolves once they have been handled. */
-async function send(peer: Awaited<ReturnType<typeof rawDaemon>>, invite: Invite, ...changes: Uint8Array[]) {
-  const handled = () => peer.frames.filter(({ type }) => type === "doc-unavailable").length;
-  const before = handled();
-  peer.send({ type: "sync", documentId: idOf(invite), data: syncMessage(changes) });
-  peer.send({ type: "request", documentId: "1".repeat(20), data: Buffer.of(0) });
-  while (handled() === before) {
-    if (typeof (await Promise.race([once(peer.socket, "message"), peer.closed])) === "number")
-      throw new Error("It was cut off.");
-  }
-}
 
 /** Serves these objects, and no others. */
 function serving(objects: Map<string, object>) {
@@ -89,6 +74,21 @@ test("changes that lack their past are held back only so far", async () => {
   peer.send({ type: "sync", documentId: idOf(invite), data: syncMessage([orphan(3)]) });
   await peer.closed;
   expect(await reports(session)).toContain("lack their past");
+});
+
+test("a peer whose held-back changes have left memory is made to connect again, and then loses none", async () => {
+  const { invite, session, head } = await host(homes[0]);
+  const [first, second] = await unsentChanges(invite, head, "first", "second");
+  const [holder, other] = [await rawDaemon(invite), await rawDaemon(invite, undefined, "other")];
+  await send(holder, invite, second);
+  // A message that Automerge refuses has the document read from the store again.
+  other.send({ type: "sync", documentId: idOf(invite), data: Buffer.of(1, 2, 3) });
+  await holder.closed;
+  const again = await rawDaemon(invite);
+  await send(again, invite, second);
+  expect(await chat(session)).toEqual([]);
+  await send(again, invite, first);
+  await soon(() => chat(session)).toEqual(["first", "second"]);
 });
 
 test("changes that came one at a time, and add up to more than the limit, still reach a later guest", async () => {

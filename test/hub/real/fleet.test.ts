@@ -4,9 +4,11 @@ import { DeleteObjectCommand } from "@aws-sdk/client-s3";
 import { hashOf } from "@respool/model";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../apps/hub/src/settings.ts";
+import { chat } from "../../support/chat.ts";
 import { tempDir, write } from "../../support/files.ts";
 import { TestHome } from "../../support/home.ts";
 import { eventually, expectAgreement, filesIn, guest, machine, meet, opIds, soon } from "../../sync/machines.ts";
+import { send, unsentChanges } from "../../sync/raw-changes.ts";
 import { rawDaemon } from "../../sync/raw-peer.ts";
 import { stockClient } from "../../sync/stock-client.ts";
 import { HUB_TOKEN } from "../servers/hub.ts";
@@ -123,6 +125,20 @@ test("a hub asks its own daemons for a segment that was named, and for an object
   await losePacks(objects);
   await left.call(`GET /v1/sessions/${a.id}/objects/${hashOf("a")}`);
   await soon(() => daemon.frames).toContainEqual(expect.objectContaining({ hashes: [hashOf("a")] }));
+});
+
+test("a change that one hub holds back is stored once its past has reached another", async () => {
+  const { left, right } = await twoHubs();
+  const a = await publish(first, left);
+  await a.session.sync({ pause: true });
+  const [earlier, later] = await unsentChanges(a.invite, a.head, "earlier", "later");
+  await send(await rawDaemon(at(right, a.invite)), a.invite, later);
+  await send(await rawDaemon(a.invite), a.invite, earlier);
+  const reader = await stockClient(a.invite);
+  await soon(() => reader.texts().length).toBe(3);
+  await Promise.all([left.stop(), right.stop()]);
+  await left.start();
+  expect(await chat((await guest(second, a.invite)).session)).toEqual(["earlier", "later"]);
 });
 
 test("two hubs that write and compact one document at once lose none of each other's ops", async () => {
