@@ -217,6 +217,10 @@ test("a narrow window shows one pane at a time, and nothing sticks out", async (
   for (const key of ["x", "Home", "Shift+End"]) await press(key);
   await button("Clear the selection").waitFor();
   await textIn(page.locator(".point-name")).toContain("Rewound");
-  for (const bar of [".point-name", ".context-bar"])
-    expect(await page.locator(bar).evaluate((one) => one.scrollWidth - one.clientWidth)).toBe(0);
+  // The page takes the system's font, so the bars must hold a wider one than this machine's too.
+  for (const spacing of ["normal", "2px"]) {
+    await page.locator("*").evaluateAll((all, by) => all.map(({ style }) => (style.letterSpacing = by)), spacing);
+    for (const bar of [".point-name", ".point-bar", ".context-bar", "html"])
+      expect(await page.locator(bar).evaluate((one) => one.scrollWidth - one.clientWidth), bar).toBe(0);
+  }
 });
