@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, closeSync, mkdirSync, openSync, rmSync, statfsSync, statSync } from "node:fs";
+import { appendFileSync, closeSync, mkdirSync, openSync, rmSync, statfsSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@respool/client";
 import type { LaunchReport } from "@respool/client/launch";
@@ -57,7 +57,12 @@ async function smallDisk({ skip }: TestContext, megabytes: number) {
       return join(root, name);
     },
     /** Another program takes all the room but `left` bytes. */
-    fill: (left = 0) => appendFileSync(join(seen, "filler"), Buffer.alloc(Math.max(0, room() - left))),
+    fill(left = 0) {
+      const filler = join(seen, "filler");
+      // It writes until it is refused, since the daemon may be taking room too.
+      expect(() => appendFileSync(filler, Buffer.alloc(megabytes * MB))).toThrow("ENOSPC");
+      truncateSync(filler, Math.max(0, statSync(filler).size - left));
+    },
     empty: () => rmSync(join(seen, "filler")),
     reserved: () => soon(() => statSync(join(seen, "home/reserve"), { throwIfNoEntry: false })?.size).toBe(20 * MB),
   };
@@ -96,11 +101,15 @@ test("on a full disk the daemon starts, and removing a session and gc give its r
 test("recording that fills the disk is refused with its cause, loses nothing, and goes on once there is room", async (context) => {
   const disk = await smallDisk(context, 80);
   const random = new Random(2);
-  const { client, end } = await disk.start();
-  const { session: id } = await client.init({ dir: disk.folder("work", { data: "" }) });
-  const other = await client.init();
-  await client.session(other.session).patch({ files: { f: { base64: random.noise(3 * MB).toString("base64") } } });
+  const first = await disk.start();
+  const { session: id } = await first.client.init({ dir: disk.folder("work", { data: "" }) });
+  const other = await first.client.init();
+  const base64 = random.noise(3 * MB).toString("base64");
+  await first.client.session(other.session).patch({ files: { f: { base64 } } });
   await disk.reserved();
+  // A stop copies SQLite's log into the store, which would otherwise take the room that is left.
+  await first.end("SIGTERM");
+  const { client, end } = await disk.start();
   disk.fill(2 * MB);
   const [session, acknowledged, refusals] = [client.session(id), [] as string[], [] as string[]];
   while (refusals.length < 10) {
